@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.20)
+project(dflow VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+# No NDEBUG: a broken invariant asserts in production too.
+set(CMAKE_C_FLAGS_RELEASE "-O2")
+
+set(DFLOW_SANITIZE "" CACHE STRING "Sanitizers for dflow and the jobs it builds: address,undefined or thread")
+add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+if(DFLOW_SANITIZE)
+  add_compile_options(-g -fsanitize=${DFLOW_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${DFLOW_SANITIZE})
+endif()
+
+add_subdirectory(runtime)
+add_subdirectory(grammar)
+add_subdirectory(stdlib)
+add_subdirectory(compiler)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+/* Decoders and encoders, generated for one row type over the kernels of a format. */
+#pragma once
+
+#include "compiler/emit_c/emitter.h"
+
+/* Defines a df_decode_function for the source's rows and returns its name. */
+const char *emit_decoder(Emitter *out, const Node *source);
+
+/* Defines an inline function for the sink's input, as df_format's `encode` but taking `const Row *`. Returns its name.
+ */
+const char *emit_encoder(Emitter *out, const Node *sink);

@@ -1,0 +1,23 @@
+/* Computes expressions at compile time, with the runtime's own arithmetic and library, so both give the same value. */
+#pragma once
+
+#include "compiler/graph/graph.h"
+
+typedef enum FoldOutcome {
+    FOLD_VALUE,
+    FOLD_UNKNOWN, /* It needs a param, a row or the user's C, or would take too long. */
+    FOLD_FAULT,
+} FoldOutcome;
+
+typedef struct Folded {
+    FoldOutcome outcome;
+    const IrExpr *value; /* Built from IR_CONSTANT, IR_NULL, IR_SOME, IR_RECORD, IR_LIST and IR_MAP alone. */
+    const char *fault;
+    Span fault_span;
+} Folded;
+
+/* Remembers the value of each global. */
+typedef struct Folder Folder;
+
+Folder *folder_new(df_arena *arena, Types *types);
+Folded fold(Folder *folder, const IrExpr *expr);

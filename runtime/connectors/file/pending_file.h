@@ -1,0 +1,14 @@
+/* A file that appears whole or not at all. Until it is published, whatever was at its path stays as it was, and a
+ * process that dies leaves nothing behind where the file system allows it. Failures name the path. */
+#pragma once
+
+#include <dflow/status.h>
+
+typedef struct df_pending_file df_pending_file;
+
+/* Makes missing folders. A link is followed and a replaced file keeps its mode; a device or pipe is written to. */
+df_pending_file *df_pending_file_open(const char *path, df_status *status);
+bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status);
+bool df_pending_file_publish(df_pending_file *file, df_status *status);
+/* Discards the file unless it was published. */
+void df_pending_file_close(df_pending_file *file);

@@ -1,0 +1,71 @@
+/* A format turns text into rows and rows into text. It does no I/O and knows nothing of threads.
+ *
+ * Input is cut into chunks at places that are only likely to be the start of a record, so that threads can decode them
+ * at once. A decoder reads the whole records of its chunk and leaves the rest. If anything is left, the cut was a wrong
+ * guess, and the next chunk is decoded again with that rest in front. So decoding has no effects beyond its chunk, does
+ * not change the text, and survives any bytes. */
+#pragma once
+
+#include <dflow/arena.h>
+#include <dflow/buffer.h>
+#include <dflow/settings.h>
+#include <dflow/status.h>
+
+enum { DF_MAX_RECORD_BYTES = 16 << 20, DF_MAX_JSON_DEPTH = 256 };
+
+typedef struct df_unreadable {
+    df_str raw;    /* Without its line end. */
+    df_str reason; /* The field, the text found and what was expected, as valid UTF-8. It does not name the place. */
+    uint32_t line; /* Where the record starts, as the number of line ends before it in the chunk. */
+    bool fatal;    /* The records after it cannot be told apart, so it stops the job even with `rejected`. */
+} df_unreadable;
+
+typedef struct df_chunk {
+    /* Given. */
+    df_str text;
+    bool last;             /* The input ends here, so nothing may be left over. */
+    bool keeps_unreadable; /* Otherwise decoding may stop at the first unreadable record. */
+
+    /* Found. The caller empties these before each decoding. */
+    size_t consumed_bytes;
+    uint32_t consumed_lines;
+    size_t row_count;
+    df_buffer rows;       /* Values of the row type, whose strings may be views into `text`. */
+    df_buffer lines;      /* For each row a uint32_t, as in df_unreadable. */
+    df_buffer unreadable; /* df_unreadable, in order. */
+    df_arena arena;       /* Whatever else the rows and reasons point to. */
+} df_chunk;
+
+/* What stands before the first record of one input: a byte order mark, a title, a header, an opening bracket. */
+typedef struct df_preamble {
+    const void *layout; /* What the format learnt of this input. NULL: call again with more text. */
+    size_t bytes;
+    uint32_t lines; /* After a failure, the line ends before the place at fault. */
+} df_preamble;
+
+/* `codec` is a format with its settings and row type, and `layout` is as above: both are read-only and shared by
+ * threads. `decoder` is one thread's working memory, used for chunks of any input of its codec. */
+typedef void df_decode_function(void *decoder, const void *layout, df_chunk *chunk);
+
+typedef struct df_format {
+    /* NULL, with DF_BAD_USAGE, if a setting is wrong. */
+    const void *(*configure)(df_arena *arena, df_settings settings, const df_type *row, df_status *status);
+
+    /* `text` starts the input, and with `last` is all of it. The message of a failure does not name the place. */
+    bool (*read_preamble)(const void *codec, df_arena *arena, df_str text, bool last, df_preamble *preamble,
+                          df_status *status);
+    /* The first offset above 0 in `text` where a record is likely to start, or 0 for none. The answer is the same for
+     * any longer text that starts the same. */
+    size_t (*find_cut)(const void *layout, df_str text);
+    void *(*new_decoder)(const void *codec);
+    void (*free_decoder)(void *decoder);
+    /* Works from the description of the row type. The compiler generates a faster equal for each source. */
+    df_decode_function *decode;
+
+    /* NULL where output starts with its first row. */
+    void (*write_header)(const void *codec, df_buffer *text);
+    /* As `decode`, this has a generated equal for each sink. False after a failure, such as a time out of range. */
+    bool (*encode)(const void *codec, df_buffer *text, const void *row, df_status *status);
+} df_format;
+
+extern const df_format df_format_csv, df_format_json, df_format_lines;

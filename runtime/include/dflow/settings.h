@@ -1,0 +1,20 @@
+/* The arguments of a connector or a format, by the names that stdlib/ declares. They last as long as the job. */
+#pragma once
+
+#include <dflow/value.h>
+
+typedef struct df_setting {
+    const char *name;
+    const df_type *type;
+    const void *value;
+} df_setting;
+
+typedef struct df_settings {
+    const df_setting *items;
+    size_t count;
+} df_settings;
+
+/* The value, taken out of its optional. NULL if the setting is absent or null. Asserts that it is of that kind. */
+const void *df_settings_find(df_settings settings, const char *name, df_kind kind);
+
+#define DF_SETTING(settings, name, kind, T) ((const T *)df_settings_find(settings, name, kind))
