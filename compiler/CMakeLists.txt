@@ -2,3 +2,8 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(dflow_compiler STATIC ${sources})
 target_link_libraries(dflow_compiler PUBLIC dflow_runtime)
+target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}")
+
+add_executable(dflow cli/main.c)
+target_link_libraries(dflow dflow_compiler)
+set_target_properties(dflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)

@@ -1,0 +1,116 @@
+#include <errno.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "compiler/cli/commands.h"
+#include "compiler/cli/options.h"
+#include "runtime/base/nearest.h"
+
+/* The passes recurse as deeply as the limits on source allow. Only the pages that are touched cost anything. */
+enum { STACK_BYTES = 512 << 20, LEAST_STACK_BYTES = 8 << 20 };
+
+typedef struct Command {
+    const char *name, *summary;
+    int (*run)(int argc, char **argv); /* NULL if it is not supported yet. */
+} Command;
+
+static const Command commands[] = {
+    {"run", "Build a pipeline into a cache and run it", NULL},
+    {"build", "Compile a pipeline to a native binary", NULL},
+
+    {"check", "Find the mistakes in pipelines without running them", NULL},
+    {"explain", "Describe a rule of `check`, with a wrong and a right example", NULL},
+
+    {"test", "Run the tests written in pipelines", NULL},
+
+    {"plan", "Show how a pipeline will run", NULL},
+
+    {.name = "fmt"},
+    {.name = "lsp"},
+    {.name = "infer"},
+    {.name = "verify"},
+    {.name = "state"},
+};
+
+typedef struct Invocation {
+    const Command *command;
+    int argc;
+    char **argv;
+    int exit_status;
+} Invocation;
+
+static void print_help(FILE *stream) {
+    fputs("dflow compiles stream pipelines to native binaries.\n\nUsage: dflow COMMAND [ARGUMENT...]\n\nCommands:\n",
+          stream);
+    for (size_t i = 0; i < DF_COUNT(commands); i++)
+        if (commands[i].run) fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+    fputs("\n`dflow COMMAND --help` describes one command, and `dflow --version` prints the version.\n", stream);
+}
+
+static const Command *find_command(const char *name) {
+    for (size_t i = 0; i < DF_COUNT(commands); i++)
+        if (!strcmp(name, commands[i].name)) return &commands[i];
+    return NULL;
+}
+
+static int refuse_unknown(const char *name) {
+    const char *extension = strrchr(name, '.');
+    if (extension && !strcmp(extension, ".dflow"))
+        return command_fail(DF_BAD_USAGE, "a command comes first; did you mean `dflow run %s`?", name);
+    df_nearest nearest = df_nearest_to_text(name);
+    for (size_t i = 0; i < DF_COUNT(commands); i++) df_nearest_offer_text(&nearest, commands[i].name);
+    df_nearest_offer_text(&nearest, "--help");
+    df_nearest_offer_text(&nearest, "--version");
+    if (nearest.best) return command_fail(DF_BAD_USAGE, "unknown command `%s`; did you mean `%s`?", name, nearest.best);
+    return command_fail(DF_BAD_USAGE, "unknown command `%s`; `dflow --help` lists them", name);
+}
+
+static void *invoke(void *argument) {
+    Invocation *invocation = argument;
+    invocation->exit_status = invocation->command->run(invocation->argc, invocation->argv);
+    return NULL;
+}
+
+static int run_on_large_stack(Invocation invocation) {
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_t thread;
+    int error = EAGAIN;
+    for (size_t size = STACK_BYTES; error && size >= LEAST_STACK_BYTES; size /= 2) { /* Address space may be limited. */
+        pthread_attr_setstacksize(&attributes, size);
+        error = pthread_create(&thread, &attributes, invoke, &invocation);
+    }
+    pthread_attr_destroy(&attributes);
+    if (error) return command_fail(DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+    pthread_join(thread, NULL);
+    return invocation.exit_status;
+}
+
+/* `argv[0]` is the command's name. */
+static int dispatch(int argc, char **argv) {
+    const char *name = argv[0];
+    if (!strcmp(name, "help") && argc > 1) return dispatch(2, (char *[]){argv[1], "--help", NULL});
+    if (!strcmp(name, "--help") || !strcmp(name, "-h") || !strcmp(name, "help")) {
+        print_help(stdout);
+        return DF_OK;
+    }
+    if (!strcmp(name, "--version") || !strcmp(name, "-V")) {
+        puts("dflow " DFLOW_VERSION);
+        return DF_OK;
+    }
+    const Command *command = find_command(name);
+    if (!command) return refuse_unknown(name);
+    if (!command->run) return command_fail(DF_BAD_USAGE, "`dflow %s` is not supported yet", name);
+    return run_on_large_stack((Invocation){.command = command, .argc = argc, .argv = argv});
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_help(stderr);
+        return DF_BAD_USAGE;
+    }
+    int exit_status = dispatch(argc - 1, argv + 1);
+    if (fflush(stdout) == 0 && !ferror(stdout)) return exit_status;
+    return command_fail(DF_OUTSIDE, "cannot write to standard output: %s", strerror(errno ? errno : EIO));
+}
