@@ -1,5 +1,58 @@
 #include "compiler/base/source.h"
 
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <dflow/buffer.h>
+
+#include "compiler/base/limits.h"
+
+static const char byte_order_mark[] = "\xEF\xBB\xBF";
+enum { MARK_SIZE = sizeof byte_order_mark - 1, READ_SIZE = 64 << 10 };
+
+static void find_line_starts(df_arena *arena, SourceFile *file) {
+    vec_push(arena, &file->line_starts, 0);
+    for (uint32_t at = 0; at < file->size; at++) {
+        if (file->text[at] == '\n') vec_push(arena, &file->line_starts, at + 1);
+    }
+}
+
+SourceFile *source_from_text(df_arena *arena, const char *path, const char *text, size_t size) {
+    SourceFile *file = DF_NEW(arena, SourceFile);
+    size_t skipped = size >= MARK_SIZE && memcmp(text, byte_order_mark, MARK_SIZE) == 0 ? MARK_SIZE : 0;
+    file->path = df_arena_text(arena, path, strlen(path));
+    file->is_too_large = size > LIMIT_SOURCE_BYTES;
+    file->size = file->is_too_large ? 0 : size - skipped;
+    file->text = df_arena_text(arena, text + skipped, file->size);
+    find_line_starts(arena, file);
+    return file;
+}
+
+/* Stops once past the limit, so an endless file is refused too. */
+static bool read_up_to_limit(int descriptor, df_buffer *text) {
+    while (text->size <= LIMIT_SOURCE_BYTES) {
+        ssize_t size = read(descriptor, df_buffer_reserve(text, READ_SIZE), READ_SIZE);
+        if (size == 0) break;
+        if (size > 0) text->size += (size_t)size;
+        if (size < 0 && errno != EINTR) return false;
+    }
+    return true;
+}
+
+SourceFile *source_load(df_arena *arena, const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return NULL;
+    df_buffer text = {0};
+    SourceFile *file = read_up_to_limit(descriptor, &text) ? source_from_text(arena, path, text.data, text.size) : NULL;
+    int cause = errno;
+    df_buffer_free(&text);
+    close(descriptor);
+    errno = cause;
+    return file;
+}
+
 uint32_t span_line(Span span) {
     size_t low = 0, high = span.file->line_starts.count;
     while (low < high) {
@@ -10,4 +63,21 @@ uint32_t span_line(Span span) {
             high = middle;
     }
     return (uint32_t)low;
+}
+
+Span span_whole_line(Span span) {
+    const SourceFile *file = span.file;
+    uint32_t line = span_line(span);
+    uint32_t start = file->line_starts.items[line - 1];
+    uint32_t end = line < file->line_starts.count ? file->line_starts.items[line] - 1 : (uint32_t)file->size;
+    if (end > start && file->text[end - 1] == '\r') end--;
+    return (Span){file, start, end};
+}
+
+uint32_t span_column(Span span) {
+    uint32_t column = 1;
+    for (uint32_t at = span_whole_line(span).start; at < span.start; at++) {
+        column += (span.file->text[at] & 0xC0) != 0x80;
+    }
+    return column;
 }

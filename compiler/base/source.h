@@ -5,11 +5,17 @@
 
 typedef struct SourceFile {
     const char *path; /* As the user would write it from the working directory. */
-    const char *text; /* Ends in a zero byte. */
+    const char *text; /* Ends in a zero byte. It has no byte order mark, and may be invalid UTF-8. */
     size_t size;
-    bool is_library; /* Part of stdlib/. */
+    bool is_library;   /* Part of stdlib/. */
+    bool is_too_large; /* Over LIMIT_SOURCE_BYTES. Its text is left out, and parsing it reports the limit. */
     Vec(uint32_t) line_starts;
 } SourceFile;
+
+/* Copies `path` and `text`. */
+SourceFile *source_from_text(df_arena *arena, const char *path, const char *text, size_t size);
+/* NULL, with `errno` set, if the file cannot be read. */
+SourceFile *source_load(df_arena *arena, const char *path);
 
 /* The bytes [start, end) of a file. */
 typedef struct Span {
@@ -17,5 +23,17 @@ typedef struct Span {
     uint32_t start, end;
 } Span;
 
-/* From 1. */
+/* Both from 1. A column counts code points. */
 uint32_t span_line(Span span);
+uint32_t span_column(Span span);
+
+/* The line on which `span` starts, without its line end. */
+Span span_whole_line(Span span);
+
+static inline Span span_join(Span first, Span last) { return (Span){first.file, first.start, last.end}; }
+static inline Span span_after(Span span) { return (Span){span.file, span.end, span.end}; }
+static inline const char *span_text(Span span) { return span.file->text + span.start; }
+
+static inline bool span_contains(Span outer, Span inner) {
+    return outer.file == inner.file && outer.start <= inner.start && inner.end <= outer.end;
+}

@@ -1,0 +1,80 @@
+#include "compiler/base/diag.h"
+
+#include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
+
+Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, va_list arguments) {
+    Diag *diag = DF_NEW(diags->arena, Diag);
+    *diag = (Diag){
+        .arena = diags->arena,
+        .rule = rule,
+        .severity = rule_info(rule)->severity,
+        .span = span,
+        .message = df_arena_vprintf(diags->arena, format, arguments),
+    };
+    vec_push(diags->arena, &diags->found, diag);
+    diags->error_count += diag->severity == SEVERITY_ERROR;
+    return diag;
+}
+
+Diag *diag_report(Diags *diags, Rule rule, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    Diag *diag = diag_vreport(diags, rule, span, format, arguments);
+    va_end(arguments);
+    return diag;
+}
+
+void diag_note(Diag *diag, Span span, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vec_push(diag->arena, &diag->notes, (DiagNote){span, df_arena_vprintf(diag->arena, format, arguments)});
+    va_end(arguments);
+}
+
+void diag_hint(Diag *diag, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    vec_push(diag->arena, &diag->hints, df_arena_vprintf(diag->arena, format, arguments));
+    va_end(arguments);
+}
+
+bool diag_hint_nearest(Diag *diag, const df_nearest *nearest) {
+    if (nearest->best) diag_hint(diag, "did you mean `%.*s`?", (int)nearest->best_size, nearest->best);
+    return nearest->best != NULL;
+}
+
+/* Files are told apart by path, because each compilation loads its own copy of an import. */
+static int compare_findings(const void *left, const void *right) {
+    const Diag *a = *(Diag *const *)left, *b = *(Diag *const *)right;
+    int by_path = a->span.file == b->span.file ? 0 : strcmp(a->span.file->path, b->span.file->path);
+    if (by_path) return by_path;
+    if (a->span.start != b->span.start) return a->span.start < b->span.start ? -1 : 1;
+    if (a->rule != b->rule) return a->rule < b->rule ? -1 : 1;
+    return strcmp(a->message, b->message);
+}
+
+static void keep(Diags *diags, Diag *diag) {
+    diags->found.items[diags->found.count++] = diag;
+    diags->error_count += diag->severity == SEVERITY_ERROR;
+}
+
+void diags_sort(Diags *diags) {
+    size_t count = diags->found.count;
+    if (count == 0) return;
+    Diag **found = diags->found.items;
+    qsort((void *)found, count, sizeof(Diag *), compare_findings);
+    diags->found.count = diags->error_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i + 1 == count || compare_findings(&found[i], &found[i + 1]) != 0) keep(diags, found[i]);
+    }
+}
+
+void diags_drop(Diags *diags, bool (*is_dropped)(const Diag *diag, const void *context), const void *context) {
+    size_t count = diags->found.count;
+    diags->found.count = diags->error_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_dropped(diags->found.items[i], context)) keep(diags, diags->found.items[i]);
+    }
+}
