@@ -1,7 +1,8 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(dflow_compiler STATIC ${sources})
-target_link_libraries(dflow_compiler PUBLIC dflow_runtime)
+target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar)
+add_dependencies(dflow_compiler dflow_grammar)
 target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}")
 
 add_executable(dflow cli/main.c)

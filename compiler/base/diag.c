@@ -4,6 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+void diags_add(Diags *diags, Diag *diag) {
+    vec_push(diags->arena, &diags->found, diag);
+    diags->error_count += diag->severity == SEVERITY_ERROR;
+}
+
 Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, va_list arguments) {
     Diag *diag = DF_NEW(diags->arena, Diag);
     *diag = (Diag){
@@ -13,8 +18,7 @@ Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, va_li
         .span = span,
         .message = df_arena_vprintf(diags->arena, format, arguments),
     };
-    vec_push(diags->arena, &diags->found, diag);
-    diags->error_count += diag->severity == SEVERITY_ERROR;
+    diags_add(diags, diag);
     return diag;
 }
 
@@ -55,11 +59,6 @@ static int compare_findings(const void *left, const void *right) {
     return strcmp(a->message, b->message);
 }
 
-static void keep(Diags *diags, Diag *diag) {
-    diags->found.items[diags->found.count++] = diag;
-    diags->error_count += diag->severity == SEVERITY_ERROR;
-}
-
 void diags_sort(Diags *diags) {
     size_t count = diags->found.count;
     if (count == 0) return;
@@ -67,7 +66,7 @@ void diags_sort(Diags *diags) {
     qsort((void *)found, count, sizeof(Diag *), compare_findings);
     diags->found.count = diags->error_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + 1 == count || compare_findings(&found[i], &found[i + 1]) != 0) keep(diags, found[i]);
+        if (i + 1 == count || compare_findings(&found[i], &found[i + 1]) != 0) diags_add(diags, found[i]);
     }
 }
 
@@ -75,6 +74,6 @@ void diags_drop(Diags *diags, bool (*is_dropped)(const Diag *diag, const void *c
     size_t count = diags->found.count;
     diags->found.count = diags->error_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (!is_dropped(diags->found.items[i], context)) keep(diags, diags->found.items[i]);
+        if (!is_dropped(diags->found.items[i], context)) diags_add(diags, diags->found.items[i]);
     }
 }

@@ -37,6 +37,8 @@ DF_PRINTF(2) void diag_hint(Diag *diag, const char *format, ...);
 /* Hints "did you mean" and returns true if one of the names offered to `nearest` was close. */
 bool diag_hint_nearest(Diag *diag, const df_nearest *nearest);
 
+/* For a finding that was first reported somewhere else. */
+void diags_add(Diags *diags, Diag *diag);
 /* Puts the findings in source order, and keeps one of those with the same place, rule and message. */
 void diags_sort(Diags *diags);
 /* Removes the findings for which `is_dropped` holds. */

@@ -9,5 +9,4 @@ enum {
     /* Chains such as `a + b + c`, pipelines and `else if` ladders do not count as nesting, but their trees are deep.
      * Passes may recurse over them, because the compiler runs on a stack with room for this many levels. */
     LIMIT_TREE_DEPTH = 1 << 17,
-    LIMIT_STACK_BYTES = 1 << 30,
 };

@@ -272,4 +272,5 @@ typedef struct AstFile {
     const SourceFile *source;
     Vec(const AstDeclaration *) declarations;
     Vec(Span) comments; /* All of them, in order, each without its line end. */
+    bool is_abandoned;  /* It went past a limit, which was reported. It has no declarations, so any name may be its. */
 } AstFile;
