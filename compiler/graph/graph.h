@@ -3,7 +3,10 @@
 
 #include "compiler/graph/ir.h"
 
-/* A value that is fixed at launch: it reads only globals. Defaults are filled in. */
+typedef struct AstFile AstFile;
+
+/* A value that is fixed at launch: it reads only globals. Defaults are filled in. Where the parameter is optional, so
+ * is the value only if it may be null: `lag: 5s` gives a plain duration. */
 typedef struct Argument {
     const char *name;
     const IrExpr *value;
@@ -31,6 +34,7 @@ typedef struct ConnectorTraits {
 typedef struct AggregatorCall {
     const char *name;
     bool is_library;
+    bool reads_time; /* `add` calls `rowTime()`. */
     Span span;
     const IrExpr *where; /* Over the aggregation's row, as the arguments are. NULL for every row. */
     IrExprs arguments;   /* Where one is optional and its parameter is not, null skips the row. */
@@ -49,6 +53,25 @@ typedef struct Aggregation {
     const IrLocal *window_start, *window_end; /* NULL but for time windows. */
     const IrExpr *output;                     /* The whole row, from those three and each call's `value`. */
 } Aggregation;
+
+typedef struct OperatorState {
+    const IrLocal *local;
+    const IrExpr *initial, *ttl; /* Both are fixed at launch. `ttl` may be NULL. */
+} OperatorState;
+
+/* A user's operator, instantiated for one call. Its other arguments are written into its handlers, each of which has a
+ * block as its body, or NULL if it was not written. */
+typedef struct Operator {
+    bool is_keyed;     /* Its inputs are declared `Keyed`; otherwise it has one instance. */
+    bool uses_time;    /* It reads a row's time or the watermark, or has event-time timers. */
+    bool clears_state; /* It calls `clearState()`. */
+    Vec(OperatorState) states;
+    const IrLocal *key, *watermark; /* What `key()` and `watermark()` read. `key` is NULL unless it is keyed. */
+    Vec(IrLambda) keys;             /* Of each input's rows, as the type of `key`. Empty unless it is keyed. */
+    Vec(IrLambda) on_row;           /* For each input. */
+    IrLambda on_timer, on_clock, on_watermark;
+    IrLambda on_open, on_close; /* These have no parameter. */
+} Operator;
 
 typedef enum NodeKind {
     NODE_SOURCE,
@@ -79,7 +102,7 @@ typedef enum NodeKind {
 /* The `source`, `let` or `sink` that a node stands in. */
 typedef struct Declaration {
     const char *name;
-    Span span;
+    Span span; /* Of the name. */
 } Declaration;
 
 typedef struct Node Node;
@@ -94,16 +117,19 @@ struct Node {
 
     const Type *row;
     bool is_table;
-    IrLambda key; /* Over this node's own rows, where they are keyed; otherwise its body is NULL. */
+    bool feeds_broken; /* Something with a mistake in it, which is not in the graph, uses this node. */
+    IrLambda key;      /* Over this node's own rows, where they are keyed; otherwise its body is NULL. */
 
-    /* Over the first input's rows: a map's function, a filter's test, the time of `eventTime`, a sink's `orderBy`, or a
-     * lookup's `on`. The last has the type of `right_key`, but either may be optional. */
+    /* Over the first input's rows: a map's function, a filter's test, the time of `eventTime`, a sink's `orderBy`, a
+     * lookup's `on` or a join's left key. The last two have the type of `right_key`, but either may be optional. */
     IrLambda function;
-    IrLambda right_key; /* Of a lookup, over its second input's rows. */
+    IrLambda right_key; /* Of a lookup or join, over its second input's rows. */
     Builtin window;     /* Of NODE_WINDOW. */
     Builtin format;     /* Of a source or sink. */
     ConnectorTraits traits;
-    const Aggregation *aggregation;
+    IrLambda sink_key, partition_by; /* A sink's `key:` and `partitionBy:`. */
+    const Aggregation *aggregation;  /* Of NODE_AGGREGATE, and of NODE_RUNNING, whose `output` also reads `row`. */
+    const Operator *user_operator;
 
     const IrExpr *parallelism; /* NULL unless set. */
     Span parallelism_span;
@@ -117,11 +143,41 @@ typedef struct Requirement {
     const IrExpr *condition, *message;
 } Requirement;
 
+typedef enum TestStepKind {
+    TEST_GIVEN_PARAM, /* `value` is the param's. */
+    TEST_GIVEN_ROWS,  /* `value` is a list of the source's rows, or of { op, row } for a table. */
+    TEST_GIVEN_RAW,   /* `value` is a list of strings for the source's format. */
+    TEST_EXPECT,      /* `value` is a list of what `written` should give for the node's rows. */
+    TEST_ASSERT,      /* `value` is a bool. */
+    TEST_ADVANCE,     /* `value` is a timestamp. */
+    TEST_FINISH,
+} TestStepKind;
+
+typedef struct TestStep {
+    TestStepKind kind;
+    Span span;
+    const char *name;      /* Of what is given or expected. */
+    const IrGlobal *param; /* That is given. */
+    const Node *node;      /* The NODE_SOURCE that is given, or the node whose rows are expected: a sink's input. */
+    const IrExpr *value;   /* It reads only globals. */
+    IrLambda written;      /* From a row of `node` to the fields that an `expect` writes. */
+} TestStep;
+
+typedef struct Test {
+    const char *title;
+    Span span;
+    Vec(TestStep) steps;
+} Test;
+
+/* Of a program with mistakes, this is the part that has none in it or upstream of it. */
 typedef struct Graph {
     Types *types;
     const SourceFile *file;
+    Vec(const AstFile *) files;    /* That one and all that it imports. */
     Nodes nodes;                   /* Each after its inputs. */
     Vec(const IrGlobal *) globals; /* Each after those that it reads. */
     Vec(Requirement) requirements;
     Builtin job; /* Only the settings that were written. */
+    Vec(Test) tests;
+    bool has_broken_sink, has_broken_job; /* One was left out for a mistake in it. */
 } Graph;

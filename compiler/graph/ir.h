@@ -50,6 +50,7 @@ typedef struct IrFunction {
     const Type *result; /* `{}` if it returns nothing. */
     const IrExpr *body;
     const char *symbol; /* The name in C of the other two kinds. */
+    const char *header; /* That declares a runtime function: "dflow/strings.h". */
     bool faults;        /* Of a runtime function. */
     const char *c_path; /* The file of an extern one, from the working directory. */
 } IrFunction;
@@ -105,10 +106,12 @@ typedef enum IrKind {
 
     IR_CONVERT, /* Value, not optional: between numbers, to and from string, from json. To json is `toJson`'s value. */
     IR_CONCAT,  /* Strings. */
+    IR_HASH,    /* Value of any type: 64 well-mixed bits as an int, the same for equal values on every run. */
 
     IR_LENGTH, /* List or map. */
     IR_KEYS,   /* Map. */
     IR_VALUES,
+    IR_UNSORTED_KEYS, /* In whatever order is cheapest, for the library where order cannot matter. */
     /* List, body: the body is computed with `local` bound to each item. */
     IR_EACH_MAP,
     IR_EACH_FILTER,
@@ -157,10 +160,20 @@ typedef enum IrStatementKind {
     IR_BRANCH,   /* if value { body } else { otherwise } */
     IR_FOR,      /* for local in value { body }, over the list as it was at the start */
     IR_RETURN,   /* Gives the innermost IR_BLOCK its value. */
+    IR_EFFECT,   /* effect(value); only in the handlers of a user's operator. */
 } IrStatementKind;
+
+typedef enum IrEffect {
+    IR_EMIT,
+    IR_SET_TIMER,
+    IR_CANCEL_TIMER,
+    IR_SET_CLOCK_TIMER,
+    IR_CLEAR_STATE, /* Has no value. */
+} IrEffect;
 
 struct IrStatement {
     IrStatementKind kind;
+    IrEffect effect;
     Span span;
     const IrLocal *local;
     const IrExpr *place, *value;

@@ -36,6 +36,11 @@ struct Type {
     const Field *fields;
     size_t field_count;
     const char *alias; /* The first name that the user gave this record, or NULL. */
+
+    /* What the checker asks often, worked out once. */
+    uint32_t traits;      /* TypeTrait bits: see static_type.h. */
+    uint32_t size, depth; /* Of the type written out in full. */
+    const struct Table *field_places;
 };
 
 /* Interns the types of one compilation. */
@@ -49,5 +54,11 @@ const Type *type_list(Types *types, const Type *item);
 const Type *type_map(Types *types, const Type *key, const Type *item);
 const Type *type_record(Types *types, const Field *fields, size_t count);
 
-/* As the user would write it. */
+/* What an optional holds, or any other type itself. */
+static inline const Type *type_required(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->item : type; }
+
+/* NULL if `record` has no such field. */
+const Field *type_find_field(const Type *record, const char *name);
+
+/* As the user would write it, cut short if it is very long. */
 const char *type_name(Types *types, const Type *type);
