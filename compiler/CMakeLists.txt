@@ -1,10 +1,13 @@
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
 add_library(dflow_compiler STATIC ${sources})
-target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar)
+target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar ${UTF8PROC_LIBRARY})
 add_dependencies(dflow_compiler dflow_grammar)
-target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}" DFLOW_SANITIZE="${DFLOW_SANITIZE}")
 
 add_executable(dflow cli/main.c)
 target_link_libraries(dflow dflow_compiler)
 set_target_properties(dflow PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+install(TARGETS dflow DESTINATION bin)

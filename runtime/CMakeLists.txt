@@ -1,9 +1,27 @@
 find_package(Threads REQUIRED)
-find_package(ZLIB REQUIRED)
-find_library(ZSTD_LIBRARY zstd REQUIRED)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+# Static, so that a job runs on a machine that has none of them.
+set(archives "")
+foreach(name z zstd unistring nettle)
+  find_library(DFLOW_ARCHIVE_${name} lib${name}.a REQUIRED)
+  list(APPEND archives ${DFLOW_ARCHIVE_${name}})
+endforeach()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(dflow_runtime STATIC ${sources})
 target_include_directories(dflow_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
-target_link_libraries(dflow_runtime PUBLIC Threads::Threads ZLIB::ZLIB ${ZSTD_LIBRARY} ${UTF8PROC_LIBRARY} m)
+target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections)
+target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads m)
+
+# What `dflow build` needs, placed beside bin/ as it is when installed: every archive in lib/dflow/, and the headers.
+set(kit ${PROJECT_BINARY_DIR}/lib/dflow)
+set_target_properties(dflow_runtime PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${kit})
+foreach(archive ${archives})
+  cmake_path(GET archive FILENAME name)
+  configure_file(${archive} ${kit}/${name} COPYONLY)
+endforeach()
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/dflow ${PROJECT_BINARY_DIR}/include/dflow SYMBOLIC)
+
+install(DIRECTORY ${kit} DESTINATION lib)
+install(DIRECTORY include/dflow DESTINATION include)

@@ -9,6 +9,7 @@ typedef struct df_listing {
     size_t count;
 } df_listing;
 
-/* `path` is "-", a file, a directory (with all below it, but for names that start with `.` or `_`) or a glob. A file
- * that exists is never taken as a glob. Naming nothing is a failure; an empty directory is not. */
+/* `path` is "-", a file, a directory (with all below it, but for names that start with `.` or `_`) or a glob of
+ * `*`, `?`, `[a-z]` and `**`. A file that exists is never taken as a glob. Naming nothing is a failure; an empty
+ * directory is not. */
 bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status);

@@ -9,6 +9,8 @@ typedef struct df_pending_file df_pending_file;
 /* Makes missing folders. A link is followed and a replaced file keeps its mode; a device or pipe is written to. */
 df_pending_file *df_pending_file_open(const char *path, df_status *status);
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status);
+/* Whoever may read the file may also run it. */
+void df_pending_file_make_executable(df_pending_file *file);
 bool df_pending_file_publish(df_pending_file *file, df_status *status);
 /* Discards the file unless it was published. */
 void df_pending_file_close(df_pending_file *file);

@@ -1,0 +1,27 @@
+/* Small operations on files. Those that fail leave the cause in `errno`, for the caller to put in its own words. */
+#pragma once
+
+#include <dflow/arena.h>
+#include <dflow/buffer.h>
+
+/* On the heap. */
+char *df_copy_text(const char *text);
+
+/* The folder that holds `path`, which is "." for a bare name; and its name there. */
+const char *df_path_folder(df_arena *arena, const char *path);
+const char *df_path_name(const char *path);
+const char *df_path_join(df_arena *arena, const char *folder, const char *name);
+
+/* Makes `folder` and any that are missing above it, with the permissions `mode`. */
+bool df_make_folders(const char *folder, unsigned mode);
+
+/* Waits as long as it takes, even on a descriptor that is set not to block. */
+bool df_write_all(int descriptor, const void *bytes, size_t size);
+/* Both append all that there is, and leave a zero byte after it. */
+bool df_read_all(int descriptor, df_buffer *bytes);
+bool df_read_file(const char *path, df_buffer *bytes);
+
+/* TMPDIR, or /tmp. */
+const char *df_temporary_folder(void);
+/* A descriptor for an empty file in that folder that has no name, or -1. */
+int df_open_scratch_file(void);

@@ -1,0 +1,158 @@
+#include "runtime/connectors/file/pending_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/base/files.h"
+
+enum { MOST_LINKS = 40, EVERYONE = 0777, READ_AND_WRITE = 0666 };
+
+struct df_pending_file {
+    df_arena arena;
+    const char *path;
+    const char *target; /* `path` with its links followed. NULL for a device or pipe, which is written in place. */
+    const char *draft;  /* The hidden name that the file has beside its target, while it has one. */
+    int descriptor;
+    bool is_spoilt; /* A write failed, so it may have a hole. */
+};
+
+static bool cannot_write(df_pending_file *file, int error, df_status *status) {
+    file->is_spoilt = true;
+    return df_fail(status, DF_OUTSIDE, "cannot write %s: %s", file->path, strerror(error));
+}
+
+/* Unlike `realpath`, this also follows a link to a file that is not there yet. */
+static const char *follow_links(df_arena *arena, const char *path) {
+    char link[PATH_MAX];
+    for (int followed = 0; followed < MOST_LINKS; followed++) {
+        ssize_t size = readlink(path, link, sizeof link);
+        if (size < 0) break;
+        const char *next = df_arena_text(arena, link, (size_t)size);
+        path = *next == '/' ? next : df_path_join(arena, df_path_folder(arena, path), next);
+    }
+    return path;
+}
+
+static const char *new_draft_name(df_pending_file *file) {
+    uint64_t chance = (uint64_t)getpid();
+    while (getrandom(&chance, sizeof chance, 0) < 0 && errno == EINTR) continue;
+    const char *name = df_arena_printf(&file->arena, ".dflow-%016" PRIx64 ".tmp", chance);
+    return df_path_join(&file->arena, df_path_folder(&file->arena, file->target), name);
+}
+
+static const char *descriptor_path(df_pending_file *file) {
+    return df_arena_printf(&file->arena, "/proc/self/fd/%d", file->descriptor);
+}
+
+/* A file without a name vanishes with the process. Naming it later takes /proc. */
+static bool open_nameless(df_pending_file *file, const char *folder, mode_t mode) {
+    file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    if (file->descriptor < 0) return false;
+    if (access(descriptor_path(file), F_OK) == 0) return true;
+    close(file->descriptor);
+    return false;
+}
+
+static bool open_draft(df_pending_file *file, mode_t mode) {
+    const char *draft = new_draft_name(file);
+    file->descriptor = open(draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    if (file->descriptor >= 0) file->draft = draft;
+    return file->descriptor >= 0;
+}
+
+/* Either may be refused, to a user who is not the owner or by a file system that has neither; the rows matter more. */
+static void inherit(const df_pending_file *file, const struct stat *replaced) {
+    if (fchown(file->descriptor, replaced->st_uid, replaced->st_gid) != 0)
+        (void)!fchown(file->descriptor, (uid_t)-1, replaced->st_gid);
+    fchmod(file->descriptor, replaced->st_mode & EVERYONE);
+}
+
+static bool open_beside_target(df_pending_file *file, const struct stat *replaced) {
+    file->target = follow_links(&file->arena, file->path);
+    const char *folder = df_path_folder(&file->arena, file->target);
+    mode_t mode = replaced ? replaced->st_mode & EVERYONE : READ_AND_WRITE;
+    if (!df_make_folders(folder, EVERYONE)) return false;
+    if (!open_nameless(file, folder, mode) && !open_draft(file, mode)) return false;
+    if (replaced) inherit(file, replaced);
+    return true;
+}
+
+/* -1 unless the path is a name for a descriptor, as `/dev/stdout` is. Whoever opened that one chose how to write it. */
+static int standard_descriptor(const char *path) {
+    if (!strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/fd/1")) return STDOUT_FILENO;
+    return !strcmp(path, "/dev/stderr") || !strcmp(path, "/dev/fd/2") ? STDERR_FILENO : -1;
+}
+
+static bool open_descriptor(df_pending_file *file) {
+    struct stat facts;
+    if (standard_descriptor(file->path) >= 0) {
+        file->descriptor = fcntl(standard_descriptor(file->path), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    } else if (stat(file->path, &facts) != 0) {
+        if (errno == ENOENT && *file->path && !*df_path_name(file->path)) errno = EISDIR;
+        return errno == ENOENT && *file->path && open_beside_target(file, NULL);
+    } else if (S_ISREG(facts.st_mode)) {
+        return access(file->path, W_OK) == 0 || errno == ETXTBSY ? open_beside_target(file, &facts) : false;
+    } else {
+        file->descriptor = open(file->path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
+    }
+    return file->descriptor >= 0;
+}
+
+df_pending_file *df_pending_file_open(const char *path, df_status *status) {
+    df_pending_file *file = df_allocate(sizeof *file);
+    file->path = df_arena_text(&file->arena, path, strlen(path));
+    file->descriptor = -1;
+    if (open_descriptor(file)) return file;
+    cannot_write(file, errno, status);
+    df_pending_file_close(file);
+    return NULL;
+}
+
+bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status) {
+    return df_write_all(file->descriptor, bytes, size) || cannot_write(file, errno, status);
+}
+
+void df_pending_file_make_executable(df_pending_file *file) {
+    struct stat facts;
+    if (!file->target || fstat(file->descriptor, &facts) != 0) return;
+    mode_t readers = facts.st_mode & (S_IRUSR | S_IRGRP | S_IROTH);
+    fchmod(file->descriptor, (facts.st_mode & EVERYONE) | readers >> 2);
+}
+
+static bool name_draft(df_pending_file *file) {
+    const char *draft = new_draft_name(file);
+    if (linkat(AT_FDCWD, descriptor_path(file), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0) return false;
+    file->draft = draft;
+    return true;
+}
+
+/* A network file system may report a full disk only here. */
+static bool close_descriptor(df_pending_file *file) {
+    int descriptor = file->descriptor;
+    file->descriptor = -1;
+    return close(descriptor) == 0;
+}
+
+bool df_pending_file_publish(df_pending_file *file, df_status *status) {
+    if (file->is_spoilt) return cannot_write(file, EIO, status);
+    if (file->target && !file->draft && !name_draft(file)) return cannot_write(file, errno, status);
+    if (!close_descriptor(file)) return cannot_write(file, errno, status);
+    if (file->target && rename(file->draft, file->target) != 0) return cannot_write(file, errno, status);
+    file->draft = NULL;
+    return true;
+}
+
+void df_pending_file_close(df_pending_file *file) {
+    if (!file) return;
+    if (file->descriptor >= 0) close(file->descriptor);
+    if (file->draft) unlink(file->draft);
+    df_arena_free(&file->arena);
+    df_free(file);
+}

@@ -1,0 +1,156 @@
+#include "runtime/connectors/file/stored_input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "runtime/base/files.h"
+
+struct df_spool {
+    pthread_mutex_t lock;
+    df_stored_input pipe;
+    df_stored_input copy; /* Holds all that has been read from the pipe. */
+    bool ended;
+    df_status failure; /* Bytes may have been lost with it, so every reader gets it. */
+};
+
+static bool cannot_read(const df_stored_input *input, int error, df_status *status) {
+    return df_fail(status, DF_OUTSIDE, "cannot read %s: %s", input->name, strerror(error));
+}
+
+static bool is_standard_input(const char *path) { return !strcmp(path, "-"); }
+
+static bool examine(df_stored_input *input, df_status *status) {
+    struct stat facts;
+    if (input->descriptor < 0 || fstat(input->descriptor, &facts) != 0) return cannot_read(input, errno, status);
+    if (S_ISDIR(facts.st_mode)) return cannot_read(input, EISDIR, status);
+    off_t start = S_ISREG(facts.st_mode) ? lseek(input->descriptor, 0, SEEK_CUR) : -1;
+    input->is_regular = start >= 0;
+    if (input->is_regular) input->start = (uint64_t)start;
+    if (input->is_regular && facts.st_size > start) input->size = (uint64_t)(facts.st_size - start);
+    return true;
+}
+
+bool df_stored_open(df_stored_input *input, const char *path, df_status *status) {
+    *input = (df_stored_input){.name = df_copy_text(is_standard_input(path) ? "standard input" : path)};
+    /* O_NONBLOCK keeps a named pipe from waiting for its writer. Standard input is shared, so it keeps its flags. */
+    input->descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                                                : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    if (examine(input, status)) return true;
+    df_stored_close(input);
+    return false;
+}
+
+void df_stored_open_spool(df_stored_input *input, df_spool *spool) {
+    *input =
+        (df_stored_input){.name = df_copy_text(spool->pipe.name), .descriptor = spool->pipe.descriptor, .spool = spool};
+}
+
+void df_stored_close(df_stored_input *input) {
+    if (!input->spool && input->descriptor >= 0) close(input->descriptor);
+    df_free(input->name);
+    *input = (df_stored_input){.descriptor = -1};
+}
+
+bool df_stored_read_at(const df_stored_input *input, df_buffer *bytes, uint64_t offset, size_t size,
+                       df_status *status) {
+    char *room = df_buffer_reserve(bytes, size);
+    for (size_t done = 0; done < size;) {
+        off_t position = (off_t)(input->start + offset + done);
+        ssize_t count = TEMP_FAILURE_RETRY(pread(input->descriptor, room + done, size - done, position));
+        if (count < 0) return cannot_read(input, errno, status);
+        if (count == 0) return df_fail(status, DF_OUTSIDE, "%s became shorter while it was being read", input->name);
+        done += (size_t)count;
+    }
+    bytes->size += size;
+    return true;
+}
+
+/* As `read`, but fails with EAGAIN rather than wait. */
+static ssize_t read_ready(const df_stored_input *input, char *room, size_t most) {
+    if (input->is_regular) return pread(input->descriptor, room, most, (off_t)(input->start + input->offset));
+    int ready = poll(&(struct pollfd){.fd = input->descriptor, .events = POLLIN}, 1, 0);
+    if (ready == 0) errno = EAGAIN;
+    return ready > 0 ? read(input->descriptor, room, most) : -1;
+}
+
+static df_read_outcome read_descriptor(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
+    char *room = df_buffer_reserve(bytes, most);
+    ssize_t count = TEMP_FAILURE_RETRY(read_ready(input, room, most));
+    if (count == 0) return DF_READ_ENDED;
+    if (count > 0) {
+        bytes->size += (size_t)count;
+        input->offset += (uint64_t)count;
+        return DF_READ_SOME;
+    }
+    if (errno == EAGAIN) return DF_READ_WOULD_BLOCK;
+    cannot_read(input, errno, status);
+    return DF_READ_FAILED;
+}
+
+bool df_is_read_once(const char *path) {
+    struct stat facts;
+    int failed = is_standard_input(path) ? fstat(STDIN_FILENO, &facts) : stat(path, &facts);
+    return !failed && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
+}
+
+static bool cannot_spool(const df_spool *spool, int error, df_status *status) {
+    return df_fail(status, DF_OUTSIDE, "cannot keep a copy of %s, which is read twice, in %s: %s", spool->pipe.name,
+                   df_temporary_folder(), strerror(error));
+}
+
+df_spool *df_spool_open(const char *path, df_status *status) {
+    df_stored_input pipe;
+    if (!df_stored_open(&pipe, path, status)) return NULL;
+    df_spool *spool = df_allocate(sizeof *spool);
+    pthread_mutex_init(&spool->lock, NULL);
+    spool->pipe = pipe;
+    spool->copy.name = df_copy_text(pipe.name);
+    spool->copy.descriptor = df_open_scratch_file();
+    if (spool->copy.descriptor >= 0) return spool;
+    cannot_spool(spool, errno, status);
+    df_spool_close(spool);
+    return NULL;
+}
+
+void df_spool_close(df_spool *spool) {
+    if (!spool) return;
+    df_stored_close(&spool->pipe);
+    df_stored_close(&spool->copy);
+    df_status_clear(&spool->failure);
+    pthread_mutex_destroy(&spool->lock);
+    df_free(spool);
+}
+
+/* Whichever reader is ahead takes from the pipe, and leaves a copy for the others. */
+static df_read_outcome read_spool(df_spool *spool, uint64_t offset, df_buffer *bytes, size_t most) {
+    if (spool->failure.code != DF_OK) return DF_READ_FAILED;
+    uint64_t behind = spool->pipe.offset - offset;
+    if (behind) {
+        size_t size = behind < most ? behind : most;
+        return df_stored_read_at(&spool->copy, bytes, offset, size, &spool->failure) ? DF_READ_SOME : DF_READ_FAILED;
+    }
+    if (spool->ended) return DF_READ_ENDED;
+    size_t before = bytes->size;
+    df_read_outcome outcome = read_descriptor(&spool->pipe, bytes, most, &spool->failure);
+    spool->ended = outcome == DF_READ_ENDED;
+    if (df_write_all(spool->copy.descriptor, bytes->data + before, bytes->size - before)) return outcome;
+    cannot_spool(spool, errno, &spool->failure);
+    return DF_READ_FAILED;
+}
+
+df_read_outcome df_stored_read(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
+    df_spool *spool = input->spool;
+    if (!spool) return read_descriptor(input, bytes, most, status);
+    size_t before = bytes->size;
+    pthread_mutex_lock(&spool->lock);
+    df_read_outcome outcome = read_spool(spool, input->offset, bytes, most);
+    if (outcome == DF_READ_FAILED) df_fail(status, spool->failure.code, "%s", spool->failure.message);
+    pthread_mutex_unlock(&spool->lock);
+    input->offset += bytes->size - before;
+    return outcome;
+}
