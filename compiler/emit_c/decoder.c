@@ -1,0 +1,90 @@
+/* Generates the function that converts a format's cells into rows. dflow/codec.h says how cells are numbered. */
+#include <string.h>
+
+#include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/types.h"
+
+/* Each inline parser costs compile time, so the fields of a very wide row beyond this many share one call. */
+enum { MOST_INLINE_PARSERS = 24 };
+
+typedef struct Converter {
+    Emitter *out;
+    bool has_nested_cells;
+    size_t cell_count, parser_count;
+} Converter;
+
+static const char *taker_name(Converter *converter, const Type *type) {
+    static const char *const parsers[TYPE_RECORD + 1] = {
+        [TYPE_BOOL] = "bool",       [TYPE_INT] = "int",           [TYPE_FLOAT] = "float",
+        [TYPE_DECIMAL] = "decimal", [TYPE_DURATION] = "duration", [TYPE_TIMESTAMP] = "timestamp"};
+    if (type->kind == TYPE_STRING) return "string";
+    return parsers[type->kind] && converter->parser_count++ < MOST_INLINE_PARSERS ? parsers[type->kind] : NULL;
+}
+
+static void emit_cell(Converter *converter, const Type *type, const char *place);
+
+static void emit_fields(Converter *converter, const Type *record, const char *prefix) {
+    for (size_t i = 0; i < record->field_count; i++)
+        emit_cell(converter, record->fields[i].type,
+                  c_text(converter->out, "%s%s", prefix, c_field(converter->out, record, i)));
+}
+
+static void emit_present(Converter *converter, size_t cell, const Type *type, const char *place) {
+    Emitter *out = converter->out;
+    if (type->kind == TYPE_RECORD && converter->has_nested_cells) {
+        emit_line(out, "if (!df_cell_is_object(&records, %zu)) break;", cell);
+        emit_fields(converter, type, c_text(out, "%s.", place));
+        return;
+    }
+    const char *taker = taker_name(converter, type);
+    const char *scale = taker && type->kind == TYPE_DECIMAL ? c_text(out, ", %d", type->scale) : "";
+    emit_line(out, "if (!df_take_%s(&records, %zu, &%s%s)) break;", taker ? taker : "any", cell, place, scale);
+}
+
+static void emit_cell(Converter *converter, const Type *type, const char *place) {
+    Emitter *out = converter->out;
+    size_t cell = converter->cell_count++;
+    if (type->kind != TYPE_OPTIONAL) {
+        emit_present(converter, cell, type, place);
+        return;
+    }
+    emit_line(out, "%s = (%s){.present = !df_cell_is_missing(&records, %zu)};", place, c_type(out, type), cell);
+    emit_open(out, "if (%s.present)", place);
+    emit_present(converter, cell, type->item, c_text(out, "%s.value", place));
+    emit_close(out, "");
+}
+
+static const char *emit_converter(Emitter *out, const Node *source, bool has_nested_cells) {
+    const char *name = c_name(out, "convert", source->declaration->name), *row = c_type(out, source->row);
+    Converter converter = {.out = out, .has_nested_cells = has_nested_cells};
+    emit_begin(out);
+    emit_open(out, "static size_t %s(df_records records, void *rows)", name);
+    emit_open(out, "for (%s *row = rows; records.remaining; df_next_record(&records), row++)", row);
+    if (source->row->kind == TYPE_RECORD)
+        emit_fields(&converter, source->row, "row->");
+    else
+        emit_cell(&converter, source->row, "row[0]");
+    emit_close(out, "");
+    emit_line(out, "return records.remaining;");
+    emit_close(out, "");
+    emit_end(out);
+    return name;
+}
+
+const char *emit_decoder(Emitter *out, const Node *source) {
+    const char *format = source->format.name;
+    bool is_csv = strcmp(format, "csv") == 0;
+    bool has_cells = is_csv || (strcmp(format, "json") == 0 && source->row->kind == TYPE_RECORD);
+    emit_include(out, "dflow/codec.h");
+    const char *converter = has_cells ? emit_converter(out, source, !is_csv) : NULL;
+    const char *name = c_name(out, "decode", source->declaration->name);
+    emit_begin(out);
+    emit_open(out, "static void %s(void *decoder, const void *layout, df_chunk *chunk)", name);
+    if (converter)
+        emit_line(out, "df_%s_decode(decoder, layout, chunk, %s);", format, converter);
+    else
+        emit_line(out, "%s.decode(decoder, layout, chunk);", source->format.symbol);
+    emit_close(out, "");
+    emit_end(out);
+    return name;
+}

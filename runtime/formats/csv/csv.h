@@ -1,0 +1,35 @@
+/* What the parts of the CSV format share. Functions without a comment are those of df_format. */
+#pragma once
+
+#include "runtime/formats/reading.h"
+
+typedef struct df_csv_codec {
+    df_style style;
+    const df_field *fields; /* The row's, or a single one that is the whole row. */
+    size_t field_count, row_size;
+    bool is_record, has_header;
+    char delimiter; /* Zero if it is to be found in each input. */
+    df_list nulls;  /* The user's, as df_str. */
+} df_csv_codec;
+
+#define DF_NO_COLUMN UINT32_MAX
+
+typedef struct df_csv_layout {
+    df_style style;
+    char delimiter;
+    uint32_t column_count;
+    uint32_t needed_count;   /* Columns after these have no name, so a record may leave them out. */
+    const uint32_t *columns; /* For each field. One that is optional may have DF_NO_COLUMN. */
+} df_csv_layout;
+
+bool df_csv_read_preamble(const void *codec, df_arena *arena, df_str text, bool last, df_preamble *preamble,
+                          df_status *status);
+void *df_csv_new_decoder(const void *codec);
+void df_csv_free_decoder(void *decoder);
+void df_csv_write_header(const void *codec, df_buffer *text);
+bool df_csv_encode(const void *codec, df_buffer *text, const void *row, df_status *status);
+
+/* Whether the text is one of the user's `nulls`. */
+bool df_csv_is_given_null(const df_csv_codec *codec, df_str text);
+/* Reads the text of a cell, without its quotes. Text that is kept must be UTF-8 already. */
+bool df_csv_read_cell(df_reading *reading, const df_csv_codec *codec, df_str text, const df_type *type, void *value);

@@ -1,0 +1,105 @@
+/* The scanner's loops, written once over masks that have a bit for each byte of a block. The file that includes this
+ * defines SCAN_TARGET, the type Block, and for it:
+ *
+ *   load_block(text)
+ *   bytes_equal(block, byte), string_stops(block)      a mask
+ *   has_quote_or_return(block), has_non_ascii(block)
+ *   either(block, block)                               the bitwise or
+ *   running_parity(mask)                               each bit xored with all below it
+ *   lowest_bit(mask)                                   its index; anything for no bits */
+#pragma once
+
+#include "runtime/formats/scan/scan.h"
+
+/* What one block tells the next. Each is 0 or 1. */
+typedef struct Carry {
+    uint64_t in_quotes, after_closing_quote, after_boundary;
+} Carry;
+
+typedef struct Separators {
+    uint64_t delimiters, line_ends;
+    bool stops; /* At a stray quote. */
+} Separators;
+
+DF_INLINE SCAN_TARGET uint64_t live_bytes(size_t remaining) {
+    return DF_LIKELY(remaining >= DF_SCAN_BLOCK) ? UINT64_MAX : (UINT64_C(1) << remaining) - 1;
+}
+
+/* Writes more than there are bits, in rounds of a fixed size, because a loop of exactly that many turns would be
+ * mispredicted in every block. */
+DF_INLINE SCAN_TARGET uint32_t *list_positions(uint32_t *positions, uint32_t block_start, uint64_t mask) {
+    uint32_t *end = positions + __builtin_popcountll(mask);
+    do {
+#pragma GCC unroll 10
+        for (int i = 0; i < 10; i++, mask &= mask - 1)
+            *(volatile uint32_t *)positions++ = block_start + lowest_bit(mask); /* Gathering into vectors is slower. */
+    } while (mask);
+    return end;
+}
+
+/* Takes what stands inside quotes, or from a stray quote on, out of `separators`. */
+DF_INLINE SCAN_TARGET void apply_quotes(uint64_t quotes, uint64_t returns, uint64_t live, uint32_t block_start,
+                                        Carry *carry, Separators *separators, df_separators *found) {
+    uint64_t inside = running_parity(quotes) ^ -carry->in_quotes;
+    uint64_t boundaries = separators->delimiters | separators->line_ends | returns | quotes;
+    uint64_t closing = quotes & ~inside;
+    uint64_t after_closing = closing << 1 | carry->after_closing_quote;
+    uint64_t after_boundary = boundaries << 1 | carry->after_boundary;
+    uint64_t stray = ((quotes & inside & ~after_boundary) | (after_closing & ~boundaries)) & live;
+    uint64_t before_stray = (stray - 1) & ~stray;
+
+    for (uint64_t quoted = separators->line_ends & inside & before_stray; quoted; quoted &= quoted - 1)
+        found->quoted_line_ends[found->quoted_line_end_count++] = block_start + lowest_bit(quoted);
+    found->has_quotes = true;
+    found->has_doubled_quotes |= (after_closing & quotes) != 0;
+
+    separators->delimiters &= ~inside & before_stray;
+    separators->line_ends &= ~inside & before_stray;
+    separators->stops = stray != 0;
+    carry->in_quotes = inside >> 63;
+    carry->after_closing_quote = closing >> 63;
+}
+
+static SCAN_TARGET void find_separators(df_str text, char delimiter, bool quoting, df_separators *found) {
+    *found = (df_separators){.positions = found->positions, .quoted_line_ends = found->quoted_line_ends};
+    uint32_t *positions = found->positions;
+    size_t line_end_count = 0;
+    Carry carry = {.after_boundary = 1};
+    Block seen = load_block(text.data);
+    for (uint32_t at = 0; at < text.size; at += DF_SCAN_BLOCK) {
+        Block block = load_block(text.data + at);
+        uint64_t live = live_bytes(text.size - at);
+        Separators separators = {bytes_equal(block, delimiter) & live, bytes_equal(block, '\n') & live, false};
+        seen = either(seen, block);
+        if (has_quote_or_return(block) | carry.in_quotes | carry.after_closing_quote) {
+            uint64_t returns = bytes_equal(block, '\r') & live;
+            uint64_t quotes = quoting ? bytes_equal(block, '"') & live : 0;
+            uint64_t before_feed = separators.line_ends >> 1 | (uint64_t)(text.data[at + DF_SCAN_BLOCK] == '\n') << 63;
+            separators.line_ends |= returns & ~before_feed;
+            found->has_returns |= returns != 0;
+            if (quotes | carry.in_quotes | carry.after_closing_quote)
+                apply_quotes(quotes, returns, live, at, &carry, &separators, found);
+        }
+        uint64_t all = separators.delimiters | separators.line_ends;
+        carry.after_boundary = all >> 63 | carry.after_closing_quote;
+        line_end_count += (size_t)__builtin_popcountll(separators.line_ends);
+        positions = list_positions(positions, at, all);
+        if (separators.stops) break;
+    }
+    found->count = (size_t)(positions - found->positions);
+    found->line_end_count = line_end_count;
+    found->is_ascii = !has_non_ascii(seen);
+}
+
+static SCAN_TARGET bool mark_string_stops(df_str text, uint64_t *bits) {
+    size_t whole_blocks = text.size / DF_SCAN_BLOCK;
+    Block last = load_block(text.data + whole_blocks * DF_SCAN_BLOCK), seen = last;
+    for (size_t i = 0; i < whole_blocks; i++) {
+        Block block = load_block(text.data + i * DF_SCAN_BLOCK);
+        seen = either(seen, block);
+        bits[i] = string_stops(block);
+    }
+    bits[whole_blocks] = string_stops(last) | ~live_bytes(text.size % DF_SCAN_BLOCK);
+    bits[whole_blocks + 1] = bits[whole_blocks + 2] = UINT64_MAX;
+    return !has_non_ascii(seen);
+}

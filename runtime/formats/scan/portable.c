@@ -1,0 +1,72 @@
+#include "runtime/formats/scan/scan.h"
+
+#include <dflow/strings.h>
+
+#define SCAN_TARGET
+
+/* The compiler maps these to the vectors that every processor of its kind has, or else to words. */
+typedef uint8_t Bytes __attribute__((vector_size(16)));
+typedef uint64_t Words __attribute__((vector_size(16)));
+
+enum { PARTS = DF_SCAN_BLOCK / sizeof(Bytes) };
+
+typedef struct Block {
+    Bytes parts[PARTS];
+} Block;
+
+#define EACH_PART(i) _Pragma("GCC unroll 4") for (int i = 0; i < PARTS; i++)
+
+DF_INLINE Block load_block(const char *text) {
+    Block block;
+    EACH_PART(i) __builtin_memcpy(&block.parts[i], text + i * sizeof(Bytes), sizeof(Bytes));
+    return block;
+}
+
+DF_INLINE Block either(Block a, Block b) {
+    EACH_PART(i) a.parts[i] |= b.parts[i];
+    return a;
+}
+
+/* From bytes that are all ones or all zeros. Each keeps a bit of its own, and the product adds them up. */
+DF_INLINE uint64_t to_mask(Block matches) {
+    uint64_t mask = 0;
+    EACH_PART(i) {
+        Words bits = (Words)matches.parts[i] & UINT64_C(0x8040201008040201);
+        mask |= (bits[0] * DF_EACH_BYTE(1) >> 56 | bits[1] * DF_EACH_BYTE(1) >> 56 << 8) << 16 * i;
+    }
+    return mask;
+}
+
+DF_INLINE bool has_non_ascii(Block block) {
+    Words all = (Words)(block.parts[0] | block.parts[1] | block.parts[2] | block.parts[3]);
+    return (all[0] | all[1]) & DF_EACH_BYTE(0x80);
+}
+
+DF_INLINE uint64_t bytes_equal(Block block, char byte) {
+    EACH_PART(i) block.parts[i] = (Bytes)(block.parts[i] == (uint8_t)byte);
+    return to_mask(block);
+}
+
+DF_INLINE bool has_quote_or_return(Block block) {
+    EACH_PART(i) block.parts[i] = (Bytes)((block.parts[i] == '"') | (block.parts[i] == '\r'));
+    return has_non_ascii(block);
+}
+
+DF_INLINE uint64_t string_stops(Block block) {
+    EACH_PART(i) block.parts[i] = (Bytes)((block.parts[i] == '"') | (block.parts[i] == '\\') | (block.parts[i] < ' '));
+    return to_mask(block);
+}
+
+DF_INLINE uint64_t running_parity(uint64_t mask) {
+#pragma GCC unroll 6
+    for (int shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
+    return mask;
+}
+
+DF_INLINE uint32_t lowest_bit(uint64_t mask) { return (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63); }
+
+#include "runtime/formats/scan/loops.h"
+
+static bool is_utf8(df_str text) { return df_utf8_valid(text); }
+
+const df_scanner df_scanner_portable = {find_separators, mark_string_stops, is_utf8};

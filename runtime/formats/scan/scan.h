@@ -1,0 +1,34 @@
+/* The loops that look at every byte of the input, 64 at a time. There are two sets with the same results: one for
+ * processors with AVX2 and one for the rest. All may read DF_PADDING bytes past the text. */
+#pragma once
+
+#include <dflow/value.h>
+
+enum { DF_SCAN_BLOCK = 64 };
+
+/* Where the cells of some delimited text end. The caller gives each list room for a number per byte, plus a block. */
+typedef struct df_separators {
+    uint32_t *positions; /* Of delimiters and line ends outside quotes. The position of CRLF is that of its LF. */
+    size_t count, line_end_count;
+    uint32_t *quoted_line_ends;
+    size_t quoted_line_end_count;
+    bool has_quotes, has_doubled_quotes, has_returns;
+    bool is_ascii; /* It may be false for what follows the text. */
+} df_separators;
+
+typedef struct df_scanner {
+    /* The text starts a record. If it ends in CR, the byte after it must be the input's. With `quoting`, the scan
+     * stops at a quote that neither opens a cell, nor closes one, nor is doubled. */
+    void (*find_separators)(df_str text, char delimiter, bool quoting, df_separators *found);
+    /* Sets a bit for each quote, backslash and control character, which are what stop a run of plain text in a JSON
+     * string, and for the bytes past the end. Writes `text.size / 64 + 3` words. Returns `is_ascii`, as above. */
+    bool (*mark_string_stops)(df_str text, uint64_t *bits);
+    bool (*is_utf8)(df_str text);
+} df_scanner;
+
+/* The fastest that the processor can run, or the portable one where the environment has DFLOW_PORTABLE=1. */
+const df_scanner *df_scanner_choose(void);
+
+extern const df_scanner df_scanner_portable;
+/* NULL if the processor cannot run it. */
+const df_scanner *df_scanner_avx2(void);
