@@ -1,0 +1,108 @@
+/* How a generated program describes its job: stages, the edges between them, and params. */
+#pragma once
+
+#include <dflow/aggregate.h>
+#include <dflow/source.h>
+
+/* Rows from other stages. `run` takes at most `count` of them off the batch. */
+typedef struct df_rows_plan {
+    bool (*run)(df_stage *stage, df_cursor *cursor, size_t count);
+} df_rows_plan;
+
+/* Holds all rows and emits them in order when input ends. An item is a row with its sort key. */
+typedef struct df_sort_plan {
+    size_t item_size;
+    bool (*read)(df_stage *stage, df_cursor *cursor, void *item);
+    int (*compare)(const void *item, const void *other); /* Equal items keep their order of arrival. */
+    bool (*run)(df_stage *stage, const void *const *items, size_t count);
+} df_sort_plan;
+
+typedef struct df_sink_connector df_sink_connector;
+
+/* Writes text that the stages before it have formatted. */
+typedef struct df_sink_plan {
+    const df_sink_connector *connector;
+    df_settings settings;
+    df_format_plan format;
+} df_sink_plan;
+
+extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_sort_stage, df_sink_stage;
+
+typedef struct df_stage_plan {
+    const char *name;
+    const df_stage_calls *calls;
+    int64_t parallelism; /* 0 for the job's. */
+    uint32_t pass;       /* Passes run one after another: each but the last fills the table of a lookup. */
+    union {
+        df_source_plan source;
+        df_rows_plan rows;
+        df_aggregate_plan aggregate;
+        df_sort_plan sort;
+        df_sink_plan sink;
+    };
+} df_stage_plan;
+
+typedef enum df_partitioner {
+    DF_FORWARD,   /* To the instance of the same number. */
+    DF_HASH,      /* To the owner of the key's group. An edge into an aggregate carries partial states. */
+    DF_GLOBAL,    /* To the only instance. */
+    DF_REBALANCE, /* Batches in turn to each instance. */
+    DF_RESCALE,   /* Batches in turn to each neighbour. */
+    DF_BROADCAST,
+} df_partitioner;
+
+/* A stage's outputs, and its inputs, are numbered in the order of their edges. */
+typedef struct df_edge_plan {
+    uint32_t from, to;
+    df_partitioner partitioner;
+    bool in_order;   /* Batches carry the numbers of their source's chunks, and are delivered in that order. */
+    uint32_t branch; /* From a source: the branch whose watermark it carries. */
+} df_edge_plan;
+
+/* A window whose late rows no `late` takes. */
+typedef struct df_late_plan {
+    const char *name, *place;
+    int64_t lag; /* The longest of the `eventTime`s before it. */
+} df_late_plan;
+
+typedef struct df_job_plan {
+    int64_t parallelism;         /* 0 for one instance a core. */
+    const df_stage_plan *stages; /* Each after its inputs. */
+    const df_edge_plan *edges;
+    const df_late_plan *late;
+    uint32_t stage_count, edge_count, late_count, lookup_count;
+} df_job_plan;
+
+typedef struct df_param {
+    const char *name, *type_name, *documentation;
+    const df_type *type;
+    void *value;
+    const char *default_text; /* As written, for `--help`. NULL if it has none. */
+    const char *environment;  /* The variable that gives its default, or NULL. */
+    bool given;
+} df_param;
+
+/* One start of a job. Constants and codecs live in its context's arena. */
+typedef struct df_launch {
+    df_context context;
+    df_status status;
+    /* Runs the job to its end. */
+    bool (*run)(struct df_launch *launch, const df_job_plan *plan);
+} df_launch;
+
+typedef struct df_program {
+    const char *file;
+    df_param *params;
+    size_t param_count;
+    /* Computes the constants, checks what depends on params, and passes the plan to `launch->run`. */
+    bool (*launch)(df_launch *launch);
+} df_program;
+
+/* Each of these three fails the launch and returns false or NULL. `place` is "FILE.dflow:LINE". */
+DF_COLD bool df_launch_fault(df_launch *launch);
+DF_COLD bool df_launch_refuse(df_launch *launch, const char *place, df_str message);
+const void *df_launch_codec(df_launch *launch, const char *place, const df_format *format, df_settings settings,
+                            const df_type *row);
+
+/* Reads the command line and runs the job on threads. Returns the exit status. */
+int df_main(const df_program *program, int argc, char **argv);

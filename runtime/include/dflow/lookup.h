@@ -1,0 +1,32 @@
+/* The right side of a `lookup`. One stage fills it, in a pass of its own; after that all threads read it. */
+#pragma once
+
+#include <dflow/arena.h>
+#include <dflow/table.h>
+
+/* Entries are `struct { uint64_t hash; Key key; df_matches matches; }`. */
+typedef struct df_lookup {
+    df_table keys;
+    df_arena arena;
+} df_lookup;
+
+typedef struct df_match {
+    struct df_match *next;
+    _Alignas(DF_ARENA_ALIGNMENT) char row[];
+} df_match;
+
+/* The rows of one key, in the order read. */
+typedef struct df_matches {
+    df_match *first, *last;
+} df_matches;
+
+/* Room for one more row. */
+DF_INLINE void *df_lookup_add_match(df_lookup *lookup, df_matches *matches, size_t row_size) {
+    df_match *match = df_arena_allocate(&lookup->arena, sizeof *match + row_size);
+    match->next = NULL;
+    *(matches->last ? &matches->last->next : &matches->first) = match;
+    matches->last = match;
+    return match->row;
+}
+
+DF_INLINE const void *df_match_row(const df_match *match) { return match->row; }

@@ -1,0 +1,94 @@
+/* The generated side of a source stage, which has two loops over each chunk.
+ *
+ * The first runs as soon as the chunk is decoded, and has no effects: it takes the rows through `eventTime`, to find
+ * the chunk's latest time. Once the sequencer has put the chunks in order and so knows the watermark at the start of
+ * this one, the second judges lateness and runs the rest of the chain. All threads do both. */
+#pragma once
+
+#include <dflow/format.h>
+#include <dflow/stage.h>
+
+/* A lag so long that the watermark stays below every window. */
+#define DF_NO_LAG (6 * DF_TIME_LIMIT)
+
+typedef struct df_timed_row {
+    int64_t time;
+    size_t record; /* Which of the chunk's rows it came from. */
+} df_timed_row;
+
+/* What the first loop found. */
+typedef struct df_timed_rows {
+    df_buffer times; /* df_timed_row */
+    df_buffer rows;  /* Empty if no operator stands before `eventTime`: the rows are then the chunk's own. */
+} df_timed_rows;
+
+DF_COLD bool df_fault_time_limit(df_context *context, const char *place);
+
+DF_INLINE bool df_timed_rows_add(df_context *context, df_timed_rows *timed, size_t record, int64_t time,
+                                 const char *place) {
+    if (DF_UNLIKELY(time < -DF_TIME_LIMIT || time > DF_TIME_LIMIT)) return df_fault_time_limit(context, place);
+    *(df_timed_row *)df_buffer_extend(&timed->times, sizeof(df_timed_row)) = (df_timed_row){time, record};
+    return true;
+}
+
+/* A split's watermark, and the line that set it. */
+typedef struct df_split_clock {
+    int64_t watermark;
+    df_place raised_by;
+} df_split_clock;
+
+/* Some of a chunk's rows, for the second loop. */
+typedef struct df_slice {
+    const void *rows;
+    const df_timed_row *times; /* NULL in a branch without `eventTime`. */
+    const uint32_t *lines;
+    size_t from, to;
+    df_place first_position, first_line;
+    int64_t lag;
+    df_split_clock clock;
+} df_slice;
+
+DF_INLINE df_stamp df_slice_stamp(const df_slice *slice, size_t index) {
+    return (df_stamp){.watermark = DF_START_OF_TIME, .position = slice->first_position + index};
+}
+
+/* Stamps a row with the watermark so far, then lets the row raise it. */
+DF_INLINE df_stamp df_slice_timed_stamp(df_slice *slice, size_t index) {
+    df_timed_row row = slice->times[index];
+    df_split_clock clock = slice->clock;
+    int64_t watermark = row.time - slice->lag;
+    df_place line = slice->first_line + slice->lines[row.record];
+    bool raises = __builtin_expect_with_probability(watermark > clock.watermark, true, 0.5);
+    slice->clock.watermark = raises ? watermark : clock.watermark;
+    slice->clock.raised_by = raises ? line : clock.raised_by;
+    return (df_stamp){row.time, clock.watermark, clock.raised_by, slice->first_position + row.record};
+}
+
+typedef enum df_branch_kind { DF_BRANCH_PLAIN, DF_BRANCH_TIMED, DF_BRANCH_REJECTED } df_branch_kind;
+
+/* One way out of a source: its rows as they are, its rows through one `eventTime`, or what it could not read. */
+typedef struct df_branch {
+    df_branch_kind kind;
+    bool (*find_times)(df_stage *stage, const df_chunk *chunk, df_timed_rows *timed);
+    int64_t lag;
+    bool (*run)(df_stage *stage, df_slice *slice);
+} df_branch;
+
+/* A format with its settings. `codec` is set at launch. */
+typedef struct df_format_plan {
+    const df_format *format; /* NULL for a connector that has none. */
+    const void *codec;
+} df_format_plan;
+
+typedef struct df_source_connector df_source_connector;
+
+typedef struct df_source_plan {
+    const df_source_connector *connector;
+    df_settings settings;
+    const df_type *row;
+    df_format_plan format;
+    df_decode_function *decode;
+    bool keeps_unreadable; /* `rejected` leads to a sink, though perhaps in another pass. */
+    const df_branch *branches;
+    uint32_t branch_count;
+} df_source_plan;

@@ -1,0 +1,82 @@
+/* The stage contract. A stage is a chain of fused operators that knows nothing of threads, networks or clocks: a host
+ * hands it batches, watermarks and barriers, one call at a time, and takes what it has written to its outputs. */
+#pragma once
+
+#include <dflow/buffer.h>
+#include <dflow/context.h>
+#include <dflow/stamp.h>
+#include <dflow/status.h>
+
+/* Keys fall into groups by the top bits of their hash. Instances own ranges of groups, and state is stored by group. */
+enum { DF_KEY_GROUP_BITS = 7, DF_KEY_GROUPS = 1 << DF_KEY_GROUP_BITS };
+
+DF_INLINE uint32_t df_key_group(uint64_t hash) { return (uint32_t)(hash >> (64 - DF_KEY_GROUP_BITS)); }
+DF_INLINE uint32_t df_group_owner(uint32_t group, uint32_t instances) { return group * instances / DF_KEY_GROUPS; }
+
+#define DF_NO_CHUNK UINT64_MAX
+/* The checkpoint that is committed when all input has ended and every stage has finished. */
+#define DF_LAST_CHECKPOINT UINT64_MAX
+
+/* Where a stage writes for one outgoing edge. Writing never blocks: the host empties the lanes between calls. */
+typedef struct df_output {
+    df_buffer *lanes; /* Bytes without pointers. Only a keyed edge has more than one lane. */
+    uint32_t lane_count;
+    int64_t watermark;            /* Holds for all that is written after it is set. */
+    struct df_combiner *combiner; /* Partial aggregates that are not yet in the lanes, or NULL. */
+} df_output;
+
+DF_INLINE df_buffer *df_output_lane(df_output *output, uint64_t hash) {
+    return &output->lanes[df_group_owner(df_key_group(hash), output->lane_count)];
+}
+
+typedef struct df_stage {
+    const struct df_stage_plan *plan;
+    struct df_host *host;
+    uint32_t instance;
+    df_context context;
+    df_status status; /* Why a call failed. */
+    df_output *outputs;
+    uint32_t output_count;
+    uint64_t chunk;            /* The source chunk that the present call's rows come from, or DF_NO_CHUNK. */
+    struct df_lookup *lookups; /* The job's, from the host. */
+    struct df_late_rows *late; /* This instance's count for each window of the job. */
+} df_stage;
+
+typedef enum df_result {
+    DF_DONE,
+    DF_MORE, /* The host drains the outputs and calls `resume`, before any other call but `close`. */
+    DF_FAILED,
+    /* Only from `poll`, whose DF_DONE and DF_MORE mean rows. */
+    DF_EMPTY, /* The host wakes the stage when there may be more. */
+    DF_AT_BARRIER,
+    DF_ENDED,
+} df_result;
+
+/* A kind of stage. A call that it has no use for is NULL. */
+typedef struct df_stage_calls {
+    size_t size; /* Of its own struct, which starts with a df_stage and is zeroed. */
+    bool (*open)(df_stage *stage);
+    /* After `open`, with what `snapshot` wrote for each key group that this instance now owns. */
+    bool (*restore)(df_stage *stage, uint32_t group, df_cursor state);
+
+    df_result (*poll)(df_stage *stage);
+    /* `batch` stays valid until the call, with its resumptions, is done. */
+    df_result (*process)(df_stage *stage, uint32_t input, df_cursor batch);
+    df_result (*on_watermark)(df_stage *stage, uint32_t input, int64_t watermark);
+    df_result (*on_clock)(df_stage *stage, int64_t now);
+    /* Follows that input's watermark of DF_END_OF_TIME. */
+    df_result (*end_input)(df_stage *stage, uint32_t input);
+    df_result (*resume)(df_stage *stage);
+
+    /* Emits partial aggregates, before each barrier and before the end. */
+    df_result (*flush)(df_stage *stage);
+    /* After `flush`. A stage without keys has one instance, and files its state under group 0. */
+    void (*snapshot)(df_stage *stage, uint32_t group, df_buffer *state);
+    /* Covers every checkpoint up to this one, since notices get lost. */
+    bool (*commit)(df_stage *stage, uint64_t checkpoint);
+    /* Always called, even if `open` failed. */
+    void (*close)(df_stage *stage);
+} df_stage_calls;
+
+/* Turns the context's fault into the stage's failure, with the row that caused it. Returns false. */
+DF_COLD bool df_stage_fault(df_stage *stage, const df_type *type, const void *row);

@@ -1,0 +1,29 @@
+/* What travels with a row besides its fields. */
+#pragma once
+
+#include <dflow/base.h>
+
+#define DF_START_OF_TIME INT64_MIN
+#define DF_END_OF_TIME INT64_MAX
+
+/* Event times, lags and window sizes stay within this many microseconds of zero (36,000 years), so that sums of a few
+ * of them cannot overflow. */
+#define DF_TIME_LIMIT (INT64_C(1) << 60)
+
+/* A place in the job's input: a split, numbered in order of name, and a count of rows or lines within it. */
+typedef uint64_t df_place;
+enum { DF_PLACE_COUNT_BITS = 44 };
+
+DF_INLINE df_place df_place_in(uint32_t split, uint64_t count) {
+    return (uint64_t)split << DF_PLACE_COUNT_BITS | count;
+}
+
+typedef struct df_stamp {
+    int64_t time;
+    int64_t watermark;  /* Of the row's own split, just before the row was read. Lateness is judged by this alone. */
+    df_place raised_by; /* The line that set that watermark. */
+    df_place position;  /* Counts rows from 1. It is 0 for a row that an operator made. */
+} df_stamp;
+
+/* A row that an operator made is never late. */
+DF_INLINE df_stamp df_stamp_at(int64_t time) { return (df_stamp){.time = time, .watermark = DF_START_OF_TIME}; }

@@ -1,0 +1,74 @@
+#include "runtime/operators/combiner.h"
+
+#include "runtime/operators/panes.h"
+
+enum {
+    MOST_GROUP_BYTES = 8 << 20,
+    MOST_ARENA_BYTES = 16 << 20,
+    MOST_PANES = 1 << 15,
+    /* After filling up with keys that hardly repeat, it passes on this many times as many rows before it tries again. */
+    BACK_OFF = 8,
+};
+
+df_combiner *df_combiner_new(const df_aggregate_plan *plan) {
+    df_combiner *combiner = df_allocate(sizeof *combiner);
+    combiner->plan = plan;
+    return combiner;
+}
+
+void df_combiner_free(df_combiner *combiner) {
+    df_panes_free(&combiner->panes);
+    df_arena_free(&combiner->arena);
+    df_free(combiner);
+}
+
+void *df_combiner_add(df_combiner *combiner, df_pane *pane, uint64_t hash) {
+    size_t size = combiner->plan->aggregator->group_size;
+    combiner->groups_added++;
+    combiner->groups_held++;
+    return combiner->rows_to_pass ? df_table_append(&pane->groups, size, hash) : df_table_add(&pane->groups, size, hash);
+}
+
+static void send_earliest(df_output *output) {
+    df_combiner *combiner = output->combiner;
+    const df_aggregator *aggregator = combiner->plan->aggregator;
+    df_pane *pane = df_panes_take_earliest(&combiner->panes);
+    for (size_t i = 0; i < pane->groups.count; i++) {
+        const void *group = df_table_entry(&pane->groups, aggregator->group_size, i);
+        df_buffer *lane = df_output_lane(output, df_entry_hash(group));
+        df_put_partial(lane, aggregator, pane->range, group, df_group_state(aggregator, group));
+    }
+    combiner->groups_held -= pane->groups.count;
+    df_panes_recycle(&combiner->panes, pane);
+}
+
+void df_combiner_send_closed(df_output *output, int64_t watermark) {
+    df_combiner *combiner = output->combiner;
+    while (df_panes_count(&combiner->panes) &&
+           df_window_is_closed(combiner->plan, df_panes_get(&combiner->panes, 0)->range.first, watermark))
+        send_earliest(output);
+}
+
+void df_combiner_send_all(df_output *output) {
+    df_combiner *combiner = output->combiner;
+    df_combiner_send_closed(output, DF_END_OF_TIME);
+    df_arena_reset(&combiner->arena);
+    combiner->rows_added = combiner->groups_added = 0;
+}
+
+static bool is_full(const df_combiner *combiner) {
+    return combiner->groups_held * combiner->plan->aggregator->group_size >= MOST_GROUP_BYTES ||
+           combiner->arena.reserved_bytes >= MOST_ARENA_BYTES || df_panes_count(&combiner->panes) >= MOST_PANES;
+}
+
+void df_combiner_send_if_full(df_output *output) {
+    df_combiner *combiner = output->combiner;
+    uint64_t rows = combiner->rows_added;
+    if (combiner->rows_to_pass)
+        combiner->rows_to_pass -= rows < combiner->rows_to_pass ? rows : combiner->rows_to_pass;
+    else if (!is_full(combiner))
+        return;
+    else if (rows < combiner->groups_added + combiner->groups_added / 2)
+        combiner->rows_to_pass = BACK_OFF * rows;
+    df_combiner_send_all(output);
+}

@@ -1,0 +1,147 @@
+#include "runtime/operators/groups.h"
+
+#include <string.h>
+
+#include "runtime/operators/panes.h"
+
+enum { LEAST_BYTES_TO_COMPACT = 1 << 20 };
+
+void df_groups_open(df_groups *groups, const df_aggregate_plan *plan, df_context *context) {
+    *groups = (df_groups){
+        .plan = plan,
+        .context = context,
+        .compact_at_bytes = LEAST_BYTES_TO_COMPACT,
+        .incoming = df_allocate(plan->aggregator->group_size),
+        .sliding = {.aggregator = plan->aggregator, .context = context, .arena = &groups->arena},
+    };
+}
+
+void df_groups_close(df_groups *groups) {
+    if (groups->closing) df_panes_recycle(&groups->panes, groups->closing);
+    df_panes_free(&groups->panes);
+    df_sliding_free(&groups->sliding);
+    df_arena_free(&groups->arena);
+    df_free(groups->incoming);
+}
+
+/* Nothing in the arena is freed on its own. Instead, what is still used moves out each time the arena has grown enough
+ * to pay for the move. */
+static void compact(df_groups *groups) {
+    const df_aggregator *aggregator = groups->plan->aggregator;
+    df_arena fresh = {0};
+    size_t visited = groups->sliding.keys.count;
+    for (size_t i = 0; i < df_panes_count(&groups->panes); i++) {
+        const df_table *table = &df_panes_get(&groups->panes, i)->groups;
+        for (size_t j = 0; j < table->count; j++)
+            df_keep_group(aggregator, &fresh, df_table_entry(table, aggregator->group_size, j));
+        visited += table->count;
+    }
+    df_sliding_keep(&groups->sliding, &fresh);
+    df_arena_free(&groups->arena);
+    groups->arena = fresh;
+    groups->compact_at_bytes = 3 * fresh.reserved_bytes + visited * aggregator->group_size + LEAST_BYTES_TO_COMPACT;
+}
+
+static void compact_if_due(df_groups *groups) {
+    if (groups->arena.reserved_bytes >= groups->compact_at_bytes) compact(groups);
+}
+
+static bool merge_group(df_groups *groups, df_table *table, const void *incoming) {
+    const df_aggregator *aggregator = groups->plan->aggregator;
+    uint64_t hash = df_entry_hash(incoming);
+    void *group = df_table_find(table, aggregator->group_size, hash, aggregator->same_key, incoming);
+    if (group)
+        return aggregator->merge(groups->context, &groups->arena, df_group_state(aggregator, group),
+                                 df_group_state(aggregator, incoming));
+    group = memcpy(df_table_add(table, aggregator->group_size, hash), incoming, aggregator->group_size);
+    df_keep_group(aggregator, &groups->arena, group);
+    return true;
+}
+
+bool df_groups_merge(df_groups *groups, df_cursor partials) {
+    while (df_cursor_more(&partials)) {
+        df_range range = df_get_partial(groups->context, &partials, groups->plan->aggregator, groups->incoming);
+        if (!merge_group(groups, &df_panes_at(&groups->panes, range)->groups, groups->incoming)) return false;
+    }
+    compact_if_due(groups);
+    return true;
+}
+
+/* The first window of the earliest pane, if there is one. */
+static bool earliest_window(const df_groups *groups, int64_t *window) {
+    if (!df_panes_count(&groups->panes)) return false;
+    *window = df_panes_get(&groups->panes, 0)->range.first;
+    return true;
+}
+
+static void describe(df_groups *groups, int64_t window, size_t count, df_closed_groups *closed) {
+    df_windows windows = groups->plan->windows;
+    *closed = (df_closed_groups){df_window_start(windows, window), df_window_end(windows, window), groups->closed, count};
+}
+
+static void next_from_panes(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+    const df_aggregator *aggregator = groups->plan->aggregator;
+    if (groups->closing && groups->next_group == groups->closing->groups.count) {
+        df_panes_recycle(&groups->panes, groups->closing);
+        groups->closing = NULL;
+    }
+    if (!groups->closing) {
+        int64_t window;
+        if (!earliest_window(groups, &window) || !df_window_is_closed(groups->plan, window, watermark)) return;
+        groups->closing = df_panes_take_earliest(&groups->panes);
+        groups->next_group = 0;
+    }
+    size_t count = 0;
+    while (count < DF_CLOSED_GROUPS_AT_ONCE && groups->next_group < groups->closing->groups.count) {
+        const void *group = df_table_entry(&groups->closing->groups, aggregator->group_size, groups->next_group++);
+        groups->closed[count++] = (df_closed_group){group, df_group_state(aggregator, group)};
+    }
+    describe(groups, groups->closing->range.first, count, closed);
+}
+
+static bool begin_sliding_window(df_groups *groups, int64_t window) {
+    compact_if_due(groups);
+    df_sliding_begin(&groups->sliding, window);
+    for (int64_t first; earliest_window(groups, &first) && first <= window;) {
+        df_pane *pane = df_panes_take_earliest(&groups->panes);
+        bool entered = df_sliding_enter(&groups->sliding, pane);
+        df_panes_recycle(&groups->panes, pane);
+        if (!entered) return false;
+    }
+    return true;
+}
+
+static bool next_from_sliding(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+    df_sliding *sliding = &groups->sliding;
+    size_t count;
+    for (;;) {
+        if (!df_sliding_next(sliding, groups->closed, DF_CLOSED_GROUPS_AT_ONCE, &count)) return false;
+        if (count) break;
+        int64_t window = sliding->window + 1;
+        if (!sliding->keys.count && !earliest_window(groups, &window)) return true;
+        if (!df_window_is_closed(groups->plan, window, watermark)) return true;
+        if (!begin_sliding_window(groups, window)) return false;
+    }
+    describe(groups, sliding->window, count, closed);
+    return true;
+}
+
+bool df_groups_next_closed(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+    closed->count = 0;
+    if (groups->plan->windows.size > groups->plan->windows.every) return next_from_sliding(groups, watermark, closed);
+    next_from_panes(groups, watermark, closed);
+    return true;
+}
+
+void df_groups_snapshot(const df_groups *groups, uint32_t key_group, df_buffer *state) {
+    const df_aggregator *aggregator = groups->plan->aggregator;
+    for (size_t i = 0; i < df_panes_count(&groups->panes); i++) {
+        const df_pane *pane = df_panes_get(&groups->panes, i);
+        for (size_t j = 0; j < pane->groups.count; j++) {
+            const void *group = df_table_entry(&pane->groups, aggregator->group_size, j);
+            if (df_key_group(df_entry_hash(group)) == key_group)
+                df_put_partial(state, aggregator, pane->range, group, df_group_state(aggregator, group));
+        }
+    }
+    df_sliding_snapshot(&groups->sliding, key_group, state);
+}

@@ -1,0 +1,125 @@
+#include "runtime/operators/panes.h"
+
+#include <dflow/hash.h>
+
+#include <string.h>
+
+typedef struct pane_entry {
+    uint64_t hash;
+    df_pane *pane;
+} pane_entry;
+
+static uint64_t hash_range(df_range range) { return df_hash_combine(df_hash_int(range.first), df_hash_int(range.last)); }
+
+static bool has_range(const void *entry, const void *key) {
+    const df_range *range = &((const pane_entry *)entry)->pane->range, *wanted = key;
+    return range->first == wanted->first && range->last == wanted->last;
+}
+
+static pane_entry *find_entry(const df_panes *panes, df_range range) {
+    return df_table_find(&panes->by_range, sizeof(pane_entry), hash_range(range), has_range, &range);
+}
+
+static df_pane **heap_of(const df_panes *panes) { return (df_pane **)panes->heap.data; }
+
+size_t df_panes_count(const df_panes *panes) { return panes->by_range.count; }
+
+df_pane *df_panes_get(const df_panes *panes, size_t index) { return heap_of(panes)[index]; }
+
+static bool comes_before(const df_pane *pane, const df_pane *other) {
+    if (pane->range.first != other->range.first) return pane->range.first < other->range.first;
+    return pane->range.last < other->range.last;
+}
+
+static void heap_push(df_panes *panes, df_pane *pane) {
+    size_t at = panes->heap.size / sizeof(df_pane *);
+    df_buffer_extend(&panes->heap, sizeof(df_pane *));
+    df_pane **heap = heap_of(panes);
+    for (; at > 0 && comes_before(pane, heap[(at - 1) / 2]); at = (at - 1) / 2) heap[at] = heap[(at - 1) / 2];
+    heap[at] = pane;
+}
+
+static df_pane *heap_pop(df_panes *panes) {
+    df_pane **heap = heap_of(panes), *top = heap[0];
+    size_t count = (panes->heap.size -= sizeof(df_pane *)) / sizeof(df_pane *), at = 0;
+    for (size_t child; (child = 2 * at + 1) < count; at = child) {
+        if (child + 1 < count && comes_before(heap[child + 1], heap[child])) child++;
+        if (!comes_before(heap[child], heap[count])) break;
+        heap[at] = heap[child];
+    }
+    heap[at] = heap[count];
+    return top;
+}
+
+static df_pane *add_pane(df_panes *panes, df_range range) {
+    df_pane *pane = panes->spares ? panes->spares : df_allocate(sizeof *pane);
+    panes->spares = pane->next_spare;
+    pane->range = range;
+    pane_entry *entry = df_table_add(&panes->by_range, sizeof *entry, hash_range(range));
+    entry->pane = pane;
+    heap_push(panes, pane);
+    return pane;
+}
+
+df_pane *df_panes_find_or_add(df_panes *panes, df_range range) {
+    pane_entry *entry = find_entry(panes, range);
+    return *df_panes_recent(panes, range) = entry ? entry->pane : add_pane(panes, range);
+}
+
+df_pane *df_panes_take_earliest(df_panes *panes) {
+    df_pane *pane = heap_pop(panes), **recent = df_panes_recent(panes, pane->range);
+    df_table_remove(&panes->by_range, sizeof(pane_entry), find_entry(panes, pane->range));
+    if (*recent == pane) *recent = NULL;
+    return pane;
+}
+
+void df_panes_recycle(df_panes *panes, df_pane *pane) {
+    df_table_clear(&pane->groups);
+    pane->next_spare = panes->spares;
+    panes->spares = pane;
+}
+
+static void free_pane(df_pane *pane) {
+    df_table_free(&pane->groups);
+    df_free(pane);
+}
+
+void df_panes_free(df_panes *panes) {
+    for (size_t i = 0; i < df_panes_count(panes); i++) free_pane(df_panes_get(panes, i));
+    for (df_pane *pane = panes->spares, *next; pane; pane = next) {
+        next = pane->next_spare;
+        free_pane(pane);
+    }
+    df_table_free(&panes->by_range);
+    df_buffer_free(&panes->heap);
+}
+
+bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t watermark) {
+    return plan->windows.size ? df_window_end(plan->windows, window) <= watermark : watermark == DF_END_OF_TIME;
+}
+
+void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
+                    const void *state) {
+    char *head = df_buffer_extend(buffer, sizeof range + sizeof(uint64_t));
+    memcpy(head, &range, sizeof range);
+    memcpy(head + sizeof range, group, sizeof(uint64_t));
+    aggregator->put(buffer, group, state);
+}
+
+df_range df_get_partial(df_context *context, df_cursor *cursor, const df_aggregator *aggregator, void *group) {
+    df_range range;
+    df_cursor_read(cursor, &range, sizeof range);
+    df_cursor_read(cursor, group, sizeof(uint64_t));
+    aggregator->get(context, cursor, group);
+    return range;
+}
+
+void df_copy_state(const df_aggregator *aggregator, df_arena *arena, void *copy, const void *state) {
+    memcpy(copy, state, aggregator->state_size);
+    if (aggregator->keep_state) aggregator->keep_state(arena, copy);
+}
+
+void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group) {
+    if (aggregator->keep_key) aggregator->keep_key(arena, group);
+    if (aggregator->keep_state) aggregator->keep_state(arena, df_group_state(aggregator, group));
+}

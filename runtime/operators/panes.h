@@ -1,0 +1,30 @@
+/* The open panes of an aggregate: found by their range of windows, and taken out in order of their first window, so
+ * that closing a window never scans the open ones. */
+#pragma once
+
+#include <dflow/aggregate.h>
+
+size_t df_panes_count(const df_panes *panes);
+/* In no particular order, but index 0 has the earliest first window. */
+df_pane *df_panes_get(const df_panes *panes, size_t index);
+
+/* Takes out the pane at index 0. The caller gives it back with `df_panes_recycle`. */
+df_pane *df_panes_take_earliest(df_panes *panes);
+void df_panes_recycle(df_panes *panes, df_pane *pane);
+void df_panes_free(df_panes *panes);
+
+/* Whether the watermark closes that window of the aggregate. */
+bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t watermark);
+
+/* Partial states, on an edge and in a snapshot, are a sequence of (df_range, hash, key, state). */
+void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
+                    const void *state);
+df_range df_get_partial(df_context *context, df_cursor *cursor, const df_aggregator *aggregator, void *group);
+
+static inline void *df_group_state(const df_aggregator *aggregator, const void *group) {
+    return (char *)group + aggregator->state_offset;
+}
+
+/* Copies that share no memory with the original, since states are changed in place. */
+void df_copy_state(const df_aggregator *aggregator, df_arena *arena, void *copy, const void *state);
+void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group);
