@@ -17,3 +17,11 @@ const void *df_settings_find(df_settings settings, const char *name, df_kind kin
     }
     return NULL;
 }
+
+char *df_settings_text(df_settings settings, const char *name, df_status *status) {
+    const df_str *text = DF_SETTING(settings, name, DF_STRING, df_str);
+    if (!text) return NULL;
+    if (!memchr(text->data, '\0', text->size)) return memcpy(df_allocate(text->size + 1), text->data, text->size);
+    df_fail(status, DF_BAD_DATA, "the %s that starts \"%s\" holds a zero byte", name, text->data);
+    return NULL;
+}

@@ -1,6 +1,7 @@
 /* The arguments of a connector or a format, by the names that stdlib/ declares. They last as long as the job. */
 #pragma once
 
+#include <dflow/status.h>
 #include <dflow/value.h>
 
 typedef struct df_setting {
@@ -18,3 +19,7 @@ typedef struct df_settings {
 const void *df_settings_find(df_settings settings, const char *name, df_kind kind);
 
 #define DF_SETTING(settings, name, kind, T) ((const T *)df_settings_find(settings, name, kind))
+
+/* A string setting for the C library, which the caller frees. NULL if it is absent or null, and also, with a failure,
+ * if it holds a zero byte. */
+char *df_settings_text(df_settings settings, const char *name, df_status *status);

@@ -74,9 +74,13 @@ typedef struct df_branch {
     bool (*run)(df_stage *stage, df_slice *slice);
 } df_branch;
 
-/* A format with its settings. `codec` is set at launch. */
+DF_INLINE bool df_branch_has_lag(const df_branch *branch) {
+    return branch->kind == DF_BRANCH_TIMED && branch->lag != DF_NO_LAG;
+}
+
 typedef struct df_format_plan {
     const df_format *format; /* NULL for a connector that has none. */
+    df_settings settings;
     const void *codec;
 } df_format_plan;
 

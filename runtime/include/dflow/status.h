@@ -9,6 +9,7 @@ typedef enum df_code {
     DF_BAD_USAGE = 2,
     DF_OUTSIDE = 3, /* Something outside failed, which is worth a retry. */
     DF_INTERRUPTED = 130,
+    DF_OUTPUT_CLOSED = 141, /* Nobody reads standard output any more. A job reports it as 0 or DF_OUTSIDE. */
     DF_TERMINATED = 143,
 } df_code;
 

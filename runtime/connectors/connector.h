@@ -1,0 +1,48 @@
+/* What a source or a sink implements. stdlib/ declares each connector with the name of its table of calls. */
+#pragma once
+
+#include <dflow/job.h>
+
+#include "runtime/connectors/file/listing.h"
+
+/* The part of a split that becomes one chunk. Offsets count what the connector likes, such as bytes or rows. */
+typedef struct df_extent {
+    uint64_t start, end;
+    bool last;
+    const void *layout;      /* From the format's preamble. */
+    uint32_t preamble_lines; /* The line ends before the split's first record. */
+    df_buffer storage;       /* For the chunk's text. */
+} df_extent;
+
+typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_claim;
+
+typedef struct df_split_request {
+    const df_source_plan *plan;
+    const char *name, *shown_name;
+    uint64_t offset; /* Where to go on from, after a restore. */
+    size_t chunk_bytes;
+} df_split_request;
+
+struct df_source_connector {
+    /* The names of the splits. NULL for a connector with one, which is named after its source. */
+    bool (*list)(const df_source_plan *plan, df_arena *arena, df_listing *splits, df_status *status);
+    void *(*open)(const df_split_request *request, df_status *status);
+    /* Whether `claim` does the reading, so that other threads had better look to other splits. NULL for no. */
+    bool (*reads_in_claim)(const void *split);
+    /* Takes the next extent, without blocking. One thread at a time, and never after the last. */
+    df_claim (*claim)(void *split, df_extent *extent, df_status *status);
+    /* What to wait on after DF_CLAIM_MUST_WAIT. */
+    int (*descriptor)(const void *split);
+    /* Gives the chunk its text, or its rows if there is no format, and makes the extent's end exact. Any threads. */
+    bool (*read)(const void *split, df_extent *extent, df_chunk *chunk, df_status *status);
+    void (*close)(void *split);
+};
+
+struct df_sink_connector {
+    void *(*open)(df_settings settings, df_status *status);
+    /* Takes whole rows. */
+    bool (*write)(void *sink, const char *text, size_t size, df_status *status);
+    /* As the stage's call. NULL for a sink that cannot hold anything back. */
+    bool (*commit)(void *sink, uint64_t checkpoint, df_status *status);
+    void (*close)(void *sink);
+};

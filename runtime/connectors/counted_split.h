@@ -1,0 +1,14 @@
+/* A split whose rows are made from their numbers, as those of a list or a sequence are. Offsets count rows. */
+#pragma once
+
+#include "runtime/connectors/connector.h"
+
+typedef struct df_counted_split {
+    const df_source_plan *plan;
+    uint64_t next, count, rows_per_chunk;
+} df_counted_split;
+
+df_counted_split *df_counted_split_open(const df_split_request *request, uint64_t count);
+df_claim df_counted_split_claim(void *split, df_extent *extent, df_status *status);
+/* Sets up the chunk, and returns room for the extent's rows. Row n counts as line n + 1. */
+void *df_counted_split_rows(const df_counted_split *split, const df_extent *extent, df_chunk *chunk);

@@ -1,0 +1,28 @@
+/* `fromList`: rows that are computed at launch. */
+#include <string.h>
+
+#include "runtime/connectors/counted_split.h"
+
+static const df_list *rows_of(const df_source_plan *plan) { return DF_SETTING(plan->settings, "rows", DF_LIST, df_list); }
+
+static void *open_list(const df_split_request *request, df_status *status) {
+    (void)status;
+    return df_counted_split_open(request, (uint64_t)rows_of(request->plan)->count);
+}
+
+static bool read_list(const void *counted, df_extent *extent, df_chunk *chunk, df_status *status) {
+    (void)status;
+    const df_counted_split *split = counted;
+    size_t row_size = split->plan->row->size;
+    void *rows = df_counted_split_rows(split, extent, chunk);
+    const char *items = rows_of(split->plan)->items;
+    if (chunk->row_count) memcpy(rows, items + extent->start * row_size, chunk->row_count * row_size);
+    return true;
+}
+
+const df_source_connector df_from_list = {
+    .open = open_list,
+    .claim = df_counted_split_claim,
+    .read = read_list,
+    .close = df_free,
+};

@@ -1,0 +1,42 @@
+/* A task's inputs: many channels, read as one series of events. Only the owning task calls in.
+ *
+ * - An input's watermark is the least of its open channels'.
+ * - The batches of an input that is in order come by chunk number, whichever instance decoded them.
+ * - Barriers are aligned. A channel that has delivered barrier N goes unread until every open channel has, so snapshot N
+ *   covers all rows before the barrier and none after. */
+#pragma once
+
+#include "runtime/engine/ring.h"
+
+typedef enum df_event_kind {
+    DF_EVENT_NONE, /* For now. */
+    DF_EVENT_BATCH,
+    DF_EVENT_WATERMARK,
+    DF_EVENT_BARRIER,
+    DF_EVENT_INPUT_ENDED,
+    DF_EVENT_ALL_ENDED,
+} df_event_kind;
+
+typedef struct df_event {
+    df_event_kind kind;
+    uint32_t input;
+    const df_message *message; /* Of a batch; valid until the next event is asked for. */
+    int64_t watermark;
+    uint64_t barrier;
+} df_event;
+
+/* A zeroed gate has no inputs. */
+typedef struct df_gate {
+    df_buffer inputs, channels;
+    size_t turn;                     /* The channel being read, or to try first. */
+    enum { DF_GATE_BETWEEN, DF_GATE_AFTER_BATCH, DF_GATE_AFTER_WATERMARK } progress;
+    uint64_t barrier;                /* The one being aligned, or 0. */
+    size_t open_count, at_barrier_count;
+} df_gate;
+
+/* Channels belong to the input that was added last. */
+void df_gate_add_input(df_gate *gate, bool in_order);
+void df_gate_add_channel(df_gate *gate, df_channel *channel);
+
+df_event df_gate_next(df_gate *gate);
+void df_gate_free(df_gate *gate);

@@ -1,0 +1,17 @@
+/* What a stage instance may ask of its host. */
+#pragma once
+
+#include <dflow/job.h>
+
+typedef struct df_host {
+    const df_job_plan *job;
+    struct df_sequencer *sequencer; /* Assigns a source its chunks. NULL for other stages. */
+
+    int64_t (*now)(struct df_host *host);
+    /* Has the stage called again soon. Any thread may ask. */
+    void (*wake)(struct df_host *host);
+    /* The same, once, when the descriptor can be read. */
+    void (*wake_when_readable)(struct df_host *host, int descriptor);
+    /* Has `on_clock` called once at this time, in place of any time set before. */
+    void (*set_clock)(struct df_host *host, int64_t at);
+} df_host;

@@ -1,0 +1,77 @@
+#include "runtime/engine/outlet.h"
+
+#include "runtime/engine/host.h"
+
+void df_outlet_open(df_outlet *outlet, const df_edge_plan *edge, df_output *output, df_channel *channels,
+                    uint32_t channel_count, uint32_t instance) {
+    *outlet = (df_outlet){
+        .edge = edge,
+        .output = output,
+        .channels = channels,
+        .channel_count = channel_count,
+        .turn = instance % channel_count,
+        .next.watermark = DF_START_OF_TIME,
+        .owed = df_allocate(channel_count * sizeof(bool)),
+    };
+    output->lane_count = edge->partitioner == DF_HASH ? channel_count : 1;
+    output->lanes = df_allocate(output->lane_count * sizeof(df_buffer));
+    output->watermark = DF_START_OF_TIME;
+}
+
+void df_outlet_close(df_outlet *outlet) {
+    for (uint32_t i = 0; i < outlet->output->lane_count; i++) df_buffer_free(&outlet->output->lanes[i]);
+    df_free(outlet->output->lanes);
+    df_free(outlet->owed);
+}
+
+/* The rows for that channel, or NULL if it gets none. */
+static df_buffer *lane_for(const df_outlet *outlet, uint32_t channel) {
+    df_buffer *lane = outlet->output->lanes;
+    if (outlet->edge->partitioner == DF_HASH)
+        lane += channel;
+    else if (outlet->edge->partitioner != DF_BROADCAST && channel != outlet->turn)
+        return NULL;
+    return lane->size ? lane : NULL;
+}
+
+void df_outlet_seal(df_outlet *outlet, df_message markers) {
+    markers.watermark = markers.ends ? DF_END_OF_TIME : outlet->output->watermark;
+    if (!outlet->edge->in_order) markers.chunk = DF_NO_CHUNK;
+    markers.ends_chunk &= markers.chunk != DF_NO_CHUNK;
+    /* Every chunk number reaches every receiver, even with no rows, or order could not be rebuilt. */
+    bool for_all = markers.ends_chunk || markers.barrier || markers.ends || markers.watermark != outlet->next.watermark;
+    if (outlet->output->lanes[0].size) outlet->turn = (outlet->turn + 1) % outlet->channel_count;
+    outlet->next = markers;
+    for (uint32_t i = 0; i < outlet->channel_count; i++) {
+        outlet->owed[i] = for_all || lane_for(outlet, i);
+        outlet->owed_count += outlet->owed[i];
+    }
+}
+
+static void fill(df_outlet *outlet, uint32_t channel, df_message *slot) {
+    df_buffer batch = slot->batch, *lane = lane_for(outlet, channel);
+    batch.size = 0;
+    *slot = outlet->next;
+    if (lane && outlet->edge->partitioner == DF_BROADCAST && outlet->owed_count > 1) {
+        df_buffer_append(&batch, lane->data, lane->size);
+    } else if (lane) {
+        df_buffer spare = batch;
+        batch = *lane;
+        *lane = spare;
+    }
+    slot->batch = batch;
+}
+
+bool df_outlet_send(df_outlet *outlet) {
+    for (uint32_t i = 0; outlet->owed_count && i < outlet->channel_count; i++) {
+        df_channel *channel = &outlet->channels[i];
+        df_message *slot = outlet->owed[i] ? df_ring_back(&channel->ring) : NULL;
+        if (!slot) continue;
+        fill(outlet, i, slot);
+        df_ring_push(&channel->ring);
+        channel->consumer->wake(channel->consumer);
+        outlet->owed[i] = false;
+        outlet->owed_count--;
+    }
+    return outlet->owed_count == 0;
+}

@@ -1,0 +1,28 @@
+/* One of a task's outputs: it moves what the stage wrote into the channels of an edge. Only the owning task calls in.
+ * A full ring never blocks it; it keeps what it could not send, and the task waits. */
+#pragma once
+
+#include <dflow/job.h>
+
+#include "runtime/engine/ring.h"
+
+typedef struct df_outlet {
+    const df_edge_plan *edge;
+    df_output *output;
+    df_channel *channels;
+    uint32_t channel_count;
+    uint32_t turn;   /* Who gets the next batch, where batches are dealt. */
+    df_message next; /* What is being sent, less its batch. */
+    bool *owed;      /* To each channel. */
+    uint32_t owed_count;
+} df_outlet;
+
+/* Gives `output` its lanes. */
+void df_outlet_open(df_outlet *outlet, const df_edge_plan *edge, df_output *output, df_channel *channels,
+                    uint32_t channel_count, uint32_t instance);
+void df_outlet_close(df_outlet *outlet);
+
+/* Starts sending the lanes with these markers. Everything before must have been sent. */
+void df_outlet_seal(df_outlet *outlet, df_message markers);
+/* True once nothing is left to send, and the stage may write again. */
+bool df_outlet_send(df_outlet *outlet);

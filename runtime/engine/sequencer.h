@@ -1,0 +1,67 @@
+/* Lets all instances of a source read its splits at once, and yet behave as one reader.
+ *
+ * An instance claims a numbered piece, decodes it on the guess that it starts with a record, and posts it. Pieces are
+ * confirmed in order of number: the sequencer checks the guess against what the piece before left over, and tells the
+ * piece its first line, first row and watermarks. Only then are its rows run. Any thread may call in. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "runtime/engine/host.h"
+#include "runtime/engine/splits.h"
+
+typedef struct df_sequencer df_sequencer;
+
+typedef enum df_piece_state {
+    DF_PIECE_CLAIMED,
+    DF_PIECE_POSTED,
+    DF_PIECE_MISGUESSED, /* Take the rest, decode it again and post it again. */
+    DF_PIECE_CONFIRMED,
+} df_piece_state;
+
+/* For one branch of the source. */
+typedef struct df_piece_clock {
+    df_split_clock reached; /* Posted: by this piece alone, with `raised_by` counting from its first line. */
+    df_split_clock start;   /* Confirmed: its split's, before its first row. */
+    int64_t watermark;      /* Confirmed: the whole source's, after its last row. */
+} df_piece_clock;
+
+/* The instance owns it, but leaves it alone while it is posted. */
+typedef struct df_piece {
+    _Atomic df_piece_state state;
+    df_host *owner;
+    uint64_t number;
+    struct df_split *split;
+    const void *connection; /* What the connector opened. */
+    df_extent extent;
+    df_chunk chunk;
+    df_piece_clock *clocks;
+    bool has_rest;  /* Its text starts with what the piece before left. */
+    bool stops_job; /* No later piece is confirmed, so the first fault in the input is the one reported. */
+    df_place first_position, first_line;
+    struct df_piece *next;
+} df_piece;
+
+typedef enum df_offer { DF_OFFER_PIECE, DF_OFFER_LATER, DF_OFFER_NO_MORE, DF_OFFER_FAILED } df_offer;
+
+df_sequencer *df_sequencer_new(const df_stage_plan *source, const df_splits *splits, size_t chunk_bytes);
+void df_sequencer_free(df_sequencer *sequencer);
+const df_splits *df_sequencer_splits(const df_sequencer *sequencer);
+
+/* After DF_OFFER_LATER the piece's owner is woken when there may be a piece, or a higher watermark. */
+df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status *status);
+/* If the piece is next to be confirmed, appends what the one before it left over and sets `has_rest`. */
+void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer *text);
+/* Its owner is woken when its state changes, unless that happens in this call. */
+void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);
+/* The watermark of one branch after all confirmed pieces. It holds for an instance that has none left to run. */
+int64_t df_sequencer_watermark(df_sequencer *sequencer, uint32_t branch);
+
+/* Puts a barrier before the next piece to be claimed, for all instances alike. */
+void df_sequencer_cut(df_sequencer *sequencer);
+/* Whether an instance that has passed `*passed` barriers, and whose oldest piece is `oldest` (or NULL), is at the next.
+ * If so, counts it. */
+bool df_sequencer_reach_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest);
+/* Where each split stood at the last barrier, once an instance has reached it; and going on from there. */
+df_cursor df_sequencer_positions(df_sequencer *sequencer);
+void df_sequencer_restore(df_sequencer *sequencer, df_cursor positions);

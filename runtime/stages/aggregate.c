@@ -1,0 +1,76 @@
+/* A stage that merges partial aggregates, and runs its chain on the groups of each window as it closes. */
+#include "runtime/operators/groups.h"
+#include "runtime/stages/chain.h"
+
+typedef struct aggregate_stage {
+    df_stage stage;
+    df_groups groups;
+    int64_t watermark;
+} aggregate_stage;
+
+static df_groups *groups_of(df_stage *stage) { return &((aggregate_stage *)stage)->groups; }
+
+static bool open_aggregate(df_stage *stage) {
+    df_groups_open(groups_of(stage), &stage->plan->aggregate, &stage->context);
+    return df_chain_open(stage);
+}
+
+static df_result fail_in_merge(df_stage *stage) {
+    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  while merging the partial aggregates of `%s`",
+            stage->context.fault.place, stage->context.fault.message, stage->plan->name);
+    return DF_FAILED;
+}
+
+static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
+    (void)input;
+    if (!df_groups_merge(groups_of(stage), batch)) return fail_in_merge(stage);
+    df_arena_reset(&stage->context.arena);
+    return DF_DONE;
+}
+
+static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
+    (void)group;
+    return process(stage, 0, state) == DF_DONE;
+}
+
+/* The outputs' watermark moves only once all the windows that it closes have been emitted. */
+static df_result resume(df_stage *stage) {
+    int64_t watermark = ((aggregate_stage *)stage)->watermark;
+    do {
+        df_closed_groups closed;
+        if (!df_groups_next_closed(groups_of(stage), watermark, &closed)) return fail_in_merge(stage);
+        if (!closed.count) {
+            df_chain_advance(stage, watermark);
+            return DF_DONE;
+        }
+        if (!stage->plan->aggregate.run(stage, &closed)) return DF_FAILED;
+    } while (!df_chain_end_slice(stage));
+    return DF_MORE;
+}
+
+static df_result on_watermark(df_stage *stage, uint32_t input, int64_t watermark) {
+    (void)input;
+    ((aggregate_stage *)stage)->watermark = watermark;
+    return resume(stage);
+}
+
+static void snapshot(df_stage *stage, uint32_t group, df_buffer *state) {
+    df_groups_snapshot(groups_of(stage), group, state);
+}
+
+static void close_aggregate(df_stage *stage) {
+    df_groups_close(groups_of(stage));
+    df_chain_close(stage);
+}
+
+const df_stage_calls df_aggregate_stage = {
+    .size = sizeof(aggregate_stage),
+    .open = open_aggregate,
+    .restore = restore,
+    .process = process,
+    .on_watermark = on_watermark,
+    .resume = resume,
+    .flush = df_chain_flush,
+    .snapshot = snapshot,
+    .close = close_aggregate,
+};

@@ -1,0 +1,67 @@
+#include "runtime/stages/chain.h"
+
+#include <dflow/json.h>
+
+#include "runtime/engine/host.h"
+#include "runtime/operators/combiner.h"
+
+enum { FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
+
+void df_chain_each_output(df_stage *stage, void (*visit)(df_stage *, const df_edge_plan *, df_output *)) {
+    const df_job_plan *job = stage->host->job;
+    df_output *output = stage->outputs;
+    for (const df_edge_plan *edge = job->edges; edge < job->edges + job->edge_count; edge++)
+        if (&job->stages[edge->from] == stage->plan) visit(stage, edge, output++);
+}
+
+static void add_combiner(df_stage *stage, const df_edge_plan *edge, df_output *output) {
+    const df_stage_plan *receiver = &stage->host->job->stages[edge->to];
+    if (receiver->calls == &df_aggregate_stage) output->combiner = df_combiner_new(&receiver->aggregate);
+}
+
+bool df_chain_open(df_stage *stage) {
+    df_chain_each_output(stage, add_combiner);
+    return true;
+}
+
+df_result df_chain_flush(df_stage *stage) {
+    for (uint32_t i = 0; i < stage->output_count; i++)
+        if (stage->outputs[i].combiner) df_combiner_send_all(&stage->outputs[i]);
+    return DF_DONE;
+}
+
+void df_chain_close(df_stage *stage) {
+    for (uint32_t i = 0; i < stage->output_count; i++)
+        if (stage->outputs[i].combiner) df_combiner_free(stage->outputs[i].combiner);
+}
+
+bool df_chain_end_slice(df_stage *stage) {
+    size_t bytes = 0;
+    df_arena_reset(&stage->context.arena);
+    for (df_output *output = stage->outputs; output < stage->outputs + stage->output_count; output++) {
+        if (output->combiner) df_combiner_send_if_full(output);
+        for (uint32_t i = 0; i < output->lane_count; i++) bytes += output->lanes[i].size;
+    }
+    return bytes >= FULL_BYTES;
+}
+
+void df_output_advance(df_output *output, int64_t watermark) {
+    if (watermark <= output->watermark) return;
+    if (output->combiner) df_combiner_send_closed(output, watermark);
+    output->watermark = watermark;
+}
+
+void df_chain_advance(df_stage *stage, int64_t watermark) {
+    for (uint32_t i = 0; i < stage->output_count; i++) df_output_advance(&stage->outputs[i], watermark);
+}
+
+bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
+    df_buffer json = {0};
+    df_json_write(&json, type, row);
+    size_t shown = json.size < MOST_ROW_BYTES_SHOWN ? json.size : MOST_ROW_BYTES_SHOWN;
+    while (shown < json.size && (json.data[shown] & 0xc0) == 0x80) shown--;
+    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  row: %.*s%s", stage->context.fault.place, stage->context.fault.message,
+            (int)shown, json.data, shown < json.size ? "..." : "");
+    df_buffer_free(&json);
+    return false;
+}

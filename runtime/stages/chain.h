@@ -1,0 +1,21 @@
+/* What all stages that run a chain of generated operators have in common: outputs, with their combiners. */
+#pragma once
+
+#include <dflow/job.h>
+
+/* A chain is run on at most this many rows at a time, so its scratch memory and its outputs stay small. */
+enum { DF_SLICE_ROWS = 1024 };
+
+bool df_chain_open(df_stage *stage);
+df_result df_chain_flush(df_stage *stage);
+void df_chain_close(df_stage *stage);
+
+/* After each slice. True if the outputs are full, so that the stage should return DF_MORE if it has more. */
+bool df_chain_end_slice(df_stage *stage);
+
+/* A watermark never moves back, so a lower one is ignored. */
+void df_output_advance(df_output *output, int64_t watermark);
+void df_chain_advance(df_stage *stage, int64_t watermark);
+
+/* Calls `visit` with each edge that leaves the stage, and its output. */
+void df_chain_each_output(df_stage *stage, void (*visit)(df_stage *stage, const df_edge_plan *edge, df_output *output));

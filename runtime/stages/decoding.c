@@ -1,0 +1,118 @@
+#include "runtime/stages/decoding.h"
+
+void df_decoded_piece_init(df_decoded_piece *decoded, df_stage *stage) {
+    const df_source_plan *plan = &stage->plan->source;
+    decoded->piece.owner = stage->host;
+    decoded->piece.chunk.keeps_unreadable = plan->keeps_unreadable;
+    decoded->piece.clocks = df_allocate(plan->branch_count * sizeof(df_piece_clock));
+    decoded->timed = df_allocate(plan->branch_count * sizeof(df_timed_rows));
+}
+
+void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage) {
+    df_chunk *chunk = &decoded->piece.chunk;
+    for (uint32_t i = 0; decoded->timed && i < stage->plan->source.branch_count; i++) {
+        df_buffer_free(&decoded->timed[i].times);
+        df_buffer_free(&decoded->timed[i].rows);
+    }
+    df_buffer_free(&chunk->rows);
+    df_buffer_free(&chunk->lines);
+    df_buffer_free(&chunk->unreadable);
+    df_arena_free(&chunk->arena);
+    df_buffer_free(&decoded->piece.extent.storage);
+    df_buffer_free(&decoded->joined);
+    df_status_clear(&decoded->failure);
+    df_free(decoded->piece.clocks);
+    df_free(decoded->timed);
+}
+
+bool df_fault_time_limit(df_context *context, const char *place) {
+    df_fault(context, "an event time must be within 36,000 years of 1970");
+    df_fault_at(context, place);
+    return false;
+}
+
+const df_unreadable *df_fatal_record(const df_chunk *chunk) {
+    const df_unreadable *records = (const df_unreadable *)chunk->unreadable.data;
+    for (size_t i = 0; i < chunk->unreadable.size / sizeof *records; i++)
+        if (records[i].fatal || !chunk->keeps_unreadable) return &records[i];
+    return NULL;
+}
+
+static void forget_findings(df_decoded_piece *decoded) {
+    df_chunk *chunk = &decoded->piece.chunk;
+    chunk->consumed_bytes = chunk->consumed_lines = chunk->row_count = 0;
+    chunk->rows.size = chunk->lines.size = chunk->unreadable.size = 0;
+    df_arena_reset(&chunk->arena);
+    df_status_clear(&decoded->failure);
+}
+
+static void decode_text(df_stage *stage, void *decoder, df_decoded_piece *decoded) {
+    df_piece *piece = &decoded->piece;
+    df_chunk *chunk = &piece->chunk;
+    decoded->joined.size = 0;
+    df_sequencer_take_rest(stage->host->sequencer, piece, &decoded->joined);
+    if (decoded->joined.size) {
+        df_buffer_append(&decoded->joined, chunk->text.data, chunk->text.size);
+        chunk->text = (df_str){decoded->joined.data, decoded->joined.size};
+    }
+    chunk->last = piece->extent.last;
+    stage->plan->source.decode(decoder, piece->extent.layout, chunk);
+}
+
+static df_split_clock clock_reached(const df_timed_rows *timed, const df_chunk *chunk, int64_t lag) {
+    const df_timed_row *rows = (const df_timed_row *)timed->times.data;
+    size_t count = timed->times.size / sizeof *rows, latest = 0;
+    if (!count) return (df_split_clock){DF_START_OF_TIME, 0};
+    int64_t time = DF_START_OF_TIME;
+    for (size_t i = 0; i < count; i++) time = rows[i].time > time ? rows[i].time : time;
+    while (rows[latest].time != time) latest++;
+    return (df_split_clock){time - lag, ((const uint32_t *)chunk->lines.data)[rows[latest].record]};
+}
+
+static void swap_arenas(df_arena *one, df_arena *other) {
+    df_arena held = *one;
+    *one = *other;
+    *other = held;
+}
+
+static void find_times(df_stage *stage, df_decoded_piece *decoded) {
+    const df_source_plan *plan = &stage->plan->source;
+    df_chunk *chunk = &decoded->piece.chunk;
+    /* What the operators before `eventTime` make must last as long as the chunk. */
+    swap_arenas(&stage->context.arena, &chunk->arena);
+    for (uint32_t i = 0; i < plan->branch_count; i++) {
+        const df_branch *branch = &plan->branches[i];
+        df_timed_rows *timed = &decoded->timed[i];
+        timed->times.size = timed->rows.size = 0;
+        if (branch->kind == DF_BRANCH_TIMED && !decoded->failure.code && !branch->find_times(stage, chunk, timed)) {
+            decoded->failure = stage->status;
+            stage->status = (df_status){0};
+        }
+        decoded->piece.clocks[i].reached = clock_reached(timed, chunk, branch->lag);
+    }
+    swap_arenas(&stage->context.arena, &chunk->arena);
+}
+
+static void post(df_stage *stage, df_decoded_piece *decoded) {
+    find_times(stage, decoded);
+    decoded->piece.stops_job = decoded->failure.code || df_fatal_record(&decoded->piece.chunk);
+    df_sequencer_post(stage->host->sequencer, &decoded->piece);
+}
+
+void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decoded) {
+    const df_source_plan *plan = &stage->plan->source;
+    df_piece *piece = &decoded->piece;
+    forget_findings(decoded);
+    piece->chunk.text = DF_STR("");
+    if (!plan->connector->read(piece->connection, &piece->extent, &piece->chunk, &decoded->failure))
+        piece->has_rest = true; /* Decoding again would not help. */
+    else if (plan->decode)
+        decode_text(stage, decoder, decoded);
+    post(stage, decoded);
+}
+
+void df_decode_again(df_stage *stage, void *decoder, df_decoded_piece *decoded) {
+    forget_findings(decoded);
+    decode_text(stage, decoder, decoded);
+    post(stage, decoded);
+}

@@ -1,0 +1,80 @@
+/* The stage of `orderBy`. It keeps its batches as they come, and reads and sorts their rows when input ends. */
+#include <stdlib.h>
+
+#include "runtime/stages/chain.h"
+
+typedef struct sort_stage {
+    df_stage stage;
+    df_buffer batches;
+    df_buffer items;
+    df_arena arena; /* What the items point to, besides `batches`. */
+    const void **sorted;
+    size_t count, emitted;
+} sort_stage;
+
+static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
+    (void)input;
+    if (df_cursor_more(&batch))
+        df_buffer_append(&((sort_stage *)stage)->batches, batch.next, (size_t)(batch.end - batch.next));
+    return DF_DONE;
+}
+
+static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
+    (void)group;
+    return process(stage, 0, state) == DF_DONE;
+}
+
+static void snapshot(df_stage *stage, uint32_t group, df_buffer *state) {
+    const df_buffer *batches = &((sort_stage *)stage)->batches;
+    if (group == 0) df_buffer_append(state, batches->data, batches->size);
+}
+
+static int by_key_then_arrival(const void *left, const void *right, void *plan) {
+    const void *a = *(const void *const *)left, *b = *(const void *const *)right;
+    int order = ((const df_sort_plan *)plan)->compare(a, b);
+    return order ? order : (a > b) - (a < b);
+}
+
+static df_result resume(df_stage *stage) {
+    sort_stage *self = (sort_stage *)stage;
+    for (bool full = false; self->emitted < self->count; full = df_chain_end_slice(stage)) {
+        if (full) return DF_MORE;
+        size_t count = self->count - self->emitted < DF_SLICE_ROWS ? self->count - self->emitted : DF_SLICE_ROWS;
+        if (!stage->plan->sort.run(stage, self->sorted + self->emitted, count)) return DF_FAILED;
+        self->emitted += count;
+    }
+    return DF_DONE;
+}
+
+static df_result end_input(df_stage *stage, uint32_t input) {
+    (void)input;
+    sort_stage *self = (sort_stage *)stage;
+    const df_sort_plan *plan = &stage->plan->sort;
+    for (df_cursor rows = df_cursor_over(&self->batches); df_cursor_more(&rows); self->count++)
+        if (!plan->read(stage, &rows, df_buffer_extend(&self->items, plan->item_size))) return DF_FAILED;
+    self->arena = stage->context.arena;
+    stage->context.arena = (df_arena){0};
+
+    self->sorted = df_allocate(self->count * sizeof *self->sorted);
+    for (size_t i = 0; i < self->count; i++) self->sorted[i] = self->items.data + i * plan->item_size;
+    qsort_r(self->sorted, self->count, sizeof *self->sorted, by_key_then_arrival, (void *)plan);
+    return resume(stage);
+}
+
+static void close_sort(df_stage *stage) {
+    sort_stage *self = (sort_stage *)stage;
+    df_buffer_free(&self->batches);
+    df_buffer_free(&self->items);
+    df_arena_free(&self->arena);
+    df_free(self->sorted);
+}
+
+const df_stage_calls df_sort_stage = {
+    .size = sizeof(sort_stage),
+    .restore = restore,
+    .process = process,
+    .end_input = end_input,
+    .resume = resume,
+    .snapshot = snapshot,
+    .close = close_sort,
+};
