@@ -19,7 +19,7 @@ static const char *shown(df_arena *arena, const char *name) {
     if (strcmp(name, "-") == 0) return "<stdin>";
     size_t size = strlen(name);
     df_str padded = {df_arena_text(arena, name, size), size};
-    char *text = df_arena_bytes(arena, DF_PRINT_BYTES_MAX(size) + 1);
+    char *text = df_arena_bytes(arena, DF_BYTES_GROWTH * size + 1);
     *df_print_bytes(text, padded) = '\0';
     return text;
 }

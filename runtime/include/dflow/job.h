@@ -98,11 +98,11 @@ typedef struct df_program {
     bool (*launch)(df_launch *launch);
 } df_program;
 
-/* Each of these three fails the launch and returns false or NULL. `place` is "FILE.dflow:LINE". */
+/* Both fail the launch and return false. `place` is "FILE.dflow:LINE". */
 DF_COLD bool df_launch_fault(df_launch *launch);
 DF_COLD bool df_launch_refuse(df_launch *launch, const char *place, df_str message);
-const void *df_launch_codec(df_launch *launch, const char *place, const df_format *format, df_settings settings,
-                            const df_type *row);
+/* Gives the format its codec. */
+bool df_launch_configure(df_launch *launch, const char *place, df_format_plan *format, const df_type *row);
 
 /* Reads the command line and runs the job on threads. Returns the exit status. */
 int df_main(const df_program *program, int argc, char **argv);

@@ -1,0 +1,10 @@
+/* A plan as one C file. */
+#pragma once
+
+#include "compiler/emit_c/emitter.h"
+#include "compiler/plan/plan.h"
+
+/* Defines the stages, and a `df_program` that launches them. Returns its name. */
+const char *emit_program(Emitter *out, const Plan *plan);
+/* A `main` that runs it as a native job. */
+void emit_main(Emitter *out, const char *program);
