@@ -6,9 +6,6 @@
 
 #include "compiler/graph/fold.h"
 
-/* The parts of a row's stamp that something downstream reads. */
-typedef enum StampParts { STAMP_TIME = 1, STAMP_WATERMARK = 2, STAMP_POSITION = 4 } StampParts;
-
 typedef enum StepKind {
     STEP_TRANSFORM,  /* `map`, `filter`, `flatMap` or `filterMap`. */
     STEP_EVENT_TIME, /* Ends the first loop of a source. */
@@ -41,7 +38,7 @@ struct Step {
     StepKind kind;
     const Node *node; /* For STEP_SEND, the one that the rows are sent to. */
     const Type *row;  /* What it takes. */
-    unsigned stamp;   /* StampParts */
+    unsigned stamp;   /* The DF_STAMP_ parts that it and the steps after it read. */
     Steps next;
     Steps late; /* Of a window. */
     const Edge *edge;
@@ -70,7 +67,7 @@ struct Stage {
     const Node *node;
     Parallelism parallelism;
     const Type *row; /* What it hands to its steps. */
-    unsigned stamp;  /* The StampParts that they need. */
+    unsigned stamp;  /* The DF_STAMP_ parts that they need. */
     Steps next;
     Vec(Branch *) branches; /* A source has these in place of `next`. */
     Vec(Edge *) inputs, outputs;

@@ -19,6 +19,7 @@ typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_cla
 typedef struct df_split_request {
     const df_source_plan *plan;
     const char *name, *shown_name;
+    void *shared;    /* From `share`, or NULL. */
     uint64_t offset; /* Where to go on from, after a restore. */
     size_t chunk_bytes;
 } df_split_request;
@@ -26,6 +27,9 @@ typedef struct df_split_request {
 struct df_source_connector {
     /* The names of the splits. NULL for a connector with one, which is named after its source. */
     bool (*list)(const df_source_plan *plan, df_arena *arena, df_listing *splits, df_status *status);
+    /* For a split that the job reads more than once, sets whatever lets each reader see all of it. May be NULL. */
+    bool (*share)(const char *name, void **shared, df_status *status);
+    void (*unshare)(void *shared);
     void *(*open)(const df_split_request *request, df_status *status);
     /* Whether `claim` does the reading, so that other threads had better look to other splits. NULL for no. */
     bool (*reads_in_claim)(const void *split);

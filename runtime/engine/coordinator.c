@@ -22,7 +22,9 @@ void df_coordinator_free(df_coordinator *coordinator) {
 }
 
 /* The instances of a source share a sequencer, so only the first stands for it. */
-static df_sequencer *sequencer_of(const df_task *task) { return task->stage->instance == 0 ? task->host.sequencer : NULL; }
+static df_sequencer *sequencer_of(const df_task *task) {
+    return task->stage->instance == 0 ? task->host.sequencer : NULL;
+}
 
 static void wake_all(df_coordinator *coordinator) {
     for (size_t i = 0; i < coordinator->task_count; i++) coordinator->tasks[i].host.wake(&coordinator->tasks[i].host);
@@ -78,4 +80,6 @@ void df_coordinator_on_snapshot(df_coordinator *coordinator, const df_task *task
     stop_awaiting(coordinator, task, false);
 }
 
-void df_coordinator_on_finish(df_coordinator *coordinator, const df_task *task) { stop_awaiting(coordinator, task, true); }
+void df_coordinator_on_finish(df_coordinator *coordinator, const df_task *task) {
+    stop_awaiting(coordinator, task, true);
+}

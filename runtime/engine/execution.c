@@ -26,7 +26,8 @@ static bool check_parallelism(const df_job_plan *job, df_status *status) {
     return true;
 }
 
-bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options, df_status *status) {
+bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options,
+                       df_status *status) {
     *execution = (df_execution){.job = job, .options = options};
     execution->lookups = DF_NEW_ARRAY(&execution->arena, df_lookup, job->lookup_count);
     execution->late = DF_NEW_ARRAY(&execution->arena, df_late_rows, job->late_count);
@@ -154,5 +155,6 @@ void df_execution_close(df_execution *execution) {
         df_table_free(&execution->lookups[i].keys);
         df_arena_free(&execution->lookups[i].arena);
     }
+    df_splits_close(&execution->splits);
     df_arena_free(&execution->arena);
 }

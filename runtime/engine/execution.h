@@ -32,7 +32,8 @@ typedef struct df_execution {
 } df_execution;
 
 /* Whatever `open` and `open_pass` return, they are matched by `close` and `close_pass`. */
-bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options, df_status *status);
+bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options,
+                       df_status *status);
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status);
 /* After the last pass has finished: publishes what the sinks have written. */
 bool df_execution_commit(df_execution *execution, df_status *status);

@@ -17,7 +17,9 @@ typedef struct gate_channel {
 } gate_channel;
 
 static gate_input *input_at(const df_gate *gate, size_t index) { return (gate_input *)gate->inputs.data + index; }
-static gate_channel *channel_at(const df_gate *gate, size_t index) { return (gate_channel *)gate->channels.data + index; }
+static gate_channel *channel_at(const df_gate *gate, size_t index) {
+    return (gate_channel *)gate->channels.data + index;
+}
 static size_t channel_count(const df_gate *gate) { return gate->channels.size / sizeof(gate_channel); }
 
 void df_gate_add_input(df_gate *gate, bool in_order) {

@@ -2,8 +2,8 @@
  *
  * - An input's watermark is the least of its open channels'.
  * - The batches of an input that is in order come by chunk number, whichever instance decoded them.
- * - Barriers are aligned. A channel that has delivered barrier N goes unread until every open channel has, so snapshot N
- *   covers all rows before the barrier and none after. */
+ * - Barriers are aligned. A channel that has delivered barrier N goes unread until every open channel has, so snapshot
+ * N covers all rows before the barrier and none after. */
 #pragma once
 
 #include "runtime/engine/ring.h"
@@ -28,9 +28,9 @@ typedef struct df_event {
 /* A zeroed gate has no inputs. */
 typedef struct df_gate {
     df_buffer inputs, channels;
-    size_t turn;                     /* The channel being read, or to try first. */
+    size_t turn; /* The channel being read, or to try first. */
     enum { DF_GATE_BETWEEN, DF_GATE_AFTER_BATCH, DF_GATE_AFTER_WATERMARK } progress;
-    uint64_t barrier;                /* The one being aligned, or 0. */
+    uint64_t barrier; /* The one being aligned, or 0. */
     size_t open_count, at_barrier_count;
 } df_gate;
 

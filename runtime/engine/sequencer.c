@@ -91,7 +91,8 @@ static void announce_change(df_sequencer *sequencer) {
 
 static df_split *next_unopened(df_sequencer *sequencer) {
     for (; sequencer->first_unopened < sequencer->split_count; sequencer->first_unopened++)
-        if (!sequencer->splits[sequencer->first_unopened].position.ended) return &sequencer->splits[sequencer->first_unopened];
+        if (!sequencer->splits[sequencer->first_unopened].position.ended)
+            return &sequencer->splits[sequencer->first_unopened];
     return NULL;
 }
 
@@ -117,8 +118,8 @@ static bool is_fully_claimed(df_sequencer *sequencer) {
 }
 
 static bool open_split(df_sequencer *sequencer, df_split *split, df_status *status) {
-    df_split_request request = {sequencer->plan, split->name->name, split->name->shown_name, split->position.offset,
-                                sequencer->chunk_bytes};
+    df_split_request request = {sequencer->plan,     split->name->name,      split->name->shown_name,
+                                split->name->shared, split->position.offset, sequencer->chunk_bytes};
     split->connection = sequencer->plan->connector->open(&request, status);
     if (!split->connection) return false;
     sequencer->first_unopened++;
@@ -156,7 +157,8 @@ static df_offer offer(df_sequencer *sequencer, df_piece *piece, df_status *statu
     df_split *split = sequencer->stopped ? NULL : choose_split(sequencer);
     if (!split) return !sequencer->stopped && is_fully_claimed(sequencer) ? DF_OFFER_NO_MORE : DF_OFFER_LATER;
     df_claim claim = DF_CLAIM_FAILED;
-    if (split->connection || open_split(sequencer, split, status)) claim = claim_from(sequencer, split, &piece->extent, status);
+    if (split->connection || open_split(sequencer, split, status))
+        claim = claim_from(sequencer, split, &piece->extent, status);
     switch (claim) {
     case DF_CLAIMED: enqueue(sequencer, split, piece); return DF_OFFER_PIECE;
     case DF_CLAIM_MUST_WAIT:
@@ -209,7 +211,8 @@ static void confirm_oldest(df_sequencer *sequencer) {
     df_piece *piece = sequencer->oldest;
     df_split_advance(piece->split, piece);
     if (piece->extent.last) close_split(sequencer, piece->split);
-    for (uint32_t i = 0; i < sequencer->plan->branch_count; i++) piece->clocks[i].watermark = least_watermark(sequencer, i);
+    for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
+        piece->clocks[i].watermark = least_watermark(sequencer, i);
     sequencer->oldest = piece->next;
     sequencer->stopped = piece->stops_job;
     sequencer->confirmed_count++;

@@ -12,8 +12,8 @@ typedef struct df_split_position {
 typedef struct df_split {
     uint32_t id;
     const df_split_name *name;
-    void *connection;  /* While it is open. */
-    bool busy;         /* A thread is reading it in a claim. */
+    void *connection; /* While it is open. */
+    bool busy;        /* A thread is reading it in a claim. */
     bool fully_claimed;
     df_split_position position;
     df_split_clock *clocks; /* For each branch. */

@@ -29,11 +29,34 @@ static bool list_source(df_buffer *names, df_arena *arena, const df_stage_plan *
     df_listing listing = {(const char *[]){stage->name}, 1};
     if (connector->list && !connector->list(&stage->source, arena, &listing, status)) return false;
     for (size_t i = 0; i < listing.count; i++) {
-        df_split_name split = {listing.paths[i], shown(arena, listing.paths[i]), stage};
+        df_split_name split = {listing.paths[i], shown(arena, listing.paths[i]), stage, NULL};
         df_buffer_append(names, &split, sizeof split);
     }
     return names->size / sizeof(df_split_name) <= MOST_SPLITS ||
            df_fail(status, DF_BAD_DATA, "`%s` takes the job past its limit of %d files", stage->name, MOST_SPLITS);
+}
+
+static bool is_same_split(const df_split_name *split, const df_split_name *other) {
+    return split->source->source.connector == other->source->source.connector && strcmp(split->name, other->name) == 0;
+}
+
+static bool share_repeated(df_splits *splits, df_status *status) {
+    for (uint32_t i = 1; i < splits->count; i++) {
+        df_split_name *split = &splits->items[i], *before = split - 1;
+        const df_source_connector *connector = split->source->source.connector;
+        if (!connector->share || !is_same_split(split, before)) continue;
+        if (!before->shared && !connector->share(split->name, &before->shared, status)) return false;
+        split->shared = before->shared;
+    }
+    return true;
+}
+
+void df_splits_close(df_splits *splits) {
+    for (uint32_t i = 0; i < splits->count; i++) {
+        const df_split_name *split = &splits->items[i];
+        if (split->shared && (i == 0 || split->shared != split[-1].shared))
+            split->source->source.connector->unshare(split->shared);
+    }
 }
 
 bool df_splits_list(df_splits *splits, df_arena *arena, const df_job_plan *job, df_status *status) {
@@ -45,7 +68,7 @@ bool df_splits_list(df_splits *splits, df_arena *arena, const df_job_plan *job, 
     if (names.size) memcpy(splits->items, names.data, names.size);
     qsort(splits->items, splits->count, sizeof(df_split_name), by_name);
     df_buffer_free(&names);
-    return listed;
+    return listed && share_repeated(splits, status);
 }
 
 const char *df_splits_describe(const df_splits *splits, df_arena *arena, df_place line) {

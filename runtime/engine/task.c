@@ -23,7 +23,8 @@ static void set_clock(df_host *host, int64_t at) {
 void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job, const df_stage_plan *plan,
                   uint32_t instance, uint32_t output_count) {
     *task = (df_task){
-        .host = {.job = job, .now = now, .wake = wake, .wake_when_readable = wake_when_readable, .set_clock = set_clock},
+        .host =
+            {.job = job, .now = now, .wake = wake, .wake_when_readable = wake_when_readable, .set_clock = set_clock},
         .scheduler = scheduler,
         .stage = df_allocate(plan->calls->size),
         .outlets = df_allocate(output_count * sizeof(df_outlet)),
@@ -92,7 +93,8 @@ static df_result handle_event(df_task *task) {
         stage->chunk = event.message->chunk;
         task->markers.ends_chunk = event.message->ends_chunk;
         return calls->process(stage, event.input, df_cursor_over(&event.message->batch));
-    case DF_EVENT_WATERMARK: return calls->on_watermark ? calls->on_watermark(stage, event.input, event.watermark) : DF_DONE;
+    case DF_EVENT_WATERMARK:
+        return calls->on_watermark ? calls->on_watermark(stage, event.input, event.watermark) : DF_DONE;
     case DF_EVENT_INPUT_ENDED: return calls->end_input ? calls->end_input(stage, event.input) : DF_DONE;
     case DF_EVENT_BARRIER: return flush_before(task, (df_message){.barrier = event.barrier});
     case DF_EVENT_ALL_ENDED: return flush_before(task, (df_message){.ends = true});

@@ -6,7 +6,8 @@ enum {
     MOST_GROUP_BYTES = 8 << 20,
     MOST_ARENA_BYTES = 16 << 20,
     MOST_PANES = 1 << 15,
-    /* After filling up with keys that hardly repeat, it passes on this many times as many rows before it tries again. */
+    /* After filling up with keys that hardly repeat, it passes on this many times as many rows before it tries again.
+     */
     BACK_OFF = 8,
 };
 
@@ -26,7 +27,8 @@ void *df_combiner_add(df_combiner *combiner, df_pane *pane, uint64_t hash) {
     size_t size = combiner->plan->aggregator->group_size;
     combiner->groups_added++;
     combiner->groups_held++;
-    return combiner->rows_to_pass ? df_table_append(&pane->groups, size, hash) : df_table_add(&pane->groups, size, hash);
+    return combiner->rows_to_pass ? df_table_append(&pane->groups, size, hash)
+                                  : df_table_add(&pane->groups, size, hash);
 }
 
 static void send_earliest(df_output *output) {

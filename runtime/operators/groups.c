@@ -76,7 +76,8 @@ static bool earliest_window(const df_groups *groups, int64_t *window) {
 
 static void describe(df_groups *groups, int64_t window, size_t count, df_closed_groups *closed) {
     df_windows windows = groups->plan->windows;
-    *closed = (df_closed_groups){df_window_start(windows, window), df_window_end(windows, window), groups->closed, count};
+    *closed =
+        (df_closed_groups){df_window_start(windows, window), df_window_end(windows, window), groups->closed, count};
 }
 
 static void next_from_panes(df_groups *groups, int64_t watermark, df_closed_groups *closed) {

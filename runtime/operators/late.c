@@ -5,7 +5,8 @@
 void df_late_rows_merge(df_late_rows *late, df_late_rows more) {
     if (!more.count) return;
     /* The tie is settled by place, so the warning is the same whichever thread saw which row. */
-    bool is_worse = more.overshoot != late->overshoot ? more.overshoot > late->overshoot : more.raised_by < late->raised_by;
+    bool is_worse =
+        more.overshoot != late->overshoot ? more.overshoot > late->overshoot : more.raised_by < late->raised_by;
     more.count += late->count;
     if (is_worse || !late->count)
         *late = more;

@@ -9,7 +9,9 @@ typedef struct pane_entry {
     df_pane *pane;
 } pane_entry;
 
-static uint64_t hash_range(df_range range) { return df_hash_combine(df_hash_int(range.first), df_hash_int(range.last)); }
+static uint64_t hash_range(df_range range) {
+    return df_hash_combine(df_hash_int(range.first), df_hash_int(range.last));
+}
 
 static bool has_range(const void *entry, const void *key) {
     const df_range *range = &((const pane_entry *)entry)->pane->range, *wanted = key;

@@ -14,7 +14,9 @@ typedef struct queue {
 
 static size_t aligned(size_t size) { return (size + DF_ARENA_ALIGNMENT - 1) & -(size_t)DF_ARENA_ALIGNMENT; }
 static size_t entry_size(const df_sliding *sliding) { return aligned(sliding->aggregator->group_size + sizeof(queue)); }
-static size_t item_size(const df_sliding *sliding) { return aligned(sliding->aggregator->state_size + sizeof(int64_t)); }
+static size_t item_size(const df_sliding *sliding) {
+    return aligned(sliding->aggregator->state_size + sizeof(int64_t));
+}
 
 static void *key_at(const df_sliding *sliding, size_t index) {
     return df_table_entry(&sliding->keys, entry_size(sliding), index);
@@ -52,7 +54,8 @@ static void make_room(const df_sliding *sliding, queue *queue) {
 static void *insert_item(const df_sliding *sliding, queue *queue, size_t index, int64_t last) {
     make_room(sliding, queue);
     char *inserted = item(sliding, queue, index);
-    if (index < queue->count) memmove(inserted + item_size(sliding), inserted, (queue->count - index) * item_size(sliding));
+    if (index < queue->count)
+        memmove(inserted + item_size(sliding), inserted, (queue->count - index) * item_size(sliding));
     queue->count++;
     *last_window(sliding, queue, index) = last;
     return inserted;
@@ -169,13 +172,15 @@ static void snapshot_key(const df_sliding *sliding, void *group, df_buffer *stat
         bool follows_front_item = i > 0 && i < queue->front_count;
         df_range range = {(follows_front_item ? *last_window(sliding, queue, i - 1) : sliding->window) + 1,
                           *last_window(sliding, queue, i)};
-        if (range.first <= range.last) df_put_partial(state, sliding->aggregator, range, group, item(sliding, queue, i));
+        if (range.first <= range.last)
+            df_put_partial(state, sliding->aggregator, range, group, item(sliding, queue, i));
     }
 }
 
 void df_sliding_snapshot(const df_sliding *sliding, uint32_t key_group, df_buffer *state) {
     for (size_t i = 0; i < sliding->keys.count; i++)
-        if (df_key_group(df_entry_hash(key_at(sliding, i))) == key_group) snapshot_key(sliding, key_at(sliding, i), state);
+        if (df_key_group(df_entry_hash(key_at(sliding, i))) == key_group)
+            snapshot_key(sliding, key_at(sliding, i), state);
 }
 
 void df_sliding_keep(df_sliding *sliding, df_arena *arena) {

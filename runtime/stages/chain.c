@@ -60,8 +60,8 @@ bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
     df_json_write(&json, type, row);
     size_t shown = json.size < MOST_ROW_BYTES_SHOWN ? json.size : MOST_ROW_BYTES_SHOWN;
     while (shown < json.size && (json.data[shown] & 0xc0) == 0x80) shown--;
-    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  row: %.*s%s", stage->context.fault.place, stage->context.fault.message,
-            (int)shown, json.data, shown < json.size ? "..." : "");
+    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  row: %.*s%s", stage->context.fault.place,
+            stage->context.fault.message, (int)shown, json.data, shown < json.size ? "..." : "");
     df_buffer_free(&json);
     return false;
 }

@@ -27,7 +27,9 @@ typedef struct source_stage {
     size_t row_count;
 } source_stage;
 
-static df_decoded_piece *piece_at(source_stage *self, size_t age) { return &self->pieces[(self->oldest + age) % MOST_PIECES]; }
+static df_decoded_piece *piece_at(source_stage *self, size_t age) {
+    return &self->pieces[(self->oldest + age) % MOST_PIECES];
+}
 
 static void note_edge(df_stage *stage, const df_edge_plan *edge, df_output *output) {
     ((source_stage *)stage)->edges[output - stage->outputs] = edge;
@@ -77,7 +79,8 @@ static void start_branch(source_stage *self) {
         .lag = branch->lag,
         .clock = piece->clocks[self->branch].start,
     };
-    self->row_count = branch->kind == DF_BRANCH_TIMED ? timed->times.size / sizeof(df_timed_row) : piece->chunk.row_count;
+    self->row_count =
+        branch->kind == DF_BRANCH_TIMED ? timed->times.size / sizeof(df_timed_row) : piece->chunk.row_count;
     if (branch->kind == DF_BRANCH_REJECTED) start_rejected(self, piece);
 }
 
@@ -113,7 +116,8 @@ static df_result run_oldest(source_stage *self) {
     if (decoded->failure.code) df_fail(&stage->status, decoded->failure.code, "%s", decoded->failure.message);
     if (fatal)
         df_fail(&stage->status, DF_BAD_DATA, "%s%s", describe(stage, &decoded->piece, fatal).reason.data,
-                fatal->fatal ? "" : "\n  hint: to carry on past such records, send `rejected(...)` of the source to a sink");
+                fatal->fatal ? ""
+                             : "\n  hint: to carry on past such records, send `rejected(...)` of the source to a sink");
     if (stage->status.code) return DF_FAILED;
     stage->chunk = decoded->piece.number;
     self->branch = 0;
@@ -124,7 +128,8 @@ static df_result run_oldest(source_stage *self) {
 /* An instance with nothing to read must not hold back the watermark that the others have raised. */
 static df_result wait_for_input(source_stage *self) {
     for (uint32_t i = 0; !self->piece_count && i < self->stage.output_count; i++)
-        df_output_advance(&self->stage.outputs[i], df_sequencer_watermark(self->stage.host->sequencer, self->edges[i]->branch));
+        df_output_advance(&self->stage.outputs[i],
+                          df_sequencer_watermark(self->stage.host->sequencer, self->edges[i]->branch));
     return DF_EMPTY;
 }
 

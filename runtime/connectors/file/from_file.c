@@ -36,9 +36,20 @@ static bool list_files(const df_source_plan *plan, df_arena *arena, df_listing *
     return listed;
 }
 
+static bool share_file(const char *name, void **spool, df_status *status) {
+    return !df_is_read_once(name) || (*spool = df_spool_open(name, status)) != NULL;
+}
+
+static void unshare_file(void *spool) { df_spool_close(spool); }
+
+static df_byte_stream *open_stream(const df_split_request *request, const char *encoding, df_status *status) {
+    return request->shared ? df_byte_stream_open_spool(request->shared, encoding, status)
+                           : df_byte_stream_open(request->name, encoding, status);
+}
+
 static void *open_file(const df_split_request *request, df_status *status) {
     char *encoding = df_settings_text(request->plan->format.settings, "encoding", status);
-    df_byte_stream *stream = status->code ? NULL : df_byte_stream_open(request->name, encoding, status);
+    df_byte_stream *stream = status->code ? NULL : open_stream(request, encoding, status);
     df_free(encoding);
     if (!stream) return NULL;
     file_split *split = df_allocate(sizeof *split);
@@ -79,7 +90,8 @@ static bool try_preamble(file_split *split, df_status *status) {
     if (format->format->read_preamble(format->codec, &split->arena, text_from(&split->held, 0), split->exhausted,
                                       &split->preamble, &cause))
         return true;
-    df_fail(status, cause.code, "%s:%" PRIu32 ": %s", split->request.shown_name, split->preamble.lines + 1, cause.message);
+    df_fail(status, cause.code, "%s:%" PRIu32 ": %s", split->request.shown_name, split->preamble.lines + 1,
+            cause.message);
     df_status_clear(&cause);
     return false;
 }
@@ -127,7 +139,8 @@ static size_t find_cut(const file_split *split, df_str text) {
 /* A likely start of a record near the end of what is held, or else that end. */
 static size_t late_cut(const file_split *split) {
     for (size_t look = FIRST_LOOK_BYTES;; look *= 4) {
-        size_t from = split->held.size - lesser(look, split->held.size), cut = find_cut(split, text_from(&split->held, from));
+        size_t from = split->held.size - lesser(look, split->held.size),
+               cut = find_cut(split, text_from(&split->held, from));
         if (cut) return from + cut;
         if (!from) return split->held.size;
     }
@@ -197,6 +210,8 @@ static int descriptor(const void *split) { return df_byte_stream_descriptor(((co
 
 const df_source_connector df_from_file = {
     .list = list_files,
+    .share = share_file,
+    .unshare = unshare_file,
     .open = open_file,
     .reads_in_claim = reads_in_claim,
     .claim = claim_file,

@@ -19,4 +19,5 @@ static bool commit_file(void *file, uint64_t checkpoint, df_status *status) {
 
 static void close_file(void *file) { df_pending_file_close(file); }
 
-const df_sink_connector df_to_file = {.open = open_file, .write = write_file, .commit = commit_file, .close = close_file};
+const df_sink_connector df_to_file = {
+    .open = open_file, .write = write_file, .commit = commit_file, .close = close_file};

@@ -3,7 +3,9 @@
 
 #include "runtime/connectors/counted_split.h"
 
-static const df_list *rows_of(const df_source_plan *plan) { return DF_SETTING(plan->settings, "rows", DF_LIST, df_list); }
+static const df_list *rows_of(const df_source_plan *plan) {
+    return DF_SETTING(plan->settings, "rows", DF_LIST, df_list);
+}
 
 static void *open_list(const df_split_request *request, df_status *status) {
     (void)status;

@@ -1,10 +1,10 @@
 /* `print`: rows on standard output. */
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
 
 /* Several sinks may print, and their rows must not be cut into each other. */
@@ -15,25 +15,9 @@ static void *open_print(df_settings settings, df_status *status) {
     return &output_lock;
 }
 
-/* Returns 0 or the error. */
-static int write_all(const char *text, size_t size) {
-    while (size) {
-        ssize_t written = write(STDOUT_FILENO, text, size);
-        if (written >= 0) {
-            text += written;
-            size -= (size_t)written;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = STDOUT_FILENO, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            return errno;
-        }
-    }
-    return 0;
-}
-
 static bool write_print(void *lock, const char *text, size_t size, df_status *status) {
     pthread_mutex_lock(lock);
-    int error = write_all(text, size);
+    int error = df_write_all(STDOUT_FILENO, text, size) ? 0 : errno;
     pthread_mutex_unlock(lock);
     if (!error) return true;
     return df_fail(status, error == EPIPE ? DF_OUTPUT_CLOSED : DF_OUTSIDE, "cannot write to standard output: %s",

@@ -96,7 +96,8 @@ static bool run_pass(threads_host *host, uint32_t pass) {
 
 bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_buffer *warnings, df_status *status) {
     threads_host host = {.scheduler = {now, wake, wake_when_readable, wake_at}, .options = options, .status = status};
-    bool done = df_execution_open(&host.execution, job, options.execution, status) && df_watcher_open(&host.watcher, status);
+    bool done =
+        df_execution_open(&host.execution, job, options.execution, status) && df_watcher_open(&host.watcher, status);
     if (done) {
         for (uint32_t pass = 0; done && pass < host.execution.pass_count; pass++) done = run_pass(&host, pass);
         df_watcher_close(&host.watcher);

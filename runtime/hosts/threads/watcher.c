@@ -53,7 +53,8 @@ static size_t wish_count(const df_watcher *watcher) { return watcher->wishes.siz
 void df_watcher_add(df_watcher *watcher, df_task *task, int descriptor, int64_t at) {
     pthread_mutex_lock(&watcher->lock);
     size_t i = 0;
-    while (i < wish_count(watcher) && (wish_at(watcher, i)->task != task || wish_at(watcher, i)->descriptor != descriptor))
+    while (i < wish_count(watcher) &&
+           (wish_at(watcher, i)->task != task || wish_at(watcher, i)->descriptor != descriptor))
         i++;
     if (i == wish_count(watcher)) df_buffer_extend(&watcher->wishes, sizeof(wish));
     *wish_at(watcher, i) = (wish){task, descriptor, at};
@@ -64,7 +65,8 @@ void df_watcher_add(df_watcher *watcher, df_task *task, int descriptor, int64_t 
 void df_watcher_forget_all(df_watcher *watcher) { watcher->wishes.size = 0; }
 
 static void add_descriptor(df_watcher *watcher, int descriptor) {
-    df_buffer_append(&watcher->descriptors, &(struct pollfd){.fd = descriptor, .events = POLLIN}, sizeof(struct pollfd));
+    df_buffer_append(&watcher->descriptors, &(struct pollfd){.fd = descriptor, .events = POLLIN},
+                     sizeof(struct pollfd));
 }
 
 /* Returns the time to wait until. */

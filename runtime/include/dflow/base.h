@@ -8,6 +8,7 @@
 
 #define DF_INLINE static inline __attribute__((always_inline))
 #define DF_COLD __attribute__((cold, noinline))
+#define DF_UNUSED __attribute__((unused))
 #define DF_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
 #define DF_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define DF_UNLIKELY(condition) __builtin_expect(!!(condition), 0)

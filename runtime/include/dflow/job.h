@@ -65,6 +65,8 @@ typedef struct df_late_plan {
     int64_t lag; /* The longest of the `eventTime`s before it. */
 } df_late_plan;
 
+DF_INLINE int64_t df_longer_lag(int64_t lag, int64_t other) { return lag > other ? lag : other; }
+
 typedef struct df_job_plan {
     int64_t parallelism;         /* 0 for one instance a core. */
     const df_stage_plan *stages; /* Each after its inputs. */

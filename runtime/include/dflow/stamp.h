@@ -1,7 +1,7 @@
 /* What travels with a row besides its fields. */
 #pragma once
 
-#include <dflow/base.h>
+#include <dflow/buffer.h>
 
 #define DF_START_OF_TIME INT64_MIN
 #define DF_END_OF_TIME INT64_MAX
@@ -27,3 +27,22 @@ typedef struct df_stamp {
 
 /* A row that an operator made is never late. */
 DF_INLINE df_stamp df_stamp_at(int64_t time) { return (df_stamp){.time = time, .watermark = DF_START_OF_TIME}; }
+
+/* A batch carries only the parts of a stamp that something downstream reads. */
+enum { DF_STAMP_TIME = 1, DF_STAMP_WATERMARK = 2, DF_STAMP_POSITION = 4 };
+
+DF_INLINE void df_put_stamp(df_buffer *buffer, df_stamp stamp, unsigned parts) {
+    if (parts & DF_STAMP_TIME) df_buffer_append(buffer, &stamp.time, sizeof stamp.time);
+    if (parts & DF_STAMP_WATERMARK) df_buffer_append(buffer, &stamp.watermark, sizeof stamp.watermark);
+    if (parts & DF_STAMP_WATERMARK) df_buffer_append(buffer, &stamp.raised_by, sizeof stamp.raised_by);
+    if (parts & DF_STAMP_POSITION) df_buffer_append(buffer, &stamp.position, sizeof stamp.position);
+}
+
+DF_INLINE df_stamp df_get_stamp(df_cursor *cursor, unsigned parts) {
+    df_stamp stamp = df_stamp_at(0);
+    if (parts & DF_STAMP_TIME) df_cursor_read(cursor, &stamp.time, sizeof stamp.time);
+    if (parts & DF_STAMP_WATERMARK) df_cursor_read(cursor, &stamp.watermark, sizeof stamp.watermark);
+    if (parts & DF_STAMP_WATERMARK) df_cursor_read(cursor, &stamp.raised_by, sizeof stamp.raised_by);
+    if (parts & DF_STAMP_POSITION) df_cursor_read(cursor, &stamp.position, sizeof stamp.position);
+    return stamp;
+}

@@ -29,9 +29,8 @@ DF_INLINE int64_t df_first_window_ending_after(df_windows windows, int64_t time)
 DF_INLINE df_range df_windows_holding(df_windows windows, int64_t time) {
     int64_t last = df_floor_divide(time - windows.offset, windows.every);
     bool is_multiple = windows.size % windows.every == 0;
-    return (df_range){is_multiple ? last + 1 - windows.size / windows.every
-                                  : df_first_window_ending_after(windows, time),
-                      last};
+    return (df_range){
+        is_multiple ? last + 1 - windows.size / windows.every : df_first_window_ending_after(windows, time), last};
 }
 
 /* Leaves out of `range` the windows that `watermark` has closed. False if that is all of them: the row is late. */

@@ -1,0 +1,134 @@
+#include "compiler/emit_c/aggregate.h"
+
+static void emit_new_group(Emitter *out, const Aggregation *aggregation, const AggregateNames *names,
+                           const char *combiner) {
+    emit_open(out, "if (DF_UNLIKELY(!entry))");
+    emit_line(out, "entry = df_combiner_add(%s, pane, hash);", combiner);
+    emit_line(out, "entry->key = %s;", c_keep(out, aggregation->key->type, "state_arena", "key"));
+    for (size_t i = 0; i < aggregation->calls.count; i++) {
+        const AggregatorCall *call = &aggregation->calls.items[i];
+        const char *initial = emit_expr_at(out, call->initial, call->span);
+        emit_line(out, "entry->state.%s = %s;", names->members[i],
+                  c_keep(out, call->state->type, "state_arena", initial));
+        if (names->seen_members[i]) emit_line(out, "entry->state.%s = false;", names->seen_members[i]);
+    }
+    emit_close(out, "");
+}
+
+/* Opens a block for the test, and for each argument that may be null, and returns how many. */
+static size_t emit_arguments(Emitter *out, const AggregatorCall *call) {
+    size_t depth = call->where != NULL;
+    if (call->where) emit_open(out, "if (%s)", emit_expr(out, call->where));
+    for (size_t i = 0; i < call->arguments.count; i++) {
+        const IrLocal *parameter = call->parameters.items[i];
+        const IrExpr *argument = call->arguments.items[i];
+        const char *name = c_local(out, parameter->name), *value = emit_expr_at(out, argument, call->span);
+        emit_line(out, "DF_UNUSED const %s %s = %s;", c_type(out, argument->type), name, value);
+        if (argument->type != parameter->type) {
+            emit_open(out, "if (%s.present)", name);
+            name = c_text(out, "%s.value", name);
+            depth++;
+        }
+        emit_bind(out, parameter, name);
+    }
+    return depth;
+}
+
+static void emit_add(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
+    emit_comment(out, "%s", call->name);
+    size_t depth = emit_arguments(out, call);
+    if (seen_member) emit_line(out, "entry->state.%s = true;", seen_member);
+    emit_bind(out, call->state, c_text(out, "entry->state.%s", member));
+    emit_block_at(out, call->add, call->span);
+    while (depth--) emit_close(out, "");
+}
+
+const char *emit_combine(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const Aggregation *aggregation = step->node->aggregation;
+    const AggregateNames *names = aggregate_names(program, step->edge->to);
+    IrLambda key = step->node->inputs.items[0]->key;
+    const Type *key_type = aggregation->key->type;
+
+    const char *name = emit_step_start(out, step, "combine"), *combiner = c_local(out, "combiner");
+    emit_context(out);
+    emit_line(out, "df_combiner *%s = stage->outputs[%u].combiner;", combiner, step->edge->output);
+    emit_line(out, "DF_UNUSED df_arena *state_arena = &%s->arena;", combiner);
+    emit_line(out, "%s key = %s;", c_type(out, key_type), key.body ? emit_lambda(out, key, "row") : "{0}");
+    emit_line(out, "uint64_t hash = %s;", c_hash(out, key_type, "key"));
+    emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
+              aggregation->window_start ? "range" : "DF_NO_WINDOW");
+    emit_line(out, "%s *entry = df_combiner_find(%s, pane, sizeof *entry, hash, %s, &key);", names->group.type,
+              combiner, names->group.has_key);
+    emit_new_group(out, aggregation, names, combiner);
+    emit_bind(out, aggregation->row, "row");
+    for (size_t i = 0; i < aggregation->calls.count; i++)
+        emit_add(out, &aggregation->calls.items[i], names->members[i], names->seen_members[i]);
+    emit_line(out, "return true;");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static void emit_assignment(Emitter *out, const char *name, const IrExpr *value, Span use) {
+    emit_line(out, "%s = %s;", name, emit_expr_at(out, value, use));
+}
+
+static void emit_result(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
+    const char *name = c_local(out, call->name), *type = c_type(out, call->value->type);
+    emit_bind(out, call->state, c_text(out, "self->%s", member));
+    if (seen_member) {
+        emit_line(out, "DF_UNUSED %s %s;", type, name);
+        emit_open(out, "if (self->%s)", seen_member);
+        emit_assignment(out, name, call->result, call->span);
+        emit_close(out, "");
+        emit_open(out, "else");
+        emit_assignment(out, name, call->empty, call->span);
+        emit_close(out, "");
+    } else {
+        emit_assignment(out, c_text(out, "DF_UNUSED %s %s", type, name), call->result, call->span);
+    }
+    emit_bind(out, call->value, name);
+}
+
+static const char *emit_group_row(Program *program, const Stage *stage) {
+    Emitter *out = program->out;
+    const Aggregation *aggregation = stage->node->aggregation;
+    const AggregateNames *names = aggregate_names(program, stage);
+    Callees next = emit_steps(program, stage->next);
+    const char *name = c_node_name(out, "result", stage->node), *key_type = c_type(out, aggregation->key->type);
+
+    emit_heading(out, "The row of one group of ", stage->node);
+    emit_origin(out, stage->node->call.span);
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s key, DF_UNUSED const %s *self%s)", name, key_type,
+              names->state_type, aggregation->window_start ? ", const df_closed_groups *batch" : "");
+    emit_context(out);
+    emit_bind(out, aggregation->key, "key");
+    if (aggregation->window_start) {
+        emit_bind(out, aggregation->window_start, "batch->window_start");
+        emit_bind(out, aggregation->window_end, "batch->window_end");
+    }
+    for (size_t i = 0; i < aggregation->calls.count; i++)
+        emit_result(out, &aggregation->calls.items[i], names->members[i], names->seen_members[i]);
+    emit_assignment(out, c_text(out, "%s row", c_type(out, stage->row)), aggregation->output, stage->node->call.span);
+    if (next.stamp)
+        emit_line(out, "df_stamp stamp = df_stamp_at(%s);", aggregation->window_end ? "batch->window_end - 1" : "0");
+    emit_tail_calls(out, next, "row");
+    emit_stage_function_end(out, aggregation->key->type, "key");
+    return name;
+}
+
+const char *emit_closed_groups_loop(Program *program, const Stage *stage) {
+    Emitter *out = program->out;
+    const char *result = emit_group_row(program, stage), *name = c_node_name(out, "run_groups", stage->node);
+    emit_begin(out);
+    emit_open(out, "static bool %s(df_stage *stage, const df_closed_groups *batch)", name);
+    emit_open(out, "for (size_t i = 0; i < batch->count; i++)");
+    emit_line(out, "const %s *entry = batch->items[i].group;", aggregate_names(program, stage)->group.type);
+    emit_line(out, "if (!%s(stage, entry->key, batch->items[i].state%s)) return false;", result,
+              stage->node->aggregation->window_start ? ", batch" : "");
+    emit_close(out, "");
+    emit_line(out, "return true;");
+    emit_close(out, "");
+    emit_end(out);
+    return name;
+}

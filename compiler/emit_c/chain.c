@@ -1,0 +1,127 @@
+#include "compiler/emit_c/chain.h"
+
+#include <string.h>
+
+static const char *c_call(Emitter *out, Callees callees, size_t index, const char *row) {
+    const Step *step = callees.steps.items[index];
+    bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
+    return c_text(out, "%s(stage, %s%s%s)", callees.names[index], row, step->stamp ? ", stamp" : "",
+                  takes_range ? ", range" : "");
+}
+
+static void emit_first_calls(Emitter *out, Callees callees, size_t count, const char *row) {
+    for (size_t i = 0; i < count; i++) emit_line(out, "if (!%s) return false;", c_call(out, callees, i, row));
+}
+
+void emit_calls(Emitter *out, Callees callees, const char *row) {
+    emit_first_calls(out, callees, callees.steps.count, row);
+}
+
+void emit_tail_calls(Emitter *out, Callees callees, const char *row) {
+    size_t count = callees.steps.count;
+    emit_first_calls(out, callees, count ? count - 1 : 0, row);
+    emit_line(out, "return %s;", count ? c_call(out, callees, count - 1, row) : "true");
+}
+
+const char *c_node_name(Emitter *out, const char *role, const Node *node) {
+    return c_name(out, role, node->declaration->name);
+}
+
+/* The call as the user wrote it, on one line and cut short. */
+static const char *quote_call(Emitter *out, Span span) {
+    enum { MOST_BYTES = 80 };
+    char text[MOST_BYTES + 1];
+    size_t size = 0;
+    uint32_t at = span.start;
+    for (; at < span.end && size < MOST_BYTES; at++) {
+        char byte = span.file->text[at];
+        bool is_space = byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
+        if (!is_space || (size && text[size - 1] != ' ')) text[size++] = is_space ? ' ' : byte;
+    }
+    for (; size && at < span.end && (span.file->text[at] & 0xc0) == 0x80; at--) size--;
+    return c_text(out, "%.*s%s", (int)size, text, at < span.end ? "..." : "");
+}
+
+void emit_heading(Emitter *out, const char *prefix, const Node *node) {
+    emit_begin(out);
+    emit_comment(out, "%s%s", prefix, quote_call(out, node->call.span));
+}
+
+const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
+    const char *name = c_node_name(out, role, step->node);
+    bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
+    const char *row = c_type(out, step->row);
+    emit_heading(out, step->kind == STEP_SEND ? "To the stage of " : "", step->node);
+    emit_origin(out, step->node->call.span);
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s row%s%s)", name, row,
+              step->stamp ? ", df_stamp stamp" : "", takes_range ? ", df_range range" : "");
+    return name;
+}
+
+void emit_context(Emitter *out) { emit_line(out, "DF_UNUSED df_context *context = &stage->context;"); }
+
+void emit_stage_function_end(Emitter *out, const Type *type, const char *row) {
+    /* The copy is made here, so that the row's address is not taken on the way that is usually run. */
+    if (emit_fault_label(out))
+        emit_line(out, "return df_stage_fault(stage, %s, (%s[]){%s});", c_descriptor(out, type), c_type(out, type),
+                  row);
+    emit_close(out, "");
+    emit_end(out);
+}
+
+const char *emit_lambda(Emitter *out, IrLambda lambda, const char *argument) {
+    emit_bind(out, lambda.parameter, argument);
+    return emit_expr(out, lambda.body);
+}
+
+const char *emit_argument(Emitter *out, const Builtin *call, const char *name, const char *otherwise) {
+    const IrExpr *argument = builtin_argument(call, name);
+    if (!argument) return otherwise;
+    if (argument->kind == IR_SOME) argument = argument->operands.items[0];
+    const char *value = emit_expr_at(out, argument, call->span);
+    return argument->type->kind == TYPE_OPTIONAL ? c_text(out, "(%s.present ? %s.value : %s)", value, value, otherwise)
+                                                 : value;
+}
+
+const char *emit_windows(Emitter *out, const Node *window) {
+    const char *size = emit_argument(out, &window->window, "size", NULL);
+    const char *every = emit_argument(out, &window->window, "every", size);
+    const char *offset = emit_argument(out, &window->window, "offset", "0");
+    return c_text(out, "{.size = %s, .every = %s, .offset = %s}", size, every, offset);
+}
+
+const char *c_stamp_parts(Emitter *out, unsigned parts) {
+    const char *text = c_text(out, "%s%s%s", parts & DF_STAMP_TIME ? " | DF_STAMP_TIME" : "",
+                              parts & DF_STAMP_WATERMARK ? " | DF_STAMP_WATERMARK" : "",
+                              parts & DF_STAMP_POSITION ? " | DF_STAMP_POSITION" : "");
+    return text + strlen(" | ");
+}
+
+const char *c_format(Program *program, const Stage *stage) {
+    const char **name = &program->formats[stage->id];
+    if (*name) return *name;
+    *name = c_node_name(program->out, "format", stage->node);
+    emit_begin(program->out);
+    emit_line(program->out, "static df_format_plan %s;", *name);
+    emit_end(program->out);
+    return *name;
+}
+
+EntryNames emit_entry(Emitter *out, const Node *node, const char *role, const Type *key, const char *payload) {
+    EntryNames names = {c_node_name(out, role, node), c_node_name(out, c_text(out, "has_key_%s", role), node)};
+    emit_begin(out);
+    emit_open(out, "typedef struct");
+    emit_line(out, "uint64_t hash;");
+    emit_line(out, "%s key;", c_type(out, key));
+    emit_line(out, "%s;", payload);
+    emit_close(out, c_text(out, " %s;", names.type));
+    emit_end(out);
+
+    emit_begin(out);
+    emit_open(out, "DF_INLINE bool %s(const void *entry, const void *key)", names.has_key);
+    emit_line(out, "DF_UNUSED const %s *self = &((const %s *)entry)->key, *other = key;", c_type(out, key), names.type);
+    emit_line(out, "return %s;", c_equal(out, key, "(*self)", "(*other)"));
+    emit_close(out, "");
+    emit_end(out);
+    return names;
+}

@@ -1,0 +1,110 @@
+#include "compiler/emit_c/loops.h"
+
+static const char *end_loop(Emitter *out, const char *name) {
+    emit_close(out, "");
+    emit_line(out, "return true;");
+    emit_close(out, "");
+    emit_end(out);
+    return name;
+}
+
+const char *emit_first_loop(Program *program, const Stage *source, const Branch *branch) {
+    Emitter *out = program->out;
+    const char *first = emit_first_loop_steps(program, branch->first_loop),
+               *name = c_node_name(out, "find_times", branch->node);
+    emit_begin(out);
+    emit_comment(out, "The first loop over a chunk of `%s`: it only finds each row's time.",
+                 source->node->declaration->name);
+    emit_open(out, "static bool %s(df_stage *stage, const df_chunk *chunk, df_timed_rows *output)", name);
+    emit_line(out, "const %s *rows = (const void *)chunk->rows.data;", c_type(out, source->row));
+    emit_open(out, "for (size_t i = 0; i < chunk->row_count; i++)");
+    emit_line(out, "if (!%s(stage, rows[i], output, i)) return false;", first);
+    return end_loop(out, name);
+}
+
+const char *emit_branch_loop(Program *program, const Branch *branch) {
+    Emitter *out = program->out;
+    Callees next = emit_steps(program, branch->next);
+    const char *name = c_node_name(out, branch->kind == DF_BRANCH_REJECTED ? "run_rejected" : "run", branch->node);
+    emit_heading(out, "The loop over the rows of ", branch->node);
+    emit_open(out, "static bool %s(df_stage *stage, df_slice *restrict input)", name);
+    emit_line(out, "const %s *rows = input->rows;", c_type(out, branch->node->row));
+    emit_open(out, "for (size_t i = input->from; i < input->to; i++)");
+    if (next.stamp)
+        emit_line(out, "df_stamp stamp = %s(input, i);",
+                  branch->kind == DF_BRANCH_TIMED ? "df_slice_timed_stamp" : "df_slice_stamp");
+    emit_calls(out, next, "rows[i]");
+    return end_loop(out, name);
+}
+
+static void emit_read_row(Emitter *out, const Stage *stage, bool uses_stamp) {
+    if (stage->stamp)
+        emit_line(out, "%sdf_get_stamp(cursor, %s);", uses_stamp ? "df_stamp stamp = " : "",
+                  c_stamp_parts(out, stage->stamp));
+    emit_line(out, "%s row = {0};", c_type(out, stage->row));
+    emit_get(out, stage->row, "cursor", "row");
+}
+
+const char *emit_batch_loop(Program *program, const Stage *stage) {
+    Emitter *out = program->out;
+    Callees next = emit_steps(program, stage->next);
+    const char *name = c_node_name(out, "run_batch", stage->node);
+    emit_heading(out, "The loop over a batch for ", stage->node);
+    emit_open(out, "static bool %s(df_stage *stage, df_cursor *restrict cursor, size_t count)", name);
+    emit_context(out);
+    emit_open(out, "for (size_t i = 0; i < count && df_cursor_more(cursor); i++)");
+    emit_read_row(out, stage, next.stamp);
+    emit_calls(out, next, "row");
+    return end_loop(out, name);
+}
+
+static void emit_sort_item(Emitter *out, const Stage *stage, SortNames names) {
+    IrLambda key = stage->node->function;
+    emit_heading(out, "A row, and its place in the order of ", stage->node);
+    emit_open(out, "typedef struct");
+    emit_line(out, "%s key;", c_type(out, key.body->type));
+    emit_line(out, "%s row;", c_type(out, stage->row));
+    emit_close(out, c_text(out, " %s;", names.item));
+    emit_end(out);
+
+    emit_begin(out);
+    emit_open(out, "static bool %s(df_stage *stage, df_cursor *cursor, void *output)", names.read);
+    emit_context(out);
+    emit_read_row(out, stage, false);
+    emit_line(out, "*(%s *)output = (%s){%s, row};", names.item, names.item, emit_lambda(out, key, "row"));
+    emit_line(out, "return true;");
+    emit_stage_function_end(out, stage->row, "row");
+}
+
+/* Ties keep the order read. Where threads would decide that order, the rows' values do. */
+static void emit_sort_comparison(Emitter *out, const Stage *stage, SortNames names) {
+    emit_begin(out);
+    emit_open(out, "static int %s(const void *input, const void *entry)", names.compare);
+    emit_line(out, "DF_UNUSED const %s *self = input, *other = entry;", names.item);
+    const char *by_key = c_compare(out, stage->node->function.body->type, "self->key", "other->key");
+    if (stage->inputs.items[0]->in_order) {
+        emit_line(out, "return %s;", by_key);
+    } else {
+        const char *order = c_local(out, "order");
+        emit_line(out, "int %s = %s;", order, by_key);
+        emit_line(out, "return %s ? %s : %s;", order, order, c_compare(out, stage->row, "self->row", "other->row"));
+    }
+    emit_close(out, "");
+    emit_end(out);
+}
+
+SortNames emit_sort(Program *program, const Stage *stage) {
+    Emitter *out = program->out;
+    const Node *sink = stage->node;
+    SortNames names = {c_node_name(out, "item", sink), c_node_name(out, "read_item", sink),
+                       c_node_name(out, "compare_items", sink), c_node_name(out, "run_sorted", sink)};
+    emit_sort_item(out, stage, names);
+    emit_sort_comparison(out, stage, names);
+    Callees next = emit_steps(program, stage->next);
+    emit_begin(out);
+    emit_open(out, "static bool %s(df_stage *stage, const void *const *rows, size_t count)", names.run);
+    emit_open(out, "for (size_t i = 0; i < count; i++)");
+    emit_calls(out, next, c_text(out, "((const %s *)rows[i])->row", names.item));
+    end_loop(out, names.run);
+    return names;
+}

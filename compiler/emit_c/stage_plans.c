@@ -1,0 +1,199 @@
+#include "compiler/emit_c/stage_plans.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "compiler/emit_c/aggregate.h"
+#include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/loops.h"
+
+typedef Vec(const char *) Lines;
+
+static void add_line(Emitter *out, Lines *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
+
+/* The items are computed first, since that may take statements. Returns the array's name, or NULL as C. */
+static const char *emit_array(Emitter *out, const char *type, const char *name, Lines items) {
+    if (!items.count) return "NULL";
+    name = c_local(out, name);
+    emit_open(out, "const %s %s[] =", type, name);
+    vec_each (item, items) emit_line(out, "%s,", *item);
+    emit_close(out, ";");
+    return name;
+}
+
+static const char *c_name_string(Emitter *out, const Node *node) {
+    return c_string(out, node->declaration->name, strlen(node->declaration->name));
+}
+
+static const char *emit_settings(Emitter *out, const Node *node, const Builtin *call) {
+    Lines settings = {0};
+    vec_each (argument, call->arguments) {
+        const Type *type = argument->value->type;
+        if (argument->value->kind == IR_NULL) continue;
+        const char *value = emit_expr_at(out, argument->value, call->span);
+        add_line(
+            out, &settings,
+            c_text(out, "{\"%s\", %s, (%s[]){%s}}", argument->name, c_descriptor(out, type), c_type(out, type), value));
+    }
+    const char *name =
+        emit_array(out, "df_setting", c_text(out, "%s_%s", node->declaration->name, call->name), settings);
+    return c_text(out, "{%s, %zu}", name, settings.count);
+}
+
+static void add_connector(Program *program, const Stage *stage, const char *connector_type, Lines *fields) {
+    Emitter *out = program->out;
+    const Node *node = stage->node;
+    emit_line(out, "extern const %s %s;", connector_type, node->call.symbol);
+    add_line(out, fields, c_text(out, ".connector = &%s", node->call.symbol));
+    add_line(out, fields, c_text(out, ".settings = %s", emit_settings(out, node, &node->call)));
+    if (!node->format.name) return;
+    const char *format = c_format(program, stage), *settings = emit_settings(out, node, &node->format);
+    emit_line(out, "%s = (df_format_plan){.format = &%s, .settings = %s};", format, node->format.symbol, settings);
+    emit_line(out, "if (!df_launch_configure(job, %s, &%s, %s)) return false;", c_place(out, node->format.span), format,
+              c_descriptor(out, stage->row));
+    add_line(out, fields, c_text(out, ".format = %s", format));
+}
+
+static const char *emit_branch(Program *program, const Stage *source, const Branch *branch) {
+    Emitter *out = program->out;
+    if (branch->kind != DF_BRANCH_TIMED)
+        return c_text(out, "{%s, .run = %s}",
+                      branch->kind == DF_BRANCH_PLAIN ? "DF_BRANCH_PLAIN" : "DF_BRANCH_REJECTED",
+                      emit_branch_loop(program, branch));
+    const char *find_times = emit_first_loop(program, source, branch), *run = emit_branch_loop(program, branch);
+    return c_text(out, "{DF_BRANCH_TIMED, .find_times = %s, .lag = %s, .run = %s}", find_times,
+                  emit_argument(out, &branch->node->call, "lag", "DF_NO_LAG"), run);
+}
+
+static void add_source(Program *program, const Stage *stage, Lines *fields) {
+    Emitter *out = program->out;
+    add_connector(program, stage, "df_source_connector", fields);
+    add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
+    if (stage->node->format.name) add_line(out, fields, c_text(out, ".decode = %s", emit_decoder(out, stage->node)));
+    if (stage->keeps_unreadable) add_line(out, fields, ".keeps_unreadable = true");
+    Lines branches = {0};
+    vec_each (branch, stage->branches) add_line(out, &branches, emit_branch(program, stage, *branch));
+    const char *name =
+        emit_array(out, "df_branch", c_text(out, "%s_branches", stage->node->declaration->name), branches);
+    add_line(out, fields, c_text(out, ".branches = %s", name));
+    add_line(out, fields, c_text(out, ".branch_count = %zu", branches.count));
+}
+
+static void add_rows(Program *program, const Stage *stage, Lines *fields) {
+    add_line(program->out, fields, c_text(program->out, ".run = %s", emit_batch_loop(program, stage)));
+}
+
+static void add_aggregate(Program *program, const Stage *stage, Lines *fields) {
+    Emitter *out = program->out;
+    const Node *input = stage->node->inputs.items[0];
+    add_line(out, fields, c_text(out, ".aggregator = &%s", aggregate_names(program, stage)->aggregator));
+    if (input->kind == NODE_WINDOW) add_line(out, fields, c_text(out, ".windows = %s", emit_windows(out, input)));
+    add_line(out, fields, c_text(out, ".run = %s", emit_closed_groups_loop(program, stage)));
+}
+
+static void add_sort(Program *program, const Stage *stage, Lines *fields) {
+    Emitter *out = program->out;
+    SortNames names = emit_sort(program, stage);
+    add_line(out, fields, c_text(out, ".item_size = sizeof(%s)", names.item));
+    add_line(out, fields, c_text(out, ".read = %s", names.read));
+    add_line(out, fields, c_text(out, ".compare = %s", names.compare));
+    add_line(out, fields, c_text(out, ".run = %s", names.run));
+}
+
+static void add_sink(Program *program, const Stage *stage, Lines *fields) {
+    add_connector(program, stage, "df_sink_connector", fields);
+}
+
+static void emit_stage_plan(Program *program, const Stage *stage, const char *stages) {
+    static const struct {
+        const char *name;
+        void (*add_fields)(Program *, const Stage *, Lines *);
+    } kinds[] = {
+        [STAGE_SOURCE] = {"source", add_source},
+        [STAGE_ROWS] = {"rows", add_rows},
+        [STAGE_AGGREGATE] = {"aggregate", add_aggregate},
+        [STAGE_SORT] = {"sort", add_sort},
+        [STAGE_SINK] = {"sink", add_sink},
+    };
+    Emitter *out = program->out;
+    const char *kind = kinds[stage->kind].name;
+    emit_line(out, "%s", "");
+    Lines fields = {0};
+    kinds[stage->kind].add_fields(program, stage, &fields);
+    Parallelism parallelism = stage->parallelism;
+    const char *instances =
+        parallelism.computed ? emit_expr(out, parallelism.computed) : c_text(out, "%" PRId64, parallelism.fixed);
+
+    emit_open(out, "%s[%u] = (df_stage_plan)", stages, stage->id);
+    emit_line(out, ".name = %s,", c_name_string(out, stage->node));
+    emit_line(out, ".calls = &df_%s_stage,", kind);
+    if (parallelism.computed || parallelism.fixed) emit_line(out, ".parallelism = %s,", instances);
+    if (program->plan->lookups.count) emit_line(out, ".pass = %u,", stage->pass);
+    emit_open(out, ".%s =", kind);
+    vec_each (field, fields) emit_line(out, "%s,", *field);
+    emit_close(out, ",");
+    emit_close(out, ";");
+}
+
+static const char *emit_edges(Program *program) {
+    static const char *const partitioners[] = {
+        [DF_FORWARD] = "DF_FORWARD",     [DF_HASH] = "DF_HASH",       [DF_GLOBAL] = "DF_GLOBAL",
+        [DF_REBALANCE] = "DF_REBALANCE", [DF_RESCALE] = "DF_RESCALE", [DF_BROADCAST] = "DF_BROADCAST",
+    };
+    Emitter *out = program->out;
+    Lines edges = {0};
+    vec_each (each, program->plan->edges) {
+        const Edge *edge = *each;
+        add_line(out, &edges,
+                 c_text(out, "{.from = %u, .to = %u, .partitioner = %s%s%s}", edge->from->id, edge->to->id,
+                        partitioners[edge->partitioner], edge->in_order ? ", .in_order = true" : "",
+                        edge->branch ? c_text(out, ", .branch = %u", edge->branch) : ""));
+    }
+    return emit_array(out, "df_edge_plan", "edges", edges);
+}
+
+/* Adds the lag of each `eventTime` whose rows reach the node as they were read. */
+static void add_lags(Emitter *out, const Node *node, bool *visited, Lines *lags) {
+    if (visited[node->id] || node->kind == NODE_AGGREGATE) return;
+    visited[node->id] = true;
+    if (node->kind == NODE_EVENT_TIME) add_line(out, lags, emit_argument(out, &node->call, "lag", "0"));
+    for (size_t i = 0; i < (node->kind == NODE_LOOKUP ? 1 : node->inputs.count); i++)
+        add_lags(out, node->inputs.items[i], visited, lags);
+}
+
+static const char *emit_late_plans(Program *program) {
+    Emitter *out = program->out;
+    Lines plans = {0};
+    size_t node_count = program->plan->graph->nodes.count;
+    bool *visited = DF_NEW_ARRAY(emitter_arena(out), bool, node_count);
+    vec_each (window, program->plan->late_windows) {
+        Lines lags = {0};
+        add_lags(out, *window, memset(visited, 0, node_count), &lags);
+        const char *lag = lags.count ? lags.items[0] : "0";
+        for (size_t i = 1; i < lags.count; i++) lag = c_text(out, "df_longer_lag(%s, %s)", lag, lags.items[i]);
+        add_line(
+            out, &plans,
+            c_text(out, "{%s, %s, .lag = %s}", c_name_string(out, *window), c_place(out, (*window)->call.span), lag));
+    }
+    return emit_array(out, "df_late_plan", "late", plans);
+}
+
+const char *emit_job_plan(Program *program) {
+    Emitter *out = program->out;
+    const Plan *plan = program->plan;
+    const char *stages = c_local(out, "stages"), *name = c_local(out, "plan");
+    emit_line(out, "static df_stage_plan %s[%zu];", stages, plan->stages.count);
+    vec_each (stage, plan->stages) emit_stage_plan(program, *stage, stages);
+    emit_line(out, "%s", "");
+    const char *edges = emit_edges(program), *late = emit_late_plans(program);
+    const char *parallelism = emit_argument(out, &plan->graph->job, "parallelism", "0");
+
+    emit_open(out, "const df_job_plan %s =", name);
+    if (builtin_argument(&plan->graph->job, "parallelism")) emit_line(out, ".parallelism = %s,", parallelism);
+    emit_line(out, ".stages = %s, .stage_count = %zu,", stages, plan->stages.count);
+    emit_line(out, ".edges = %s, .edge_count = %zu,", edges, plan->edges.count);
+    if (plan->late_windows.count) emit_line(out, ".late = %s, .late_count = %zu,", late, plan->late_windows.count);
+    if (plan->lookups.count) emit_line(out, ".lookup_count = %zu,", plan->lookups.count);
+    emit_close(out, ";");
+    return name;
+}

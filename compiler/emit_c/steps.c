@@ -1,0 +1,153 @@
+/* The function of each kind of step. */
+#include "compiler/emit_c/aggregate.h"
+#include "compiler/emit_c/chain.h"
+#include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/lookup.h"
+
+static const char *transform_role(const Node *node) {
+    switch (node->kind) {
+    case NODE_FILTER: return "filter";
+    case NODE_FLAT_MAP: return "flat_map";
+    case NODE_FILTER_MAP: return "filter_map";
+    default: return "map";
+    }
+}
+
+/* Computes the node's function and returns the row to pass on. For `flatMap` it opens a loop, which the caller closes.
+ */
+static const char *emit_transformed_row(Emitter *out, const Node *node) {
+    emit_context(out);
+    const char *value = emit_lambda(out, node->function, "row");
+    switch (node->kind) {
+    case NODE_FILTER: emit_line(out, "if (!%s) return true;", value); return "row";
+    case NODE_FILTER_MAP:
+        if (node->function.body->type->kind != TYPE_OPTIONAL) return value;
+        emit_line(out, "if (!%s.present) return true;", value);
+        return c_text(out, "%s.value", value);
+    case NODE_FLAT_MAP:
+        emit_line(out, "df_list rows = %s;", value);
+        emit_open(out, "for (int64_t i = 0; i < rows.count; i++)");
+        return c_text(out, "((const %s *)rows.items)[i]", c_type(out, node->row));
+    default: return value;
+    }
+}
+
+static const char *emit_transform(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    Callees next = emit_steps(program, step->next);
+    const char *name = emit_step_start(out, step, transform_role(step->node));
+    const char *row = emit_transformed_row(out, step->node);
+    if (step->node->kind == NODE_FLAT_MAP) {
+        emit_calls(out, next, row);
+        emit_close(out, "");
+        emit_line(out, "return true;");
+    } else {
+        emit_tail_calls(out, next, row);
+    }
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static void emit_time_of_row(Emitter *out, const Step *step, bool keeps_row) {
+    emit_context(out);
+    const char *time = emit_lambda(out, step->node->function, "row");
+    emit_line(out, "if (!df_timed_rows_add(context, output, record, %s, %s))", time,
+              c_place(out, step->node->call.span));
+    emit_line(out, "    return df_stage_fault(stage, %s, (%s[]){row});", c_descriptor(out, step->row),
+              c_type(out, step->row));
+    if (keeps_row) emit_line(out, "*(%s *)df_buffer_extend(&output->rows, sizeof row) = row;", c_type(out, step->row));
+}
+
+static const char *emit_first_loop_step(Program *program, const Step *step, bool is_first) {
+    Emitter *out = program->out;
+    const char *next = step->next.count ? emit_first_loop_step(program, step->next.items[0], false) : NULL;
+    const char *name = c_node_name(out, next ? transform_role(step->node) : "event_time", step->node);
+    const char *row_type = c_type(out, step->row);
+    emit_heading(out, "", step->node);
+    emit_origin(out, step->node->call.span);
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s row, df_timed_rows *output, size_t record)", name,
+              row_type);
+    if (next)
+        emit_line(out, "if (!%s(stage, %s, output, record)) return false;", next,
+                  emit_transformed_row(out, step->node));
+    else
+        emit_time_of_row(out, step, !is_first);
+    if (step->node->kind == NODE_FLAT_MAP) emit_close(out, "");
+    emit_line(out, "return true;");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+const char *emit_first_loop_steps(Program *program, const Step *first) {
+    return emit_first_loop_step(program, first, true);
+}
+
+static const char *emit_window(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    Callees next = emit_steps(program, step->next), late = emit_steps(program, step->late);
+    const char *name = emit_step_start(out, step, "window");
+    emit_context(out);
+    const char *windows = c_local(out, "windows");
+    emit_line(out, "const df_windows %s = %s;", windows, emit_windows(out, step->node));
+    emit_line(out, "df_range range = df_windows_holding(%s, stamp.time);", windows);
+    if (builtin_argument(&step->node->window, "every"))
+        emit_line(out, "if (range.first > range.last) return true; /* It falls between two windows. */");
+    emit_open(out, "if (!df_keep_open_windows(%s, &range, stamp.watermark))", windows);
+    if (step->slot != NO_SLOT)
+        emit_line(out, "df_count_late(&stage->late[%d], %s, range, stamp);", step->slot, windows);
+    emit_tail_calls(out, late, "row");
+    emit_close(out, "");
+    emit_tail_calls(out, next, "row");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static const char *emit_send(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const Edge *edge = step->edge;
+    const char *name = emit_step_start(out, step, "send");
+    if (edge->key.body) {
+        emit_context(out);
+        const char *hash = c_hash(out, edge->key.body->type, emit_lambda(out, edge->key, "row"));
+        emit_line(out, "df_buffer *batch = df_output_lane(&stage->outputs[%u], %s);", edge->output, hash);
+    } else {
+        emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", edge->output);
+    }
+    if (step->stamp) emit_line(out, "df_put_stamp(batch, stamp, %s);", c_stamp_parts(out, step->stamp));
+    emit_put(out, step->row, "batch", "row");
+    emit_line(out, "return true;");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static const char *emit_encode(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const char *encoder = emit_encoder(out, step->node), *format = c_format(program, step->edge->to);
+    const char *name = emit_step_start(out, step, "write");
+    emit_line(out, "return %s(%s.codec, stage->outputs[%u].lanes, &row, &stage->status);", encoder, format,
+              step->edge->output);
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static const char *emit_discard(Program *program, const Step *step) {
+    const char *name = emit_step_start(program->out, step, "discard");
+    emit_line(program->out, "(void)stage;");
+    emit_line(program->out, "return true;");
+    emit_stage_function_end(program->out, step->row, "row");
+    return name;
+}
+
+Callees emit_steps(Program *program, Steps steps) {
+    static const char *(*const emitters[])(Program *, const Step *) = {
+        [STEP_TRANSFORM] = emit_transform, [STEP_WINDOW] = emit_window,   [STEP_LOOKUP] = emit_lookup,
+        [STEP_SEND] = emit_send,           [STEP_COMBINE] = emit_combine, [STEP_ENCODE] = emit_encode,
+        [STEP_FILL] = emit_lookup_fill,    [STEP_DISCARD] = emit_discard,
+    };
+    Callees callees = {steps, DF_NEW_ARRAY(emitter_arena(program->out), const char *, steps.count), 0};
+    for (size_t i = 0; i < steps.count; i++) {
+        callees.names[i] = emitters[steps.items[i]->kind](program, steps.items[i]);
+        callees.stamp |= steps.items[i]->stamp;
+    }
+    return callees;
+}

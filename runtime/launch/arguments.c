@@ -1,0 +1,172 @@
+#include "runtime/launch/arguments.h"
+
+#include <dflow/parse.h>
+#include <dflow/print.h>
+#include <dflow/strings.h>
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/nearest.h"
+
+typedef enum flag_kind { FLAG_PARALLELISM, FLAG_QUIET, FLAG_HELP, FLAG_UNSUPPORTED } flag_kind;
+
+static const struct flag {
+    const char *name, *letter, *value, *help;
+    flag_kind kind;
+} known_flags[] = {
+    {"--parallelism", "-p", "N", "Instances of each stage (default: one for each core)", FLAG_PARALLELISM},
+    {"--quiet", NULL, NULL, "No progress or summary; warnings stay", FLAG_QUIET},
+    {"--help", "-h", NULL, "Show this help", FLAG_HELP},
+    {.name = "--checkpoints", .kind = FLAG_UNSUPPORTED},
+    {.name = "--checkpoint-every", .kind = FLAG_UNSUPPORTED},
+    {.name = "--guarantee", .kind = FLAG_UNSUPPORTED},
+    {.name = "--unaligned", .kind = FLAG_UNSUPPORTED},
+    {.name = "--state", .kind = FLAG_UNSUPPORTED},
+    {.name = "--from", .kind = FLAG_UNSUPPORTED},
+    {.name = "--restarts", .kind = FLAG_UNSUPPORTED},
+    {.name = "--http", .kind = FLAG_UNSUPPORTED},
+};
+
+typedef struct reader {
+    const df_program *program;
+    char **next, **end;
+    df_arena *arena;
+    df_job_flags *flags;
+    df_status *status;
+} reader;
+
+static const char *excerpt(reader *self, df_str text) {
+    char *shown = df_arena_bytes(self->arena, DF_EXCERPT_ROOM + 1);
+    *df_print_excerpt(shown, text) = '\0';
+    return shown;
+}
+
+static bool is_named(const char *name, const char *text, size_t size) {
+    return name && strlen(name) == size && memcmp(name, text, size) == 0;
+}
+
+static bool fail_unknown(reader *self, const char *what, const df_nearest *nearest) {
+    const char *hint = nearest->best ? df_arena_printf(self->arena, "did you mean `%s`?", nearest->best)
+                                     : "`--help` lists the params and flags";
+    return df_fail(self->status, DF_BAD_USAGE, "unknown %s `%.*s`\n  hint: %s", what, (int)nearest->typed_size,
+                   nearest->typed, hint);
+}
+
+static bool set_parallelism(reader *self, const char *value) {
+    df_str text = df_str_from_text(self->arena, value);
+    int64_t *count = &self->flags->parallelism;
+    if (df_parse_any_int(text, count) == DF_READABLE && *count >= 1 && *count <= DF_KEY_GROUPS) return true;
+    return df_fail(self->status, DF_BAD_USAGE, "`--parallelism` takes a number from 1 to %d, not %s", DF_KEY_GROUPS,
+                   excerpt(self, text));
+}
+
+/* `value` is what was attached to the flag, if anything. */
+static bool apply_flag(reader *self, const struct flag *flag, const char *value) {
+    if (flag->kind == FLAG_UNSUPPORTED)
+        return df_fail(self->status, DF_BAD_USAGE, "`%s` is not supported yet", flag->name);
+    if (flag->value && !value && self->next < self->end) value = *self->next++;
+    if (flag->value && !value) return df_fail(self->status, DF_BAD_USAGE, "`%s` needs a value", flag->name);
+    if (!flag->value && value) return df_fail(self->status, DF_BAD_USAGE, "`%s` takes no value", flag->name);
+    self->flags->quiet |= flag->kind == FLAG_QUIET;
+    return !value || set_parallelism(self, value);
+}
+
+static bool read_flag(reader *self, const char *argument) {
+    bool is_letter = argument[1] && argument[1] != '-';
+    size_t size = is_letter ? 2 : strcspn(argument, "=");
+    const char *value = argument[size] ? argument + size + (argument[size] == '=') : NULL;
+    df_nearest nearest = df_nearest_to(argument, strcspn(argument, "="));
+    for (const struct flag *flag = known_flags; flag < known_flags + DF_COUNT(known_flags); flag++) {
+        bool fits_letter = is_named(flag->letter, argument, size) && (!value || (*value >= '0' && *value <= '9'));
+        if (fits_letter || is_named(flag->name, argument, size)) return apply_flag(self, flag, value);
+        df_nearest_offer_text(&nearest, flag->name);
+    }
+    return fail_unknown(self, "flag", &nearest);
+}
+
+/* A value from the environment may be a secret, so it is never shown. */
+static bool set_param(reader *self, df_param *param, const char *value, bool from_environment) {
+    df_str text = df_str_from_text(self->arena, value);
+    df_text_problem problem = df_parse_param(param->type, text, param->value);
+    param->given = true;
+    if (problem == DF_READABLE) return true;
+    const char *found =
+        from_environment ? df_arena_printf(self->arena, "the value of $%s", param->environment) : excerpt(self, text);
+    return df_fail(self->status, DF_BAD_USAGE, "param `%s`: found %s, expected %s%s", param->name, found,
+                   df_param_expected(param->type), df_text_problem_clause(problem));
+}
+
+static bool read_param(reader *self, const char *argument) {
+    size_t size = strcspn(argument, "=");
+    df_nearest nearest = df_nearest_to(argument, size);
+    if (!argument[size])
+        return df_fail(self->status, DF_BAD_USAGE, "unexpected argument %s\n  hint: a param is given as `name=value`",
+                       excerpt(self, df_str_from_text(self->arena, argument)));
+    for (size_t i = 0; i < self->program->param_count; i++) {
+        df_param *param = &self->program->params[i];
+        if (is_named(param->name, argument, size)) return set_param(self, param, argument + size + 1, false);
+        df_nearest_offer_text(&nearest, param->name);
+    }
+    return fail_unknown(self, "param", &nearest);
+}
+
+static bool fill_default(reader *self, df_param *param) {
+    if (param->given || param->default_text) return true;
+    const char *value = param->environment ? getenv(param->environment) : NULL;
+    if (value) return set_param(self, param, value, true);
+    if (param->environment && param->type->kind == DF_OPTIONAL) return true;
+    return df_fail(self->status, DF_BAD_USAGE, "param `%s` is required\n  hint: add `%s=<%s>`%s%s", param->name,
+                   param->name, param->type_name, param->environment ? ", or set $" : "",
+                   param->environment ? param->environment : "");
+}
+
+bool df_read_arguments(const df_program *program, int argc, char **argv, df_arena *arena, df_job_flags *flags,
+                       df_status *status) {
+    for (int i = 1; i < argc; i++) flags->help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+    if (flags->help) return true;
+    reader self = {program, argv + 1, argv + argc, arena, flags, status};
+    while (self.next < self.end) {
+        const char *argument = *self.next++;
+        if (!(argument[0] == '-' ? read_flag(&self, argument) : read_param(&self, argument))) return false;
+    }
+    for (size_t i = 0; i < program->param_count; i++)
+        if (!fill_default(&self, &program->params[i])) return false;
+    return true;
+}
+
+/* Ends the line that started at `line_start`, whose term has been written. */
+static void write_description(df_buffer *text, size_t line_start, const char *description, const char *note) {
+    enum { COLUMN = 28 };
+    size_t width = text->size - line_start;
+    df_buffer_printf(text, "%*s", width + 2 < COLUMN ? (int)(COLUMN - width) : 2, "");
+    for (const char *at = description ? description : ""; *at; at++) df_buffer_append(text, *at == '\n' ? " " : at, 1);
+    df_buffer_printf(text, "%s%s", description && *note ? " " : "", note);
+}
+
+static void write_param(df_buffer *text, const df_param *param) {
+    size_t start = text->size;
+    df_buffer_printf(text, "  %s=<%s>", param->name, param->type_name);
+    bool has_default = param->default_text || param->environment;
+    write_description(text, start, param->documentation, has_default ? "(default: " : "(required");
+    if (param->environment) df_buffer_printf(text, "$%s", param->environment);
+    df_buffer_printf(text, "%s)\n", param->default_text ? param->default_text : "");
+}
+
+static void write_flag(df_buffer *text, const struct flag *flag) {
+    size_t start = text->size;
+    df_buffer_printf(text, "  %s%s%s", flag->letter ? flag->letter : "  ", flag->letter ? ", " : "  ", flag->name);
+    if (flag->value) df_buffer_printf(text, " %s", flag->value);
+    write_description(text, start, flag->help, "");
+    df_buffer_append_text(text, "\n");
+}
+
+void df_write_help(df_buffer *text, const df_program *program, const char *command) {
+    df_buffer_printf(text, "Runs the pipeline %s.\n\nUsage: %s%s [flags]\n", program->file, command,
+                     program->param_count ? " [name=value...]" : "");
+    if (program->param_count) df_buffer_append_text(text, "\nParams:\n");
+    for (size_t i = 0; i < program->param_count; i++) write_param(text, &program->params[i]);
+    df_buffer_append_text(text, "\nFlags:\n");
+    for (size_t i = 0; i < DF_COUNT(known_flags); i++)
+        if (known_flags[i].help) write_flag(text, &known_flags[i]);
+}
