@@ -52,7 +52,7 @@ bool diag_hint_nearest(Diag *diag, const df_nearest *nearest) {
 /* Files are told apart by path, because each compilation loads its own copy of an import. */
 static int compare_findings(const void *left, const void *right) {
     const Diag *a = *(Diag *const *)left, *b = *(Diag *const *)right;
-    int by_path = a->span.file == b->span.file ? 0 : strcmp(a->span.file->path, b->span.file->path);
+    int by_path = a->span.file == b->span.file ? 0 : strcmp(a->span.file->real_path, b->span.file->real_path);
     if (by_path) return by_path;
     if (a->span.start != b->span.start) return a->span.start < b->span.start ? -1 : 1;
     if (a->rule != b->rule) return a->rule < b->rule ? -1 : 1;

@@ -16,6 +16,7 @@ typedef struct Diag {
     Rule rule;
     Severity severity;
     Span span;
+    Span owner; /* If set, a second place whose declaration's `@allow` covers the finding. */
     const char *message;
     Vec(DiagNote) notes;
     Vec(const char *) hints;

@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "runtime/base/nearest.h"
-
 #define ERROR SEVERITY_ERROR, false
 #define ALLOWABLE_ERROR SEVERITY_ERROR, true
 #define WARNING SEVERITY_WARNING, true
@@ -49,8 +47,8 @@ bool rule_find(const char *name, Rule *rule) {
     return false;
 }
 
-const char *rule_nearest(const char *typed) {
+df_nearest rule_nearest(const char *typed) {
     df_nearest nearest = df_nearest_to_text(typed);
     for (Rule rule = 0; rule < RULE_COUNT; rule++) df_nearest_offer_text(&nearest, rules[rule].name);
-    return nearest.best;
+    return nearest;
 }

@@ -1,7 +1,7 @@
 /* The rules that a finding can belong to. */
 #pragma once
 
-#include <dflow/base.h>
+#include "runtime/base/nearest.h"
 
 typedef enum Rule {
     RULE_SYNTAX,
@@ -48,8 +48,7 @@ const char *severity_name(Severity severity);
 
 /* False if no rule has that name. */
 bool rule_find(const char *name, Rule *rule);
-/* The name of a rule that `typed` is close to, or NULL. */
-const char *rule_nearest(const char *typed);
+df_nearest rule_nearest(const char *typed);
 
 /* A bit for each rule. */
 typedef uint32_t RuleSet;

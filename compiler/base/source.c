@@ -2,6 +2,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -22,7 +24,7 @@ static void find_line_starts(df_arena *arena, SourceFile *file) {
 SourceFile *source_from_text(df_arena *arena, const char *path, const char *text, size_t size) {
     SourceFile *file = DF_NEW(arena, SourceFile);
     size_t skipped = size >= MARK_SIZE && memcmp(text, byte_order_mark, MARK_SIZE) == 0 ? MARK_SIZE : 0;
-    file->path = df_arena_text(arena, path, strlen(path));
+    file->path = file->real_path = df_arena_text(arena, path, strlen(path));
     file->is_too_large = size > LIMIT_SOURCE_BYTES;
     file->size = file->is_too_large ? 0 : size - skipped;
     file->text = df_arena_text(arena, text + skipped, file->size);
@@ -47,6 +49,8 @@ SourceFile *source_load(df_arena *arena, const char *path) {
     df_buffer text = {0};
     SourceFile *file = read_up_to_limit(descriptor, &text) ? source_from_text(arena, path, text.data, text.size) : NULL;
     int cause = errno;
+    char real_path[PATH_MAX];
+    if (file && realpath(path, real_path)) file->real_path = df_arena_text(arena, real_path, strlen(real_path));
     df_buffer_free(&text);
     close(descriptor);
     errno = cause;

@@ -4,8 +4,9 @@
 #include "compiler/base/vec.h"
 
 typedef struct SourceFile {
-    const char *path; /* As the user would write it from the working directory. */
-    const char *text; /* Ends in a zero byte. It has no byte order mark, and may be invalid UTF-8. */
+    const char *path;      /* As the user would write it from the working directory. */
+    const char *real_path; /* The same however the file was reached. */
+    const char *text;      /* Ends in a zero byte. It has no byte order mark, and may be invalid UTF-8. */
     size_t size;
     bool is_library;   /* Part of stdlib/. */
     bool is_too_large; /* Over LIMIT_SOURCE_BYTES. Its text is left out, and parsing it reports the limit. */

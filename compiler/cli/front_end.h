@@ -5,13 +5,7 @@
 
 #include "compiler/base/diag.h"
 #include "compiler/cli/options.h"
-#include "compiler/graph/graph.h"
-
-typedef enum Purpose {
-    PURPOSE_CHECK, /* A file needs a sink only if it has a source. */
-    PURPOSE_BUILD, /* It always needs one. */
-    PURPOSE_TEST,  /* It needs none, and nothing is unused. */
-} Purpose;
+#include "compiler/rules/rules.h"
 
 typedef struct FrontEnd {
     df_arena *arena;
@@ -29,7 +23,9 @@ int front_end_load(df_arena *arena, const char *path, Purpose purpose, RuleSet a
 /* Sorts findings and prints them on standard error. Returns the exit status. */
 int front_end_print(Diags *diags);
 
-/* These two print what is wrong and return the exit status. */
+/* The rest print what is wrong, if anything, and return the exit status. */
+int front_end_read(df_arena *arena, const char *path, const SourceFile **source);
+int front_end_find_rule(const char *name, Rule *rule);
 /* The rules that the values of `--allow` name. */
 int front_end_allowed_rules(Words names, RuleSet *allowed);
 /* Each file among `paths`, and the .dflow files under each folder in order of name. Hidden ones are passed over. */
