@@ -4,6 +4,7 @@
 
 struct df_task_progress {
     bool awaited, finished;
+    uint64_t saved; /* The last checkpoint that it took its own snapshot for. */
 };
 
 void df_coordinator_init(df_coordinator *coordinator, df_state_store *store, df_task *tasks, size_t task_count) {
@@ -12,12 +13,14 @@ void df_coordinator_init(df_coordinator *coordinator, df_state_store *store, df_
         .tasks = tasks,
         .task_count = task_count,
         .lock = PTHREAD_MUTEX_INITIALIZER,
+        .store_lock = PTHREAD_MUTEX_INITIALIZER,
         .progress = df_allocate(task_count * sizeof *coordinator->progress),
     };
 }
 
 void df_coordinator_free(df_coordinator *coordinator) {
     pthread_mutex_destroy(&coordinator->lock);
+    pthread_mutex_destroy(&coordinator->store_lock);
     df_free(coordinator->progress);
 }
 
@@ -51,15 +54,17 @@ df_cursor df_coordinator_load(df_coordinator *coordinator, const df_stage_plan *
 void df_coordinator_save(df_coordinator *coordinator, uint64_t checkpoint, const df_stage_plan *stage, uint32_t group,
                          const df_buffer *state) {
     if (!state->size) return;
-    pthread_mutex_lock(&coordinator->lock);
+    pthread_mutex_lock(&coordinator->store_lock);
     coordinator->store->save(coordinator->store, checkpoint, stage, group, df_cursor_over(state));
-    pthread_mutex_unlock(&coordinator->lock);
+    pthread_mutex_unlock(&coordinator->store_lock);
 }
 
 static void complete(df_coordinator *coordinator) {
     df_state_store *store = coordinator->store;
     for (size_t i = 0; i < coordinator->task_count; i++) {
-        const df_task *task = &coordinator->tasks[i];
+        df_task *task = &coordinator->tasks[i];
+        /* A task that finished first may still hold something, such as output that is not committed. */
+        if (coordinator->progress[i].saved != coordinator->begun) df_task_snapshot(task, coordinator->begun);
         if (sequencer_of(task))
             store->save(store, coordinator->begun, task->stage->plan, 0, df_sequencer_positions(sequencer_of(task)));
     }
@@ -71,8 +76,10 @@ static void complete(df_coordinator *coordinator) {
 static void stop_awaiting(df_coordinator *coordinator, const df_task *task, bool finished) {
     pthread_mutex_lock(&coordinator->lock);
     struct df_task_progress *progress = &coordinator->progress[task->index];
-    if (progress->awaited && --coordinator->awaited_count == 0) complete(coordinator);
-    *progress = (struct df_task_progress){.finished = finished};
+    bool was_awaited = progress->awaited;
+    *progress =
+        (struct df_task_progress){.finished = finished, .saved = finished ? progress->saved : coordinator->begun};
+    if (was_awaited && --coordinator->awaited_count == 0) complete(coordinator);
     pthread_mutex_unlock(&coordinator->lock);
 }
 

@@ -22,7 +22,7 @@ typedef struct df_coordinator {
     df_task *tasks;
     size_t task_count;
 
-    pthread_mutex_t lock;
+    pthread_mutex_t lock, store_lock;
     struct df_task_progress *progress;
     size_t awaited_count;
     _Atomic uint64_t begun, completed;

@@ -58,7 +58,7 @@ bool df_task_open(df_task *task) {
     return true;
 }
 
-static void snapshot(df_task *task, uint64_t checkpoint) {
+void df_task_snapshot(df_task *task, uint64_t checkpoint) {
     df_buffer state = {0};
     for (uint32_t group = 0; calls_of(task)->snapshot && group < DF_KEY_GROUPS; group++) {
         if (!owns_group(task, group)) continue;
@@ -67,7 +67,6 @@ static void snapshot(df_task *task, uint64_t checkpoint) {
         df_coordinator_save(task->coordinator, checkpoint, task->stage->plan, group, &state);
     }
     df_buffer_free(&state);
-    df_coordinator_on_snapshot(task->coordinator, task);
 }
 
 static df_result flush_before(df_task *task, df_message markers) {
@@ -124,7 +123,10 @@ static df_result make_call(df_task *task) {
 static void seal_outputs(df_task *task) {
     df_message markers = task->resuming ? (df_message){0} : task->markers;
     markers.chunk = task->stage->chunk;
-    if (markers.barrier) snapshot(task, markers.barrier);
+    if (markers.barrier) {
+        df_task_snapshot(task, markers.barrier);
+        df_coordinator_on_snapshot(task->coordinator, task);
+    }
     for (uint32_t i = 0; i < task->stage->output_count; i++) df_outlet_seal(&task->outlets[i], markers);
 }
 

@@ -45,6 +45,8 @@ void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job
 /* Opens the stage and restores its state. */
 bool df_task_open(df_task *task);
 df_turn df_task_run(df_task *task);
+/* A task does this itself at a barrier. Once it has finished, the coordinator does it. */
+void df_task_snapshot(df_task *task, uint64_t checkpoint);
 /* When every task of the job has finished. */
 bool df_task_commit_last(df_task *task);
 void df_task_close(df_task *task);

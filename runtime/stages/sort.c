@@ -25,8 +25,8 @@ static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
 }
 
 static void snapshot(df_stage *stage, uint32_t group, df_buffer *state) {
-    const df_buffer *batches = &((sort_stage *)stage)->batches;
-    if (group == 0) df_buffer_append(state, batches->data, batches->size);
+    const sort_stage *self = (sort_stage *)stage;
+    if (group == 0 && !self->emitted) df_buffer_append(state, self->batches.data, self->batches.size);
 }
 
 static int by_key_then_arrival(const void *left, const void *right, void *plan) {
