@@ -1,5 +1,5 @@
 /* Finding one string in another: contains, replace and split. In valid UTF-8 equal bytes are equal code points. */
-#include "runtime/values/text/search.h"
+#include <dflow/strings.h>
 
 #include <string.h>
 
@@ -10,7 +10,8 @@
 /* Up to this size a text gets room for the most parts that it could have, which saves counting them. */
 enum { LONGEST_UNCOUNTED_TEXT = 1024 };
 
-const char *df_find_str(const char *from, const char *end, df_str part) {
+/* Where `part`, which is not empty, first occurs in [from, end), or NULL. Linear in the text. */
+static const char *find(const char *from, const char *end, df_str part) {
     size_t size = (size_t)(end - from);
     if (part.size > size) return NULL;
     if (part.size > DF_BLOCK_BYTES) return memmem(from, size, part.data, part.size);
@@ -28,7 +29,7 @@ const char *df_find_str(const char *from, const char *end, df_str part) {
 
 static size_t count_occurrences(df_str text, df_str part) {
     size_t count = 0;
-    for (const char *at = text.data; (at = df_find_str(at, text.data + text.size, part)); at += part.size) count++;
+    for (const char *at = text.data; (at = find(at, text.data + text.size, part)); at += part.size) count++;
     return count;
 }
 
@@ -36,7 +37,7 @@ static df_str between(const char *start, const char *end) { return (df_str){star
 
 bool df_str_contains(df_context *context, df_str text, df_str part) {
     (void)context;
-    return part.size == 0 || df_find_str(text.data, text.data + text.size, part);
+    return part.size == 0 || find(text.data, text.data + text.size, part);
 }
 
 df_str df_str_replace(df_context *context, df_str text, df_str old, df_str replacement) {
@@ -46,7 +47,7 @@ df_str df_str_replace(df_context *context, df_str text, df_str old, df_str repla
     char *start = df_arena_bytes(&context->arena, size), *to = start;
     const char *from = text.data, *end = text.data + text.size;
     while (count--) {
-        const char *found = df_find_str(from, end, old);
+        const char *found = find(from, end, old);
         to = df_str_copy(df_str_copy(to, between(from, found)), replacement);
         from = found + old.size;
     }
@@ -71,7 +72,7 @@ static df_str *split_at_byte(df_str text, char separator, df_str *parts) {
 
 static df_str *split_at_text(df_str text, df_str separator, df_str *parts) {
     const char *start = text.data, *end = text.data + text.size;
-    for (const char *found; (found = df_find_str(start, end, separator)); start = found + separator.size)
+    for (const char *found; (found = find(start, end, separator)); start = found + separator.size)
         *parts++ = between(start, found);
     *parts++ = between(start, end);
     return parts;
