@@ -160,7 +160,8 @@ static void advise(Diag *diag, const Mistake *mistake, const char *expected) {
     else if (mistake->expected[TOKEN_COMMA])
         diag_hint(diag, "is a `,` missing before it?");
     else
-        diag_hint(diag, "remove it, or put %s before it", expected);
+        diag_hint(diag, mistake->expected[TOKEN_FRACTION] ? "remove it, or put %s before it" : "write %s here",
+                  expected);
 }
 
 void mistake_report(Diags *diags, const Mistake *mistake) {

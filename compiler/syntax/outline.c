@@ -27,7 +27,8 @@ static bool follows_dot(const Tokens *tokens, size_t at) {
 /* A keyword may be a mere name, so the token after it has to fit too. */
 static bool opens_declaration(const Tokens *tokens, size_t at) {
     TokenKind kind = token_kind(tokens, at), next = token_kind(tokens, at + 1);
-    if (follows_dot(tokens, at) || token_at(tokens, at + 1)->starts_line) return false;
+    bool is_field = follows_dot(tokens, at) && !token_at(tokens, at)->starts_line;
+    if (is_field || token_at(tokens, at + 1)->starts_line) return false;
     switch (declared_by(kind)) {
     case AST_UNKNOWN: return kind == TOKEN_ATTRIBUTE && next == TOKEN_OPEN_PAREN;
     case AST_IMPORT:
@@ -43,7 +44,7 @@ static bool opens_declaration(const Tokens *tokens, size_t at) {
 static bool resembles_declaration(const Tokens *tokens, size_t at) {
     TokenKind kind = token_kind(tokens, at), next = token_kind(tokens, at + 1);
     bool has_name = token_is_name(next) && !token_at(tokens, at + 1)->starts_line;
-    return kind == TOKEN_NAME && (has_name || next == TOKEN_ASSIGN);
+    return (kind == TOKEN_NAME || kind == TOKEN_VAR || kind == TOKEN_CONST) && (has_name || next == TOKEN_ASSIGN);
 }
 
 void outline_match_braces(Tokens *tokens) {

@@ -87,20 +87,28 @@ static uint32_t first_byte(const AstDeclaration *declaration) {
     return declaration->attributes.count ? declaration->attributes.items[0].span.start : declaration->span.start;
 }
 
+/* Takes back the last declaration, and returns its first byte. After a `}` too many, a function's remaining `let`s
+ * pass for declarations; if it is one of those, everything from the function on is taken back. */
+static uint32_t take_back(AstFile *file, uint32_t attempt_start) {
+    const AstDeclaration **first = file->declarations.items, **last = first + file->declarations.count - 1;
+    const AstDeclaration **owner = last;
+    while (owner > first && owner[-1]->span.start >= attempt_start && (*owner)->kind == AST_LET &&
+           span_text((*owner)->span)[-1] != '\n')
+        owner--;
+    if (!(*owner)->body || span_column((*owner)->span) >= span_column((*last)->span)) owner = last;
+    file->declarations.count = (size_t)(owner - first);
+    return first_byte(*owner);
+}
+
 /* The first token of the declaration in which the attempt from `start` stopped. What follows a whole declaration
- * without beginning another may be its own debris, so that one is taken back and judged again. */
+ * without beginning another may be its own debris, so that one is judged again. */
 static size_t find_culprit(Parser *parser, size_t start) {
     AstFile *file = parser->builder.file;
     const Token *tokens = parser->tokens.items;
-    const AstDeclaration *last =
-        file->declarations.count ? file->declarations.items[file->declarations.count - 1] : NULL;
-    if (!last || last->span.end <= tokens[start].start) return start;
+    uint32_t from = file->declarations.count ? file->declarations.items[file->declarations.count - 1]->span.end : 0;
+    if (from <= tokens[start].start) return start;
     size_t at = parser->stop;
-    uint32_t from = last->span.end;
-    if (tokens[at - 1].end == last->span.end && !parser->builder.mistake.error_count) {
-        from = first_byte(last);
-        file->declarations.count--;
-    }
+    if (tokens[at - 1].end == from && !parser->builder.mistake.error_count) from = take_back(file, tokens[start].start);
     while (at > start && tokens[at - 1].start >= from) at--;
     return at;
 }
