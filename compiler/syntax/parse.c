@@ -87,36 +87,47 @@ static uint32_t first_byte(const AstDeclaration *declaration) {
     return declaration->attributes.count ? declaration->attributes.items[0].span.start : declaration->span.start;
 }
 
-/* Takes back the last declaration, and returns its first byte. After a `}` too many, a function's remaining `let`s
- * pass for declarations; if it is one of those, everything from the function on is taken back. */
-static uint32_t take_back(AstFile *file, uint32_t attempt_start) {
-    const AstDeclaration **first = file->declarations.items, **last = first + file->declarations.count - 1;
-    const AstDeclaration **owner = last;
-    while (owner > first && owner[-1]->span.start >= attempt_start && (*owner)->kind == AST_LET &&
-           span_text((*owner)->span)[-1] != '\n')
-        owner--;
-    if (!(*owner)->body || span_column((*owner)->span) >= span_column((*last)->span)) owner = last;
-    file->declarations.count = (size_t)(owner - first);
-    return first_byte(*owner);
-}
-
-/* The first token of the declaration in which the attempt from `start` stopped. What follows a whole declaration
- * without beginning another may be its own debris, so that one is judged again. */
-static size_t find_culprit(Parser *parser, size_t start) {
-    AstFile *file = parser->builder.file;
-    const Token *tokens = parser->tokens.items;
-    uint32_t from = file->declarations.count ? file->declarations.items[file->declarations.count - 1]->span.end : 0;
-    if (from <= tokens[start].start) return start;
-    size_t at = parser->stop;
-    if (tokens[at - 1].end == from && !parser->builder.mistake.error_count) from = take_back(file, tokens[start].start);
-    while (at > start && tokens[at - 1].start >= from) at--;
+/* Goes back from the token `at` to the first one that starts at or after the byte `offset`. */
+static size_t rewind_to(const Parser *parser, size_t at, uint32_t offset) {
+    while (at > 0 && parser->tokens.items[at - 1].start >= offset) at--;
     return at;
 }
 
-/* Deals with the declaration in which the attempt from `start` failed, and returns where the next one begins. */
+static bool is_indented_let(const AstDeclaration *declaration) {
+    return declaration->kind == AST_LET && span_column(declaration->span) > 1;
+}
+
+/* How many declarations stand before the one that the token at `stop` is debris of, or all of them if it is not. The
+ * unfinished one starts at `rest`. After a `}` too many, a function's remaining `let`s pass for declarations. */
+static size_t count_innocent(const Parser *parser, size_t rest, size_t earlier_count) {
+    const AstDeclaration *const *declarations = parser->builder.file->declarations.items;
+    size_t count = parser->builder.file->declarations.count, owner = count - 1;
+    if (rest == parser->stop) return owner;
+    const Token *first = &parser->tokens.items[rest];
+    TokenKind found = token_kind(&parser->tokens, parser->stop);
+    bool is_statement = found == TOKEN_CLOSE_BRACE || token_is_reserved(found);
+    if (first->kind != TOKEN_LET || first->indent == 0 || !is_statement || !parser->builder.expected[TOKEN_END])
+        return count;
+    while (owner > earlier_count && is_indented_let(declarations[owner])) owner--;
+    return declarations[owner]->body && span_column(declarations[owner]->span) == 1 ? owner : count;
+}
+
+/* The first token of the declaration to blame, which is taken back out of the tree if it had seemed whole. The attempt
+ * began at `start`, with `earlier_count` declarations in the tree. */
+static size_t find_culprit(Parser *parser, size_t start, size_t earlier_count) {
+    AstFile *file = parser->builder.file;
+    size_t count = file->declarations.count;
+    if (count == earlier_count) return start;
+    size_t rest = rewind_to(parser, parser->stop, file->declarations.items[count - 1]->span.end);
+    size_t innocent = count_innocent(parser, rest, earlier_count);
+    if (innocent == count) return rest;
+    file->declarations.count = innocent;
+    return rewind_to(parser, rest, first_byte(file->declarations.items[innocent]));
+}
+
+/* Deals with the declaration at `start`, in which the last attempt failed, and returns where the next one begins. */
 static size_t recover(Parser *parser, size_t start) {
     Builder *builder = &parser->builder;
-    start = find_culprit(parser, start);
     size_t end = outline_next_declaration(&parser->tokens, start, parser->stop, builder->expected[TOKEN_END]);
     bool read_too_far = end <= parser->stop && !builder->mistake.error_count;
     if (read_too_far && attempt(parser, (Stretch){.start = start, .end = end})) return end;
@@ -133,10 +144,11 @@ static void abandon(AstFile *file) {
 }
 
 static void parse_declarations(Parser *parser) {
-    size_t start = 0, end = parser->tokens.count - 1;
+    size_t start = 0, end = parser->tokens.count - 1, earlier_count = 0;
     while (!attempt(parser, (Stretch){.start = start, .end = end})) {
         if (start == 0) outline_match_braces(&parser->tokens);
-        start = recover(parser, start);
+        start = recover(parser, find_culprit(parser, start, earlier_count));
+        earlier_count = parser->builder.file->declarations.count;
         if (is_past_node_limit(parser)) return abandon(parser->builder.file);
         if (parser->mistake_count >= MOST_MISTAKES_IN_FILE) {
             Diag *last = parser->diags->found.items[parser->diags->found.count - 1];
