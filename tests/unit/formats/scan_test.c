@@ -1,0 +1,103 @@
+#include <string.h>
+
+#include "runtime/formats/scan/scan.h"
+#include "tests/unit/formats/harness.h"
+#include "tests/unit/unit.h"
+
+enum { MOST_BYTES = 400, ROUNDS = 20000 };
+
+typedef struct Sample {
+    char bytes[MOST_BYTES + DF_PADDING + 8];
+    df_str text;
+} Sample;
+
+/* Mostly the first few pieces, so that the rare ones are met deep inside the text too. */
+static void make_sample(Sample *sample, uint64_t *seed, const char *const *pieces, uint32_t common, uint32_t count) {
+    size_t size = 0;
+    while (size < MOST_BYTES + DF_PADDING) {
+        const char *piece = pieces[random_below(seed, random_below(seed, 100) ? common : count)];
+        size = (size_t)((char *)mempcpy(sample->bytes + size, piece, strlen(piece)) - sample->bytes);
+    }
+    sample->text = (df_str){sample->bytes, random_below(seed, MOST_BYTES)};
+}
+
+static const df_scanner *avx2_or_skip(void) {
+    if (!df_scanner_avx2()) skip();
+    return df_scanner_avx2();
+}
+
+static void separators_skip_quoted_text_and_stop_at_a_stray_quote(void **state) {
+    (void)state;
+    uint32_t positions[128], quoted[128];
+    df_separators found = {.positions = positions, .quoted_line_ends = quoted};
+    df_scanner_portable.find_separators(DF_STR("a,\"b,\n\"\"\"\r\nc\rd,e\"f,g\n"), ',', true, &found);
+    assert_int_equal(found.count, 4);
+    assert_memory_equal(positions, ((uint32_t[]){1, 10, 12, 14}), 4 * sizeof(uint32_t));
+    assert_int_equal(found.line_end_count, 2);
+    assert_int_equal(found.quoted_line_end_count, 1);
+    assert_int_equal(quoted[0], 5);
+    assert_true(found.has_doubled_quotes && found.has_returns && found.is_ascii);
+}
+
+static void both_find_the_same_separators(void **state) {
+    (void)state;
+    static const char *const pieces[] = {"ab,", ",", "c\n", "\"d,\",", "\r\n", "\"\"\"\n\",", "\r", "\"", "\xc3\xa9"};
+    const df_scanner *scanners[] = {&df_scanner_portable, avx2_or_skip()};
+    for (uint64_t round = 0, seed = 0; round < ROUNDS; round++) {
+        Sample sample;
+        make_sample(&sample, &seed, pieces, 3 + round % 4, DF_COUNT(pieces));
+        uint32_t positions[2][MOST_BYTES + DF_SCAN_BLOCK], quoted[2][MOST_BYTES + DF_SCAN_BLOCK];
+        df_separators found[2];
+        for (int i = 0; i < 2; i++) {
+            found[i] = (df_separators){.positions = positions[i], .quoted_line_ends = quoted[i]};
+            scanners[i]->find_separators(sample.text, ',', round % 8 != 0, &found[i]);
+        }
+        assert_int_equal(found[0].count, found[1].count);
+        assert_int_equal(found[0].line_end_count, found[1].line_end_count);
+        assert_int_equal(found[0].quoted_line_end_count, found[1].quoted_line_end_count);
+        assert_memory_equal(positions[0], positions[1], found[0].count * sizeof(uint32_t));
+        assert_memory_equal(quoted[0], quoted[1], found[0].quoted_line_end_count * sizeof(uint32_t));
+        assert_int_equal(found[0].is_ascii, found[1].is_ascii);
+    }
+}
+
+static void both_mark_every_string_stop(void **state) {
+    (void)state;
+    const df_scanner *scanners[] = {&df_scanner_portable, avx2_or_skip()};
+    char bytes[256 + DF_PADDING] = {0};
+    for (int i = 0; i < 256; i++) bytes[i] = (char)i;
+    for (size_t size = 0; size <= 256; size++) {
+        for (int i = 0; i < 2; i++) {
+            uint64_t bits[256 / 64 + 3];
+            bool is_ascii = scanners[i]->mark_string_stops((df_str){bytes, size}, bits);
+            assert_true(size <= 128 || !is_ascii);
+            for (size_t at = 0; at < size + 128; at++)
+                assert_int_equal(bits[at / 64] >> at % 64 & 1, at < ' ' || at == '"' || at == '\\' || at >= size);
+        }
+    }
+}
+
+static void both_judge_utf8_alike(void **state) {
+    (void)state;
+    static const uint8_t edges[] = {0x00, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2,
+                                    0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff};
+    const df_scanner *avx2 = avx2_or_skip();
+    const size_t count = DF_COUNT(edges);
+    for (size_t choice = 0; choice < count * count * count * count; choice++) {
+        char bytes[64 + DF_PADDING] = {0};
+        size_t start = 27 + choice % 8;
+        for (size_t i = 0, rest = choice; i < 4; i++, rest /= count) bytes[start + i] = (char)edges[rest % count];
+        df_str text = {bytes, start + 3 + choice % 5};
+        assert_int_equal(avx2->is_utf8(text), df_scanner_portable.is_utf8(text));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(separators_skip_quoted_text_and_stop_at_a_stray_quote),
+        cmocka_unit_test(both_find_the_same_separators),
+        cmocka_unit_test(both_mark_every_string_stop),
+        cmocka_unit_test(both_judge_utf8_alike),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
