@@ -8,7 +8,7 @@
 enum { PIECE_BYTES = 16 << 10 };
 
 typedef struct Decoder {
-    const df_scanner *scanner;
+    const df_kernels *kernels;
     uint32_t line_ends[PIECE_BYTES + DF_SCAN_BLOCK];
 } Decoder;
 
@@ -29,7 +29,7 @@ static bool read_preamble(const void *codec, df_arena *arena, df_str text, bool 
 static void *new_decoder(const void *codec) {
     (void)codec;
     Decoder *decoder = df_allocate(sizeof *decoder);
-    decoder->scanner = df_scanner_choose();
+    decoder->kernels = df_choose_kernels();
     return decoder;
 }
 
@@ -72,9 +72,9 @@ static void add_lines(df_progress *progress, const df_separators *found) {
 static void read_piece(Decoder *decoder, df_progress *progress) {
     df_str piece = df_piece_of(progress->next, progress->end, PIECE_BYTES);
     df_separators found = {.positions = decoder->line_ends};
-    decoder->scanner->find_separators(piece, '\n', false, &found);
+    decoder->kernels->find_separators(piece, '\n', false, &found);
     piece.size = found.count ? found.positions[found.count - 1] : 0;
-    if (found.count && (found.is_ascii || decoder->scanner->is_utf8(piece))) {
+    if (found.count && (found.is_ascii || decoder->kernels->is_utf8(piece))) {
         add_lines(progress, &found);
         return;
     }

@@ -1,7 +1,6 @@
 #include "runtime/formats/csv/columns.h"
 
 #include <string.h>
-#include <utf8proc.h>
 
 #include "runtime/base/nearest.h"
 #include "runtime/formats/line_ends.h"
@@ -18,12 +17,14 @@ static bool is_spacing(uint32_t code_point) {
 /* Names are alike when these are equal. */
 static df_str simplify(df_arena *arena, df_str name, Likeness likeness) {
     if (likeness == EXACT || !df_utf8_valid(name)) return name;
-    char *start = df_arena_bytes(arena, 2 * name.size), *to = start;
-    for (const char *next = name.data; next < name.data + name.size;) {
+    df_context context = {0};
+    df_str lower = df_str_lower(&context, name);
+    char *start = df_arena_bytes(arena, lower.size), *to = start;
+    for (const char *next = lower.data; next < lower.data + lower.size;) {
         uint32_t code_point = df_utf8_decode(&next);
-        if (likeness == ANY_SPACING && is_spacing(code_point)) continue;
-        to = df_utf8_encode(to, (uint32_t)utf8proc_tolower(utf8proc_toupper((utf8proc_int32_t)code_point)));
+        if (likeness != ANY_SPACING || !is_spacing(code_point)) to = df_utf8_encode(to, code_point);
     }
+    df_context_free(&context);
     return df_str_between(start, to);
 }
 

@@ -12,7 +12,7 @@ enum { PIECE_BYTES = 16 << 10 };
 
 typedef struct Decoder {
     const df_csv_codec *codec;
-    const df_scanner *scanner;
+    const df_kernels *kernels;
     df_csv_record record;
     df_buffer trimmed_bounds;
     uint32_t *trimmed_places;
@@ -37,7 +37,7 @@ typedef struct Piece {
 void *df_csv_new_decoder(const void *codec) {
     Decoder *decoder = df_allocate(sizeof *decoder);
     decoder->codec = codec;
-    decoder->scanner = df_scanner_choose();
+    decoder->kernels = df_choose_kernels();
     decoder->trimmed_places = df_allocate((decoder->codec->field_count + 1) * sizeof(uint32_t));
     for (uint32_t i = 0; i < decoder->codec->field_count; i++) decoder->trimmed_places[i] = 2 * i;
     return decoder;
@@ -250,7 +250,7 @@ static Piece scan_piece(Decoder *decoder) {
     Piece piece = {.text = text.data, .bounds = decoder->positions};
     piece.found = (df_separators){.positions = decoder->positions + 1, .quoted_line_ends = decoder->quoted_line_ends};
     decoder->positions[0] = UINT32_MAX;
-    decoder->scanner->find_separators(text, decoder->layout->delimiter, true, &piece.found);
+    decoder->kernels->find_separators(text, decoder->layout->delimiter, true, &piece.found);
     piece.last_bound = piece.bounds + piece.found.count;
     while (piece.last_bound != piece.bounds && text.data[*piece.last_bound] == decoder->layout->delimiter)
         piece.last_bound--;
@@ -267,7 +267,7 @@ static void read_piece(Decoder *decoder) {
         read_in_full(decoder);
         return;
     }
-    bool is_utf8 = piece.found.is_ascii || decoder->scanner->is_utf8((df_str){piece.text, *piece.last_bound});
+    bool is_utf8 = piece.found.is_ascii || decoder->kernels->is_utf8((df_str){piece.text, *piece.last_bound});
     if (is_utf8 && is_all_regular(&piece, stride, delimiter)) convert_run(decoder, &piece, piece.found.line_end_count);
     while (piece.bounds != piece.last_bound && !decoder->progress.stopped) {
         size_t count = is_utf8 ? count_regular(&piece, stride, delimiter) : 0;

@@ -12,7 +12,7 @@ enum { RUN_RECORDS = 64 };
 
 typedef struct Decoder {
     const df_json_codec *codec;
-    const df_scanner *scanner;
+    const df_kernels *kernels;
 
     /* For rows that are records. */
     df_shapes *shapes;
@@ -44,7 +44,7 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
 static void *new_decoder(const void *codec) {
     Decoder *decoder = df_allocate(sizeof *decoder);
     decoder->codec = codec;
-    decoder->scanner = df_scanner_choose();
+    decoder->kernels = df_choose_kernels();
     if (decoder->codec->row->kind != DF_RECORD) return decoder;
 
     decoder->shapes = df_shapes_new(decoder->codec->row);
@@ -134,7 +134,7 @@ static void match_run(Decoder *decoder, Run *run) {
         uint32_t line_ends = 0, *bounds = decoder->bounds + count * decoder->stride;
         const char *end = df_shapes_match(decoder->shapes, &decoder->text, next, bounds, &line_ends);
         if (!end || end - next > DF_MAX_RECORD_BYTES) return;
-        if (!decoder->is_utf8 && !decoder->scanner->is_utf8(df_str_between(next, end))) return;
+        if (!decoder->is_utf8 && !decoder->kernels->is_utf8(df_str_between(next, end))) return;
         next = pass_ending(decoder, end, &line_ends);
         if (!next) return;
         line += line_ends;
@@ -182,7 +182,7 @@ static bool read_run(Decoder *decoder, df_convert_function *convert) {
 static void scan(Decoder *decoder, df_str text) {
     decoder->string_stops.size = 0;
     uint64_t *stops = df_buffer_extend(&decoder->string_stops, (text.size / DF_SCAN_BLOCK + 3) * sizeof *stops);
-    decoder->is_utf8 = decoder->scanner->mark_string_stops(text, stops) || decoder->scanner->is_utf8(text);
+    decoder->is_utf8 = decoder->kernels->mark_string_stops(text, stops) || decoder->kernels->is_utf8(text);
     decoder->text = (df_marked_text){text.data, text.data + text.size, stops};
 }
 

@@ -113,15 +113,15 @@ static SCAN_TARGET bool is_utf8(df_str text) {
     return _mm256_testz_si256(faults, faults);
 }
 
-const df_scanner *df_scanner_avx2(void) {
-    static const df_scanner scanner = {find_separators, mark_string_stops, is_utf8};
+const df_kernels *df_avx2_kernels(void) {
+    static const df_kernels kernels = {find_separators, mark_string_stops, is_utf8};
     bool supported =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
-    return supported ? &scanner : NULL;
+    return supported ? &kernels : NULL;
 }
 
 #else
 
-const df_scanner *df_scanner_avx2(void) { return NULL; }
+const df_kernels *df_avx2_kernels(void) { return NULL; }
 
 #endif

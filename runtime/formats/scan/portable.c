@@ -69,4 +69,4 @@ DF_INLINE uint32_t lowest_bit(uint64_t mask) { return (uint32_t)__builtin_ctzll(
 
 static bool is_utf8(df_str text) { return df_utf8_valid(text); }
 
-const df_scanner df_scanner_portable = {find_separators, mark_string_stops, is_utf8};
+const df_kernels df_portable_kernels = {find_separators, mark_string_stops, is_utf8};

@@ -16,7 +16,7 @@ typedef struct df_separators {
     bool is_ascii; /* It may be false for what follows the text. */
 } df_separators;
 
-typedef struct df_scanner {
+typedef struct df_kernels {
     /* The text starts a record. If it ends in CR, the byte after it must be the input's. With `quoting`, the scan
      * stops at a quote that neither opens a cell, nor closes one, nor is doubled. */
     void (*find_separators)(df_str text, char delimiter, bool quoting, df_separators *found);
@@ -24,11 +24,11 @@ typedef struct df_scanner {
      * string, and for the bytes past the end. Writes `text.size / 64 + 3` words. Returns `is_ascii`, as above. */
     bool (*mark_string_stops)(df_str text, uint64_t *bits);
     bool (*is_utf8)(df_str text);
-} df_scanner;
+} df_kernels;
 
 /* The fastest that the processor can run, or the portable one where the environment has DFLOW_PORTABLE=1. */
-const df_scanner *df_scanner_choose(void);
+const df_kernels *df_choose_kernels(void);
 
-extern const df_scanner df_scanner_portable;
+extern const df_kernels df_portable_kernels;
 /* NULL if the processor cannot run it. */
-const df_scanner *df_scanner_avx2(void);
+const df_kernels *df_avx2_kernels(void);

@@ -21,16 +21,16 @@ static void make_sample(Sample *sample, uint64_t *seed, const char *const *piece
     sample->text = (df_str){sample->bytes, random_below(seed, MOST_BYTES)};
 }
 
-static const df_scanner *avx2_or_skip(void) {
-    if (!df_scanner_avx2()) skip();
-    return df_scanner_avx2();
+static const df_kernels *avx2_or_skip(void) {
+    if (!df_avx2_kernels()) skip();
+    return df_avx2_kernels();
 }
 
 static void separators_skip_quoted_text_and_stop_at_a_stray_quote(void **state) {
     (void)state;
     uint32_t positions[128], quoted[128];
     df_separators found = {.positions = positions, .quoted_line_ends = quoted};
-    df_scanner_portable.find_separators(DF_STR("a,\"b,\n\"\"\"\r\nc\rd,e\"f,g\n"), ',', true, &found);
+    df_portable_kernels.find_separators(DF_STR("a,\"b,\n\"\"\"\r\nc\rd,e\"f,g\n"), ',', true, &found);
     assert_int_equal(found.count, 4);
     assert_memory_equal(positions, ((uint32_t[]){1, 10, 12, 14}), 4 * sizeof(uint32_t));
     assert_int_equal(found.line_end_count, 2);
@@ -42,7 +42,7 @@ static void separators_skip_quoted_text_and_stop_at_a_stray_quote(void **state) 
 static void both_find_the_same_separators(void **state) {
     (void)state;
     static const char *const pieces[] = {"ab,", ",", "c\n", "\"d,\",", "\r\n", "\"\"\"\n\",", "\r", "\"", "\xc3\xa9"};
-    const df_scanner *scanners[] = {&df_scanner_portable, avx2_or_skip()};
+    const df_kernels *kernels[] = {&df_portable_kernels, avx2_or_skip()};
     for (uint64_t round = 0, seed = 0; round < ROUNDS; round++) {
         Sample sample;
         make_sample(&sample, &seed, pieces, 3 + round % 4, DF_COUNT(pieces));
@@ -50,7 +50,7 @@ static void both_find_the_same_separators(void **state) {
         df_separators found[2];
         for (int i = 0; i < 2; i++) {
             found[i] = (df_separators){.positions = positions[i], .quoted_line_ends = quoted[i]};
-            scanners[i]->find_separators(sample.text, ',', round % 8 != 0, &found[i]);
+            kernels[i]->find_separators(sample.text, ',', round % 8 != 0, &found[i]);
         }
         assert_int_equal(found[0].count, found[1].count);
         assert_int_equal(found[0].line_end_count, found[1].line_end_count);
@@ -63,13 +63,13 @@ static void both_find_the_same_separators(void **state) {
 
 static void both_mark_every_string_stop(void **state) {
     (void)state;
-    const df_scanner *scanners[] = {&df_scanner_portable, avx2_or_skip()};
+    const df_kernels *kernels[] = {&df_portable_kernels, avx2_or_skip()};
     char bytes[256 + DF_PADDING] = {0};
     for (int i = 0; i < 256; i++) bytes[i] = (char)i;
     for (size_t size = 0; size <= 256; size++) {
         for (int i = 0; i < 2; i++) {
             uint64_t bits[256 / 64 + 3];
-            bool is_ascii = scanners[i]->mark_string_stops((df_str){bytes, size}, bits);
+            bool is_ascii = kernels[i]->mark_string_stops((df_str){bytes, size}, bits);
             assert_true(size <= 128 || !is_ascii);
             for (size_t at = 0; at < size + 128; at++)
                 assert_int_equal(bits[at / 64] >> at % 64 & 1, at < ' ' || at == '"' || at == '\\' || at >= size);
@@ -81,14 +81,14 @@ static void both_judge_utf8_alike(void **state) {
     (void)state;
     static const uint8_t edges[] = {0x00, 0x7f, 0x80, 0x8f, 0x90, 0x9f, 0xa0, 0xbf, 0xc0, 0xc1, 0xc2,
                                     0xdf, 0xe0, 0xe1, 0xed, 0xef, 0xf0, 0xf1, 0xf4, 0xf5, 0xff};
-    const df_scanner *avx2 = avx2_or_skip();
+    const df_kernels *avx2 = avx2_or_skip();
     const size_t count = DF_COUNT(edges);
     for (size_t choice = 0; choice < count * count * count * count; choice++) {
         char bytes[64 + DF_PADDING] = {0};
         size_t start = 27 + choice % 8;
         for (size_t i = 0, rest = choice; i < 4; i++, rest /= count) bytes[start + i] = (char)edges[rest % count];
         df_str text = {bytes, start + 3 + choice % 5};
-        assert_int_equal(avx2->is_utf8(text), df_scanner_portable.is_utf8(text));
+        assert_int_equal(avx2->is_utf8(text), df_portable_kernels.is_utf8(text));
     }
 }
 
