@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/plan/label.h"
+
 static const char *c_call(Emitter *out, Callees callees, size_t index, const char *row) {
     const Step *step = callees.steps.items[index];
     bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
@@ -27,24 +29,9 @@ const char *c_node_name(Emitter *out, const char *role, const Node *node) {
     return c_name(out, role, node->declaration->name);
 }
 
-/* The call as the user wrote it, on one line and cut short. */
-static const char *quote_call(Emitter *out, Span span) {
-    enum { MOST_BYTES = 80 };
-    char text[MOST_BYTES + 1];
-    size_t size = 0;
-    uint32_t at = span.start;
-    for (; at < span.end && size < MOST_BYTES; at++) {
-        char byte = span.file->text[at];
-        bool is_space = byte == ' ' || byte == '\n' || byte == '\r' || byte == '\t';
-        if (!is_space || (size && text[size - 1] != ' ')) text[size++] = is_space ? ' ' : byte;
-    }
-    for (; size && at < span.end && (span.file->text[at] & 0xc0) == 0x80; at--) size--;
-    return c_text(out, "%.*s%s", (int)size, text, at < span.end ? "..." : "");
-}
-
 void emit_heading(Emitter *out, const char *prefix, const Node *node) {
     emit_begin(out);
-    emit_comment(out, "%s%s", prefix, quote_call(out, node->call.span));
+    emit_comment(out, "%s%s", prefix, node_label(emitter_arena(out), node));
 }
 
 const char *emit_step_start(Emitter *out, const Step *step, const char *role) {

@@ -4,7 +4,8 @@
 #include "compiler/emit_c/emitter.h"
 #include "compiler/plan/plan.h"
 
-/* Defines the stages, and a `df_program` that launches them. Returns its name. */
+/* The plan has nothing that `report_unsupported` names. Defines the stages, and a `df_program` that launches them.
+ * Returns its name. */
 const char *emit_program(Emitter *out, const Plan *plan);
 /* A `main` that runs it as a native job. */
 void emit_main(Emitter *out, const char *program);

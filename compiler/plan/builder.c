@@ -37,8 +37,7 @@ Step *add_step(Builder *builder, Outlet at, StepKind kind, const Node *node) {
 }
 
 Outlet step_outlet(Outlet before, Step *step, const Type *row) {
-    return (Outlet){before.stage,  &step->next,     row,
-                    before.branch, before.numbered, step->kind == STEP_WINDOW ? step : NULL};
+    return (Outlet){before.stage, &step->next, row, before.branch, before.numbered, step};
 }
 
 static df_partitioner partitioner_between(const Stage *from, const Stage *to, df_partitioner wanted) {
@@ -52,6 +51,7 @@ Edge *add_edge(Builder *builder, Outlet from, StepKind kind, Stage *to, df_parti
     *edge = (Edge){
         .from = from.stage,
         .to = to,
+        .id = (uint32_t)builder->plan->edges.count,
         .output = (uint32_t)from.stage->outputs.count,
         .partitioner = partitioner_between(from.stage, to, partitioner),
         .branch = from.branch,

@@ -10,7 +10,7 @@ typedef struct Outlet {
     const Type *row;
     uint32_t branch;
     bool numbered; /* Its batches have the numbers of a source's chunks, so their order can be rebuilt. */
-    Step *window;  /* The step that these are the timely rows of. */
+    Step *maker;   /* The step that passes them on, if any. */
 } Outlet;
 
 typedef struct Builder {

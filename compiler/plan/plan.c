@@ -3,14 +3,12 @@
  * stream that feeds both sides is read twice. */
 #include "compiler/plan/plan.h"
 
-#include <assert.h>
 #include <string.h>
 
 #include "compiler/plan/builder.h"
 #include "compiler/plan/stamps.h"
 
 typedef struct NodeFacts {
-    bool is_live;     /* It reaches a sink. */
     bool counts_late; /* A window whose late rows are already counted in some pass. */
     int lookup_slot;
     Outlet outlet; /* Where it was placed last, which may be in an earlier pass. */
@@ -31,9 +29,9 @@ static bool is_in_this_pass(const Planner *planner, const Stage *stage) {
     return stage && stage->pass == planner->builder.pass;
 }
 
-static bool feeds_live(const Planner *planner, const Node *node, NodeKind kind) {
+bool plan_has_consumer(const Plan *plan, const Node *node, NodeKind kind) {
     vec_each (consumer, node->consumers)
-        if ((*consumer)->kind == kind && planner->facts[(*consumer)->id].is_live) return true;
+        if ((*consumer)->kind == kind && plan->is_live[(*consumer)->id]) return true;
     return false;
 }
 
@@ -70,7 +68,7 @@ static Stage *source_stage(Planner *planner, const Node *source) {
     if (is_in_this_pass(planner, facts->source)) return facts->source;
     facts->source =
         add_stage(&planner->builder, STAGE_SOURCE, source, source->row, source_parallelism(planner, source));
-    facts->source->keeps_unreadable = feeds_live(planner, source, NODE_REJECTED);
+    facts->source->keeps_unreadable = plan_has_consumer(planner->builder.plan, source, NODE_REJECTED);
     return facts->source;
 }
 
@@ -134,13 +132,18 @@ static Outlet place_step(Planner *planner, const Node *node, StepKind kind, int 
     return step_outlet(from, step, node->row);
 }
 
-static Outlet place_union(Planner *planner, const Node *node) {
+static Outlet *rows_of_inputs(Planner *planner, const Node *node) {
     Outlet *inputs = DF_NEW_ARRAY(planner->builder.arena, Outlet, node->inputs.count);
-    bool alike = true;
-    for (size_t i = 0; i < node->inputs.count; i++) {
+    for (size_t i = 0; i < node->inputs.count; i++)
         inputs[i] = rows_for(planner, node, node->inputs.items[i], JOB_PARALLELISM);
+    return inputs;
+}
+
+static Outlet place_union(Planner *planner, const Node *node) {
+    Outlet *inputs = rows_of_inputs(planner, node);
+    bool alike = true;
+    for (size_t i = 1; i < node->inputs.count; i++)
         alike &= parallelism_equal(inputs[i].stage->parallelism, inputs[0].stage->parallelism);
-    }
     Parallelism parallelism = parallelism_of(planner, node, alike ? inputs[0].stage->parallelism : JOB_PARALLELISM);
     Stage *stage = add_stage(&planner->builder, STAGE_ROWS, node, node->row, parallelism);
     for (size_t i = 0; i < node->inputs.count; i++)
@@ -153,7 +156,7 @@ static Outlet place_window(Planner *planner, const Node *node) {
     Outlet from = rows_for(planner, node, input_of(node), JOB_PARALLELISM);
     Step *step = add_step(&planner->builder, from, STEP_WINDOW, node);
     NodeFacts *facts = &planner->facts[node->id];
-    if (!facts->counts_late && !feeds_live(planner, node, NODE_LATE)) {
+    if (!facts->counts_late && !plan_has_consumer(planner->builder.plan, node, NODE_LATE)) {
         facts->counts_late = true;
         step->slot = (int)planner->builder.plan->late_windows.count;
         vec_push(planner->builder.arena, &planner->builder.plan->late_windows, node);
@@ -163,18 +166,38 @@ static Outlet place_window(Planner *planner, const Node *node) {
 
 static Outlet place_late(Planner *planner, const Node *node) {
     Outlet outlet = place(planner, input_of(node));
-    outlet.steps = &outlet.window->late;
-    outlet.window = NULL;
+    outlet.steps = &outlet.maker->late;
+    outlet.row = node->row;
     return outlet;
 }
 
-/* An aggregate takes its parallelism from its window or `keyBy`, if it has none of its own. */
+/* A keyed operator takes its parallelism from its window or `keyBy`, if it has none of its own. */
 static Parallelism keyed_parallelism(Planner *planner, const Node *node) {
     bool inherits = input_of(node)->kind == NODE_WINDOW || input_of(node)->kind == NODE_KEY_BY;
     return parallelism_of(planner, node, inherits ? keyed_parallelism(planner, input_of(node)) : JOB_PARALLELISM);
 }
 
+static IrLambda key_of_input(const Node *node, size_t input) {
+    if (node->user_operator)
+        return node->user_operator->is_keyed ? node->user_operator->keys.items[input] : (IrLambda){0};
+    if (node->right_key.body) return input == 0 ? node->function : node->right_key;
+    return node->inputs.items[input]->key;
+}
+
+static Outlet place_keyed(Planner *planner, const Node *node) {
+    Builder *builder = &planner->builder;
+    Outlet *inputs = rows_of_inputs(planner, node);
+    Parallelism parallelism = key_of_input(node, 0).body ? keyed_parallelism(planner, node) : ONE_INSTANCE;
+    Stage *stage = add_stage(builder, STAGE_ROWS, node, inputs[0].row, parallelism);
+    for (size_t i = 0; i < node->inputs.count; i++)
+        add_edge(builder, inputs[i], STEP_SEND, stage, DF_HASH)->key = key_of_input(node, i);
+    return step_outlet(stage_outlet(stage), add_step(builder, stage_outlet(stage), STEP_KEYED, node), node->row);
+}
+
+/* A session or a counting window depends on the key's other rows, so it cannot be aggregated before the exchange. */
 static Outlet place_aggregate(Planner *planner, const Node *node) {
+    if (input_of(node)->kind == NODE_WINDOW && !builtin_argument(&input_of(node)->window, "size"))
+        return place_keyed(planner, node);
     Outlet from = rows_for(planner, node, input_of(node), JOB_PARALLELISM);
     Parallelism parallelism = input_of(node)->key.body ? keyed_parallelism(planner, node) : ONE_INSTANCE;
     Stage *stage = add_stage(&planner->builder, STAGE_AGGREGATE, node, node->row, parallelism);
@@ -190,6 +213,7 @@ static Outlet place_anew(Planner *planner, const Node *node) {
         return add_branch(planner, source_stage(planner, input_of(node)),
                           (Branch){.kind = DF_BRANCH_REJECTED, .node = node});
     case NODE_EVENT_TIME: return place_event_time(planner, node);
+    case NODE_CHANGES:
     case NODE_MAP:
     case NODE_FILTER:
     case NODE_FLAT_MAP:
@@ -199,7 +223,7 @@ static Outlet place_anew(Planner *planner, const Node *node) {
     case NODE_WINDOW: return place_window(planner, node);
     case NODE_LATE: return place_late(planner, node);
     case NODE_AGGREGATE: return place_aggregate(planner, node);
-    default: assert(!"report_unsupported refuses the other kinds"); return (Outlet){0};
+    default: return place_keyed(planner, node);
     }
 }
 
@@ -236,21 +260,21 @@ static void place_lookup_table(Planner *planner, const Node *lookup) {
     planner->builder.pass++;
 }
 
-static void mark_live(Planner *planner, const Graph *graph) {
+static const bool *find_live(df_arena *arena, const Graph *graph) {
+    bool *is_live = DF_NEW_ARRAY(arena, bool, graph->nodes.count);
     for (size_t i = graph->nodes.count; i-- > 0;) {
-        const Node *node = graph->nodes.items[i];
-        planner->facts[i].is_live |= node->kind == NODE_SINK;
-        vec_each (input, node->inputs) planner->facts[(*input)->id].is_live |= planner->facts[i].is_live;
+        is_live[i] |= graph->nodes.items[i]->kind == NODE_SINK;
+        vec_each (input, graph->nodes.items[i]->inputs) is_live[(*input)->id] |= is_live[i];
     }
+    return is_live;
 }
 
 const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder) {
     Plan *plan = DF_NEW(arena, Plan);
-    plan->graph = graph;
+    *plan = (Plan){.graph = graph, .is_live = find_live(arena, graph)};
     Planner planner = {{arena, plan, 0}, folder, DF_NEW_ARRAY(arena, NodeFacts, graph->nodes.count)};
-    mark_live(&planner, graph);
     vec_each (node, graph->nodes)
-        if ((*node)->kind == NODE_LOOKUP && planner.facts[(*node)->id].is_live) place_lookup_table(&planner, *node);
+        if ((*node)->kind == NODE_LOOKUP && plan->is_live[(*node)->id]) place_lookup_table(&planner, *node);
     vec_each (node, graph->nodes)
         if ((*node)->kind == NODE_SINK) place_sink(&planner, *node);
     plan_stamps(plan);

@@ -7,10 +7,11 @@
 #include "compiler/graph/fold.h"
 
 typedef enum StepKind {
-    STEP_TRANSFORM,  /* `map`, `filter`, `flatMap` or `filterMap`. */
+    STEP_TRANSFORM,  /* `map`, `filter`, `flatMap`, `filterMap` or `changes`. */
     STEP_EVENT_TIME, /* Ends the first loop of a source. */
     STEP_WINDOW,     /* Finds a row's open windows, or that it is late. */
     STEP_LOOKUP,
+    STEP_KEYED, /* An operator that keeps whole rows by key, such as a join. It starts its chain. */
     /* These end a chain. */
     STEP_SEND,    /* Writes the row to `edge`. */
     STEP_COMBINE, /* Adds it to a partial aggregate on `edge`. */
@@ -25,6 +26,7 @@ typedef Vec(Step *) Steps;
 
 typedef struct Edge {
     Stage *from, *to;
+    uint32_t id;
     uint32_t output; /* Among those of `from`. */
     df_partitioner partitioner;
     bool in_order;
@@ -40,7 +42,7 @@ struct Step {
     const Type *row;  /* What it takes. */
     unsigned stamp;   /* The DF_STAMP_ parts that it and the steps after it read. */
     Steps next;
-    Steps late; /* Of a window. */
+    Steps late; /* Of a window or a keyed operator. */
     const Edge *edge;
     int slot; /* A lookup's table, or the count of a window's late rows, among the job's. */
 };
@@ -76,11 +78,15 @@ struct Stage {
 
 typedef struct Plan {
     const Graph *graph;
+    const bool *is_live; /* For each node: whether it reaches a sink. */
     Vec(Stage *) stages; /* Each after its inputs, and by pass. */
     Vec(Edge *) edges;
     Nodes lookups;      /* By slot. */
     Nodes late_windows; /* By slot: the windows whose late rows are counted for a warning. */
 } Plan;
 
-/* The graph has no errors, and nothing that `report_unsupported` names. What reaches no sink is left out. */
+/* The graph has no errors. What reaches no sink is left out. */
 const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder);
+
+/* Whether a node of that kind takes the rows of `node`, and reaches a sink. */
+bool plan_has_consumer(const Plan *plan, const Node *node, NodeKind kind);

@@ -19,6 +19,7 @@ static unsigned parts_for_aggregation(const Aggregation *aggregation) {
 static unsigned own_parts(const Step *step) {
     switch (step->kind) {
     case STEP_WINDOW: return DF_STAMP_TIME | DF_STAMP_WATERMARK;
+    case STEP_KEYED: return DF_STAMP_TIME | DF_STAMP_WATERMARK | DF_STAMP_POSITION;
     case STEP_COMBINE: return parts_for_aggregation(step->node->aggregation);
     case STEP_SEND: return step->edge->to->stamp;
     default: return 0;

@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "runtime/base/cores.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/arguments.h"
 

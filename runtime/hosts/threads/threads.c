@@ -1,6 +1,5 @@
 #include "runtime/hosts/threads/threads.h"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include "runtime/hosts/threads/pool.h"
@@ -36,12 +35,6 @@ static void wake_when_readable(df_scheduler *scheduler, df_task *task, int descr
 
 static void wake_at(df_scheduler *scheduler, df_task *task, int64_t at) {
     df_watcher_add(&host_of(scheduler)->watcher, task, -1, at);
-}
-
-uint32_t df_core_count(void) {
-    cpu_set_t cores;
-    long count = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : sysconf(_SC_NPROCESSORS_ONLN);
-    return count > 0 ? (uint32_t)count : 1;
 }
 
 static size_t worker_count(const threads_host *host) {

@@ -9,8 +9,5 @@ typedef struct df_threads_options {
     int64_t checkpoint_every; /* Microseconds. Needs a store. */
 } df_threads_options;
 
-/* The cores that this process may run on. */
-uint32_t df_core_count(void);
-
 /* Runs the job to its end, and appends its warnings. */
 bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_buffer *warnings, df_status *status);

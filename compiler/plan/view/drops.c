@@ -1,0 +1,74 @@
+/* Every place where a row can go no further. */
+#include <string.h>
+
+#include "compiler/plan/view/view.h"
+
+static void add_drop(View *view, const Node *node, const char *rows) {
+    vec_push(view->arena, &view->drops, (ViewDrop){node, rows});
+}
+
+static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
+
+static bool may_have_gaps(const View *view, const Builtin *window) {
+    const IrExpr *every = builtin_argument(window, "every");
+    if (!every) return false;
+    Folded size = fold(view->folder, builtin_argument(window, "size")), step = fold(view->folder, every);
+    return size.outcome != FOLD_VALUE || step.outcome != FOLD_VALUE ||
+           step.value->constant.integer > size.value->constant.integer;
+}
+
+static bool judges_lateness(const Node *node) {
+    if (node->kind == NODE_WINDOW) return strcmp(node->window.name, "counting") != 0;
+    return node->kind == NODE_ORDERED || node->kind == NODE_AS_OF_JOIN ||
+           (node->kind == NODE_JOIN && builtin_argument(&node->call, "before"));
+}
+
+static const char *unmatched_rows(const Node *node) {
+    if (starts_with(node->call.name, "full")) return NULL;
+    if (starts_with(node->call.name, "left"))
+        return node->kind == NODE_LOOKUP ? NULL : "right rows that match no left row";
+    return node->kind == NODE_LOOKUP ? "left rows with no match, or a null key" : "rows with no match, or a null key";
+}
+
+static const char *own_drops(const View *view, const Node *node) {
+    switch (node->kind) {
+    case NODE_FILTER: return "rows that fail the test";
+    case NODE_FILTER_MAP: return "rows that give null";
+    case NODE_FLAT_MAP: return "rows that give an empty list";
+    case NODE_WINDOW:
+        return may_have_gaps(view, &node->window) ? "rows between two windows, if `every` is above the size" : NULL;
+    case NODE_LOOKUP:
+    case NODE_JOIN:
+    case NODE_AS_OF_JOIN: return unmatched_rows(node);
+    case NODE_DEDUPE: return "rows whose key has been seen";
+    case NODE_LATEST: return "rows that a later one replaces";
+    case NODE_OPERATOR: return "rows that it does not emit";
+    case NODE_SINK: return strcmp(node->call.name, "discard") == 0 ? "all rows" : NULL;
+    default: return NULL;
+    }
+}
+
+/* `can_be_late` says for each node whether any of its rows were stamped with a watermark. */
+static void add_late_drops(View *view, const Node *node, bool *can_be_late) {
+    bool *own = &can_be_late[node->id];
+    for (size_t i = 0; i < (node->kind == NODE_LOOKUP ? 1 : node->inputs.count); i++)
+        *own |= can_be_late[node->inputs.items[i]->id];
+    if (node->kind == NODE_EVENT_TIME) *own = builtin_argument(&node->call, "lag");
+    if (*own && judges_lateness(node) && !plan_has_consumer(view->plan, node, NODE_LATE))
+        add_drop(view, node, "late rows, with a warning; `late` would keep them");
+    if (node->kind == NODE_AGGREGATE) *own = false;
+}
+
+void view_drops(View *view) {
+    const Graph *graph = view->plan->graph;
+    bool *can_be_late = DF_NEW_ARRAY(view->arena, bool, graph->nodes.count);
+    vec_each (each, graph->nodes) {
+        const Node *node = *each;
+        if (!view->plan->is_live[node->id]) continue;
+        add_late_drops(view, node, can_be_late);
+        const char *rows = own_drops(view, node);
+        if (rows) add_drop(view, node, rows);
+        if (builtin_argument(&node->call, "ttl"))
+            add_drop(view, node, "what it keeps for a key, when the `ttl` runs out");
+    }
+}
