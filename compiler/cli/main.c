@@ -5,6 +5,7 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/options.h"
+#include "runtime/base/files.h"
 #include "runtime/base/nearest.h"
 
 /* The passes recurse as deeply as the limits on source allow. Only the pages that are touched cost anything. */
@@ -55,8 +56,7 @@ static const Command *find_command(const char *name) {
 }
 
 static int refuse_unknown(const char *name) {
-    const char *extension = strrchr(name, '.');
-    if (extension && !strcmp(extension, ".dflow"))
+    if (df_path_ends_with(name, ".dflow"))
         return command_fail(DF_BAD_USAGE, "a command comes first; did you mean `dflow run %s`?", name);
     df_nearest nearest = df_nearest_to_text(name);
     for (size_t i = 0; i < DF_COUNT(commands); i++) df_nearest_offer_text(&nearest, commands[i].name);

@@ -36,6 +36,11 @@ int command_finish(df_status *status) {
     return code;
 }
 
+Option allow_option(Words *allowed) {
+    return (Option){"--allow", .value_name = "RULE", .values = allowed,
+                    .help = "Silence a warning, or a rule that may be allowed; may be repeated"};
+}
+
 static const char *value_text(df_arena *arena, const Option *option) {
     if (!option->choices) return option->value_name ? option->value_name : "";
     const char *text = option->choices[0];

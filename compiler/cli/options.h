@@ -4,9 +4,7 @@
 
 #include <dflow/status.h>
 
-#include "compiler/base/vec.h"
-
-typedef Vec(const char *) Words;
+#include "compiler/base/words.h"
 
 typedef struct Option {
     const char *name, *short_name; /* "--output", and "-o" or NULL. */
@@ -19,6 +17,9 @@ typedef struct Option {
     const char **value;
     Words *values; /* Of an option that may be repeated. */
 } Option;
+
+/* `--allow`, which every command that checks a pipeline takes. */
+Option allow_option(Words *allowed);
 
 typedef struct Usage {
     const char *operands; /* For the help: "PATH...". */

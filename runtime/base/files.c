@@ -27,9 +27,20 @@ const char *df_path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
+bool df_path_ends_with(const char *path, const char *extension) {
+    const char *dot = strrchr(path, '.');
+    return dot && !strcmp(dot, extension);
+}
+
 const char *df_path_join(df_arena *arena, const char *folder, const char *name) {
     bool has_slash = *folder && folder[strlen(folder) - 1] == '/';
     return df_arena_printf(arena, has_slash ? "%s%s" : "%s/%s", folder, name);
+}
+
+bool df_is_same_file(const char *path, const char *other) {
+    struct stat first, second;
+    return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
 }
 
 static bool make_folder(const char *folder, unsigned mode) { return mkdir(folder, mode) == 0 || errno == EEXIST; }

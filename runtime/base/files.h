@@ -10,7 +10,11 @@ char *df_copy_text(const char *text);
 /* The folder that holds `path`, which is "." for a bare name; and its name there. */
 const char *df_path_folder(df_arena *arena, const char *path);
 const char *df_path_name(const char *path);
+bool df_path_ends_with(const char *path, const char *extension);
 const char *df_path_join(df_arena *arena, const char *folder, const char *name);
+
+/* False if either is not there. */
+bool df_is_same_file(const char *path, const char *other);
 
 /* Makes `folder` and any that are missing above it, with the permissions `mode`. */
 bool df_make_folders(const char *folder, unsigned mode);

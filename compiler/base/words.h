@@ -1,0 +1,13 @@
+/* Lists of strings, such as the arguments of a command. */
+#pragma once
+
+#include "compiler/base/vec.h"
+
+typedef Vec(const char *) Words;
+
+/* Lasts to the end of the enclosing block. */
+#define WORDS(...) ((Words){.items = (const char *[]){__VA_ARGS__}, .count = DF_COUNT(((const char *[]){__VA_ARGS__}))})
+
+void words_add(df_arena *arena, Words *words, Words more);
+/* Splits at spaces; there is no quoting. NULL has no words. */
+Words words_split(df_arena *arena, const char *text);

@@ -1,0 +1,75 @@
+#include "compiler/native/toolchain.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "runtime/base/files.h"
+#include "runtime/connectors/file/listing.h"
+
+static bool find_compiler(df_arena *arena, Toolchain *toolchain, df_status *status) {
+    const char *chosen = getenv("CC");
+    Words command = words_split(arena, chosen);
+    bool is_path_with_spaces = command.count > 1 && process_find(arena, chosen);
+    if (is_path_with_spaces) command = (Words){.items = &chosen, .count = 1};
+    if (command.count && !process_find(arena, command.items[0]))
+        return df_fail(status, DF_OUTSIDE,
+                       "CC names the C compiler `%s`, which is not there. Unset CC, or install it (on Debian or "
+                       "Ubuntu: sudo apt install gcc libc6-dev)",
+                       command.items[0]);
+    if (!command.count && !process_find(arena, "cc"))
+        return df_fail(status, DF_OUTSIDE,
+                       "building a job needs a C compiler, and there is no `cc`. Install one (on Debian or Ubuntu: "
+                       "sudo apt install gcc libc6-dev), or name one in CC");
+    words_add(arena, &toolchain->compile, command.count ? command : WORDS("cc"));
+    vec_each (word, toolchain->compile) { /* In `ccache gcc`, both are programs. */
+        const char *program = process_find(arena, *word);
+        if (program) vec_push(arena, &toolchain->files, program);
+    }
+    return true;
+}
+
+static const char *installation_folder(df_arena *arena) {
+    char executable[PATH_MAX];
+    ssize_t size = readlink("/proc/self/exe", executable, sizeof executable);
+    if (size < 0) return "/usr/local";
+    return df_path_folder(arena, df_path_folder(arena, df_arena_text(arena, executable, (size_t)size)));
+}
+
+static bool list_runtime(df_arena *arena, const char *folder, Words *files, df_status *status) {
+    df_listing listing;
+    df_status cause = {0};
+    if (df_list_files(arena, folder, &listing, &cause)) {
+        words_add(arena, files, (Words){.items = listing.paths, .count = listing.count});
+        return true;
+    }
+    df_fail(status, DF_OUTSIDE, "dflow's runtime is not beside its executable: %s. Link to dflow rather than copy it",
+            cause.message);
+    df_status_clear(&cause);
+    return false;
+}
+
+bool toolchain_find(df_arena *arena, Toolchain *toolchain, df_status *status) {
+    *toolchain = (Toolchain){.extra_flags = words_split(arena, getenv("DFLOW_CFLAGS"))};
+    const char *home = installation_folder(arena), *headers = df_path_join(arena, home, "include");
+    if (!find_compiler(arena, toolchain, status) ||
+        !list_runtime(arena, df_path_join(arena, home, "lib/dflow"), &toolchain->archives, status) ||
+        !list_runtime(arena, df_path_join(arena, headers, "dflow"), &toolchain->files, status))
+        return false;
+    words_add(arena, &toolchain->files, toolchain->archives);
+    words_add(arena, &toolchain->compile,
+              WORDS("-std=gnu11", "-O2", "-ffp-contract=off", "-Wall", "-Wextra", "-pipe", "-I", headers));
+    if (*DFLOW_SANITIZE)
+        words_add(arena, &toolchain->compile,
+                  WORDS("-g1", "-fno-sanitize-recover=all", ("-fsanitize=" DFLOW_SANITIZE)));
+    return true;
+}
+
+Words toolchain_command(df_arena *arena, const Toolchain *toolchain, Words arguments) {
+    Words command = {0};
+    words_add(arena, &command, toolchain->compile);
+    words_add(arena, &command, arguments);
+    words_add(arena, &command, toolchain->extra_flags);
+    return command;
+}
