@@ -15,7 +15,7 @@ set(DFLOW_SANITIZE "" CACHE STRING "Sanitizers for dflow and the jobs it builds:
 add_compile_options(-Wall -Wextra -Werror -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 if(DFLOW_SANITIZE)
-  add_compile_options(-g -fsanitize=${DFLOW_SANITIZE} -fno-sanitize-recover=all)
+  add_compile_options(-O1 -g1 -fsanitize=${DFLOW_SANITIZE} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${DFLOW_SANITIZE})
 endif()
 

@@ -1,0 +1,31 @@
+from workspace import DOUBLES, Workspace
+
+
+class Usage(Workspace):
+    def test_help_and_version_go_to_standard_output(self):
+        self.assertRegex(self.dflow("--version"), r"^dflow \d+\.\d+\.\d+\n$")
+        for command in "run", "build", "check", "test":
+            self.assertIn(f"  {command} ", self.dflow("--help"))
+            self.assertIn(f"Usage: dflow {command} ", self.dflow(command, "--help"))
+        self.assertEqual(self.dflow("help", "build"), self.dflow("build", "-h"))
+
+    def test_each_mistake_is_named_and_exits_2(self):
+        self.put("job.dflow", DOUBLES)
+        mistakes = {
+            "": "Usage: dflow COMMAND",
+            "biuld": "did you mean `build`?",
+            "job.dflow": "did you mean `dflow run job.dflow`?",
+            "build": "too few arguments",
+            "build absent.dflow": "absent.dflow",
+            "build job.dflow other.dflow": "unexpected argument `other.dflow`",
+            "build job.dflow --emti=c": "did you mean `--emit`?",
+            "build job.dflow --emit": "`--emit` needs a value",
+            "build job.dflow --emit rust": "not `rust`",
+            "build job.dflow --emit=spark": "not supported yet",
+            "run job.dflow --engine duckdb": "not supported yet",
+            "run --quiet": "no pipeline is named",
+            "lsp": "not supported yet",
+        }
+        for arguments, message in mistakes.items():
+            with self.subTest(arguments):
+                self.assertEqual(self.dflow(*arguments.split(), status=2, says=message), "")
