@@ -23,7 +23,7 @@ typedef struct Decoder {
     df_progress progress;
     df_reading reading;
 
-    uint32_t positions[1 + PIECE_BYTES + DF_SCAN_BLOCK], quoted_line_ends[PIECE_BYTES + DF_SCAN_BLOCK];
+    uint32_t positions[1 + PIECE_BYTES + DF_SCAN_BLOCK], quoted_line_ends[PIECE_BYTES], doubled_quotes[PIECE_BYTES];
 } Decoder;
 
 /* Scanned text. The next record has its bounds from `bounds` on: the separator before it, and those after each cell. */
@@ -32,6 +32,7 @@ typedef struct Piece {
     df_separators found;
     const uint32_t *bounds, *last_bound;
     const uint32_t *quoted_line_end, *quoted_line_ends_end;
+    const uint32_t *doubled_quote, *doubled_quotes_end;
 } Piece;
 
 void *df_csv_new_decoder(const void *codec) {
@@ -139,37 +140,73 @@ static bool needs_trimming(const Decoder *decoder, const Piece *piece) {
     return false;
 }
 
-static void trim_column(const Decoder *decoder, const Piece *piece, uint32_t column, size_t count, uint32_t *cell) {
-    const char *text = piece->text;
+typedef struct Column {
+    const char *text;
+    const uint32_t *bounds, *end; /* The scanner's, for this column. */
+    size_t stride;
+    uint32_t *cells; /* Its own. */
+    size_t cell_stride;
+} Column;
+
+/* Inlined for each pair of flags, so that a column pays only for what it may hold. */
+DF_INLINE void trim_column(Column column, bool has_returns, bool has_quotes) {
+    for (; column.bounds != column.end; column.bounds += column.stride, column.cells += column.cell_stride) {
+        uint32_t before = column.bounds[0], end = column.bounds[1];
+        uint32_t is_quoted = has_quotes && column.text[(uint32_t)(before + 1)] == '"';
+        uint32_t ends_in_return = has_returns && column.text[end - 1] == '\r';
+        column.cells[0] = before + is_quoted;
+        column.cells[1] = end - ends_in_return - is_quoted;
+    }
+}
+
+static void mark_nulls(const df_csv_codec *codec, Column column) {
+    for (; column.bounds != column.end; column.bounds += column.stride, column.cells += column.cell_stride) {
+        uint32_t start = column.cells[0] + 1;
+        if (df_csv_is_given_null(codec, (df_str){column.text + start, column.cells[1] - start}))
+            column.cells[1] |= DF_CELL_ODD;
+    }
+}
+
+static void fill_column(const Decoder *decoder, const Piece *piece, Column column, bool is_last) {
+    if (is_last && piece->found.has_returns)
+        trim_column(column, true, true);
+    else if (piece->found.has_quotes)
+        trim_column(column, false, true);
+    else
+        trim_column(column, false, false);
+    if (decoder->codec->nulls.count) mark_nulls(decoder->codec, column);
+}
+
+/* Marks the cells that have a doubled quote. */
+static void mark_doubled_quotes(const Decoder *decoder, Piece *piece, size_t count, uint32_t *cells) {
     const size_t stride = decoder->layout->column_count, cell_stride = 2 * decoder->codec->field_count;
-    const bool has_returns = piece->found.has_returns && column + 1 == stride;
-    const bool may_be_odd = piece->found.has_doubled_quotes || decoder->codec->nulls.count;
-    for (const uint32_t *bounds = piece->bounds + column; count--; bounds += stride, cell += cell_stride) {
-        uint32_t start = bounds[0] + 1, end = bounds[1];
-        if (has_returns) end -= text[end - 1] == '\r';
-        uint32_t quoted = text[start] == '"';
-        df_str inside = {text + start + quoted, end - start - 2 * quoted};
-        bool is_odd = may_be_odd && ((quoted && memchr(inside.data, '"', inside.size)) ||
-                                     df_csv_is_given_null(decoder->codec, inside));
-        cell[0] = start + quoted - 1;
-        cell[1] = end - quoted + (is_odd ? DF_CELL_ODD : 0);
+    const uint32_t *bounds = piece->bounds, end = bounds[count * stride];
+    for (; piece->doubled_quote != piece->doubled_quotes_end && *piece->doubled_quote < end; piece->doubled_quote++) {
+        uint32_t quote = *piece->doubled_quote;
+        for (; bounds[stride] < quote; bounds += stride) cells += cell_stride;
+        for (size_t at = 0; at < cell_stride; at += 2)
+            cells[at + 1] |= cells[at] < quote && quote < cells[at + 1] ? DF_CELL_ODD : 0;
     }
 }
 
 /* Gives the declared cells bounds of their own, without quotes or CR. */
-static void trim_cells(Decoder *decoder, const Piece *piece, df_records *records) {
-    size_t stride = 2 * decoder->codec->field_count;
-    uint32_t *cells =
-        (uint32_t *)df_buffer_reserve(&decoder->trimmed_bounds, records->remaining * stride * sizeof *cells);
+static void trim_cells(Decoder *decoder, Piece *piece, df_records *records) {
+    const size_t count = records->remaining, stride = records->stride, cell_stride = 2 * decoder->codec->field_count;
+    uint32_t *cells = (uint32_t *)df_buffer_reserve(&decoder->trimmed_bounds, count * cell_stride * sizeof *cells);
     for (size_t i = 0; i < decoder->codec->field_count; i++) {
-        uint32_t column = decoder->layout->columns[i];
-        if (column != DF_NO_COLUMN) trim_column(decoder, piece, column, records->remaining, cells + 2 * i);
-        for (size_t at = 2 * i; column == DF_NO_COLUMN && at < records->remaining * stride; at += stride)
-            memcpy(cells + at, (uint32_t[]){0, 1}, 2 * sizeof *cells);
+        uint32_t number = decoder->layout->columns[i];
+        if (number == DF_NO_COLUMN) {
+            for (size_t at = 2 * i; at < count * cell_stride; at += cell_stride) cells[at] = 0, cells[at + 1] = 1;
+            continue;
+        }
+        const uint32_t *bounds = piece->bounds + number;
+        Column column = {piece->text, bounds, bounds + count * stride, stride, cells + 2 * i, cell_stride};
+        fill_column(decoder, piece, column, number + 1 == stride);
     }
+    mark_doubled_quotes(decoder, piece, count, cells);
     records->bounds = cells;
     records->places = decoder->trimmed_places;
-    records->stride = stride;
+    records->stride = cell_stride;
 }
 
 static void add_rows(Decoder *decoder, Piece *piece, size_t count) {
@@ -248,7 +285,9 @@ static size_t count_regular(const Piece *piece, size_t stride, char delimiter) {
 static Piece scan_piece(Decoder *decoder) {
     df_str text = df_piece_of(decoder->progress.next, decoder->progress.end, PIECE_BYTES);
     Piece piece = {.text = text.data, .bounds = decoder->positions};
-    piece.found = (df_separators){.positions = decoder->positions + 1, .quoted_line_ends = decoder->quoted_line_ends};
+    piece.found = (df_separators){.positions = decoder->positions + 1,
+                                  .quoted_line_ends = decoder->quoted_line_ends,
+                                  .doubled_quotes = decoder->doubled_quotes};
     decoder->positions[0] = UINT32_MAX;
     decoder->kernels->find_separators(text, decoder->layout->delimiter, true, &piece.found);
     piece.last_bound = piece.bounds + piece.found.count;
@@ -256,6 +295,8 @@ static Piece scan_piece(Decoder *decoder) {
         piece.last_bound--;
     piece.quoted_line_end = decoder->quoted_line_ends;
     piece.quoted_line_ends_end = decoder->quoted_line_ends + piece.found.quoted_line_end_count;
+    piece.doubled_quote = decoder->doubled_quotes;
+    piece.doubled_quotes_end = decoder->doubled_quotes + piece.found.doubled_quote_count;
     return piece;
 }
 

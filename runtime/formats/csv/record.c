@@ -1,5 +1,6 @@
 #include "runtime/formats/csv/record.h"
 
+#include <dflow/strings.h>
 #include <string.h>
 
 #include "runtime/formats/line_ends.h"
@@ -61,10 +62,15 @@ void df_csv_split(df_csv_record *record, df_str text, char delimiter) {
 }
 
 df_str df_csv_unquote(df_arena *arena, df_csv_cell cell) {
-    if (!cell.is_quoted || !memchr(cell.text.data, '"', cell.text.size)) return cell.text;
+    const char *next = cell.text.data, *end = next + cell.text.size;
+    const char *quote = cell.is_quoted ? memchr(next, '"', cell.text.size) : NULL;
+    if (!quote) return cell.text;
     char *start = df_arena_bytes(arena, cell.text.size), *to = start;
-    for (size_t i = 0; i < cell.text.size; i += 1 + (cell.text.data[i] == '"')) *to++ = cell.text.data[i];
-    return df_str_between(start, to);
+    for (; quote; quote = memchr(next, '"', (size_t)(end - next))) {
+        to = df_str_copy(to, df_str_between(next, quote + 1));
+        next = quote + 2;
+    }
+    return df_str_between(start, df_str_copy(to, df_str_between(next, end)));
 }
 
 df_str df_csv_trim(df_str text) {

@@ -109,7 +109,7 @@ static void read_in_full(Decoder *decoder) {
 
 /* The start of the record after the one that ends at `end`, for the usual endings only. Otherwise NULL. */
 DF_INLINE const char *pass_ending(const Decoder *decoder, const char *end, uint32_t *line_ends) {
-    const char *limit = decoder->text.end;
+    const char *limit = decoder->progress.end;
     if (decoder->arrangement != DF_JSON_ARRAY) {
         end += *end == '\r';
         bool is_whole_line = decoder->arrangement != DF_JSON_LINES || *line_ends == 0;
@@ -183,7 +183,7 @@ static void scan(Decoder *decoder, df_str text) {
     decoder->string_stops.size = 0;
     uint64_t *stops = df_buffer_extend(&decoder->string_stops, (text.size / DF_SCAN_BLOCK + 3) * sizeof *stops);
     decoder->is_utf8 = decoder->kernels->mark_string_stops(text, stops) || decoder->kernels->is_utf8(text);
-    decoder->text = (df_marked_text){text.data, text.data + text.size, stops};
+    decoder->text = (df_marked_text){text.data, text.size, stops};
 }
 
 void df_json_decode(void *memory, const void *layout, df_chunk *chunk, df_convert_function *convert) {

@@ -1,8 +1,5 @@
-/* Finds the cells of JSON records by remembering what recent ones looked like.
- *
- * Between two values stands a gap, such as `,"price":`. A gap is parsed once, and then filed under the key before it,
- * so the next record costs one comparison for each member. Since each key has several gaps that may follow it, keys may
- * be left out or change order. Only valid JSON matches, though UTF-8 is not checked. One thread uses it. */
+/* Finds the cells of JSON records by matching them against the gaps of recent ones. Only valid JSON matches, undeclared
+ * values included, though UTF-8 is not checked. One thread uses it. */
 #pragma once
 
 #include <dflow/codec.h>
@@ -19,7 +16,8 @@ size_t df_shapes_cell_count(const df_shapes *shapes);
 const df_type *df_shapes_cell_type(const df_shapes *shapes, size_t number);
 
 typedef struct df_marked_text {
-    const char *start, *end;
+    const char *start;
+    size_t size;
     const uint64_t *string_stops; /* From the scanner. */
 } df_marked_text;
 

@@ -35,14 +35,14 @@ void df_json_skip_more_space(df_json_cursor *cursor) {
 }
 
 /* Negative unless there are four hexadecimal digits. */
-static int32_t read_hex(const char *text) {
-    int32_t value = 0;
-    for (int i = 0; i < 4; i++) {
-        unsigned digit = (uint8_t)text[i] - (unsigned)'0', letter = ((uint8_t)text[i] | 0x20u) - 'a';
-        if (digit > 9 && letter > 5) return -1;
-        value = value * 16 + (int32_t)(digit <= 9 ? digit : letter + 10);
-    }
-    return value;
+DF_INLINE int32_t read_hex(const char *text) {
+    /* One more than each digit's value, so that all else is zero. */
+    static const uint8_t digits[256] = {['0'] = 1, 2,  3,  4,  5,  6,          7,  8,  9,  10, ['A'] = 11,
+                                        12,        13, 14, 15, 16, ['a'] = 11, 12, 13, 14, 15, 16};
+    uint32_t value = 0;
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) value = value << 4 | (digits[(uint8_t)text[i]] - 1u);
+    return (int32_t)value;
 }
 
 /* What a backslash and this letter stand for, or zero. */
@@ -52,10 +52,14 @@ static char short_escape(char letter) {
     return meanings[(uint8_t)letter];
 }
 
+size_t df_json_escape_size(const char *escape) {
+    if (escape[1] == 'u') return read_hex(escape + 2) < 0 ? 0 : 6;
+    return short_escape(escape[1]) ? 2 : 0;
+}
+
 static bool skip_escape(df_json_cursor *cursor) {
-    const char *escape = cursor->next;
-    ptrdiff_t size = escape[1] == 'u' ? 6 : 2;
-    if (size > cursor->end - escape || (size == 6 ? read_hex(escape + 2) < 0 : !short_escape(escape[1])))
+    size_t size = df_json_escape_size(cursor->next);
+    if (!size || size > (size_t)(cursor->end - cursor->next))
         return df_json_expect(cursor, "an escape such as \\n, \\\\ or \\u00e9");
     cursor->next += size;
     return true;

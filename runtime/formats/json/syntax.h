@@ -39,6 +39,8 @@ DF_INLINE bool df_json_accept(df_json_cursor *cursor, char byte) {
 bool df_json_skip_value(df_json_cursor *cursor, df_str *value);
 bool df_json_skip_key(df_json_cursor *cursor, df_str *key);     /* And its colon. */
 bool df_json_skip_whole(df_json_cursor *cursor, df_str *value); /* A value with only space after it. */
+/* Of the escape that starts with this backslash, or 0 if it is invalid. */
+size_t df_json_escape_size(const char *escape);
 /* Returns false. */
 bool df_json_expect(df_json_cursor *cursor, const char *expected);
 /* The message of a failure. It reads at most DF_JSON_LOOKAHEAD bytes from `next`. */

@@ -51,7 +51,26 @@ DF_INLINE SCAN_TARGET uint64_t running_parity(uint64_t mask) {
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
 
-DF_INLINE SCAN_TARGET uint32_t lowest_bit(uint64_t mask) { return (uint32_t)_tzcnt_u64(mask); }
+/* For each byte, the indexes of its set bits, one to a byte. */
+#define INDEX(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
+#define INDEXES(b) (INDEX(b, 1) | INDEX(b, 2) | INDEX(b, 3) | INDEX(b, 4) | INDEX(b, 5) | INDEX(b, 6) | INDEX(b, 7))
+#define INDEXES_4(b) INDEXES(b), INDEXES((b) + 1), INDEXES((b) + 2), INDEXES((b) + 3)
+#define INDEXES_16(b) INDEXES_4(b), INDEXES_4((b) + 4), INDEXES_4((b) + 8), INDEXES_4((b) + 12)
+#define INDEXES_64(b) INDEXES_16(b), INDEXES_16((b) + 16), INDEXES_16((b) + 32), INDEXES_16((b) + 48)
+static const uint64_t bit_indexes[256] = {INDEXES_64(0), INDEXES_64(64), INDEXES_64(128), INDEXES_64(192)};
+
+/* Costs the same however many bits are set, so there is no branch to mispredict. */
+DF_INLINE SCAN_TARGET uint32_t *list_positions(uint32_t *positions, uint32_t block_start, uint64_t mask) {
+    __m256i start = _mm256_set1_epi32((int)block_start);
+#pragma GCC unroll 8
+    for (int i = 0; i < 8; i++, mask >>= 8) {
+        __m256i indexes = _mm256_cvtepu8_epi32(_mm_loadl_epi64((const __m128i *)&bit_indexes[mask & 0xff]));
+        _mm256_storeu_si256((__m256i *)positions, _mm256_add_epi32(start, indexes));
+        positions += __builtin_popcountll(mask & 0xff);
+        start = _mm256_add_epi32(start, _mm256_set1_epi32(8));
+    }
+    return positions;
+}
 
 #include "runtime/formats/scan/loops.h"
 

@@ -6,7 +6,7 @@
  *   has_quote_or_return(block), has_non_ascii(block)
  *   either(block, block)                               the bitwise or
  *   running_parity(mask)                               each bit xored with all below it
- *   lowest_bit(mask)                                   its index; anything for no bits */
+ *   list_positions(positions, block_start, mask)       the end of the list, past which it may scribble */
 #pragma once
 
 #include "runtime/formats/scan/scan.h"
@@ -25,18 +25,6 @@ DF_INLINE SCAN_TARGET uint64_t live_bytes(size_t remaining) {
     return DF_LIKELY(remaining >= DF_SCAN_BLOCK) ? UINT64_MAX : (UINT64_C(1) << remaining) - 1;
 }
 
-/* Writes more than there are bits, in rounds of a fixed size, because a loop of exactly that many turns would be
- * mispredicted in every block. */
-DF_INLINE SCAN_TARGET uint32_t *list_positions(uint32_t *positions, uint32_t block_start, uint64_t mask) {
-    uint32_t *end = positions + __builtin_popcountll(mask);
-    do {
-#pragma GCC unroll 10
-        for (int i = 0; i < 10; i++, mask &= mask - 1)
-            *(volatile uint32_t *)positions++ = block_start + lowest_bit(mask); /* Gathering into vectors is slower. */
-    } while (mask);
-    return end;
-}
-
 /* Takes what stands inside quotes, or from a stray quote on, out of `separators`. */
 DF_INLINE SCAN_TARGET void apply_quotes(uint64_t quotes, uint64_t returns, uint64_t live, uint32_t block_start,
                                         Carry *carry, Separators *separators, df_separators *found) {
@@ -49,9 +37,10 @@ DF_INLINE SCAN_TARGET void apply_quotes(uint64_t quotes, uint64_t returns, uint6
     uint64_t before_stray = (stray - 1) & ~stray;
 
     for (uint64_t quoted = separators->line_ends & inside & before_stray; quoted; quoted &= quoted - 1)
-        found->quoted_line_ends[found->quoted_line_end_count++] = block_start + lowest_bit(quoted);
+        found->quoted_line_ends[found->quoted_line_end_count++] = block_start + (uint32_t)__builtin_ctzll(quoted);
+    for (uint64_t doubled = after_closing & quotes & before_stray; doubled; doubled &= doubled - 1)
+        found->doubled_quotes[found->doubled_quote_count++] = block_start + (uint32_t)__builtin_ctzll(doubled);
     found->has_quotes = true;
-    found->has_doubled_quotes |= (after_closing & quotes) != 0;
 
     separators->delimiters &= ~inside & before_stray;
     separators->line_ends &= ~inside & before_stray;
@@ -60,10 +49,11 @@ DF_INLINE SCAN_TARGET void apply_quotes(uint64_t quotes, uint64_t returns, uint6
     carry->after_closing_quote = closing >> 63;
 }
 
-static SCAN_TARGET void find_separators(df_str text, char delimiter, bool quoting, df_separators *found) {
-    *found = (df_separators){.positions = found->positions, .quoted_line_ends = found->quoted_line_ends};
-    uint32_t *positions = found->positions;
-    size_t line_end_count = 0;
+static SCAN_TARGET void find_separators(df_str text, char delimiter, bool quoting, df_separators *result) {
+    df_separators found = {.positions = result->positions,
+                           .quoted_line_ends = result->quoted_line_ends,
+                           .doubled_quotes = result->doubled_quotes};
+    uint32_t *positions = found.positions;
     Carry carry = {.after_boundary = 1};
     Block seen = load_block(text.data);
     for (uint32_t at = 0; at < text.size; at += DF_SCAN_BLOCK) {
@@ -71,24 +61,24 @@ static SCAN_TARGET void find_separators(df_str text, char delimiter, bool quotin
         uint64_t live = live_bytes(text.size - at);
         Separators separators = {bytes_equal(block, delimiter) & live, bytes_equal(block, '\n') & live, false};
         seen = either(seen, block);
-        if (has_quote_or_return(block) | carry.in_quotes | carry.after_closing_quote) {
+        /* Once taken, these two branches stay taken, which is cheaper than mispredicting them. */
+        if (found.has_returns || found.has_quotes || has_quote_or_return(block)) {
             uint64_t returns = bytes_equal(block, '\r') & live;
             uint64_t quotes = quoting ? bytes_equal(block, '"') & live : 0;
             uint64_t before_feed = separators.line_ends >> 1 | (uint64_t)(text.data[at + DF_SCAN_BLOCK] == '\n') << 63;
             separators.line_ends |= returns & ~before_feed;
-            found->has_returns |= returns != 0;
-            if (quotes | carry.in_quotes | carry.after_closing_quote)
-                apply_quotes(quotes, returns, live, at, &carry, &separators, found);
+            found.has_returns |= returns != 0;
+            if (found.has_quotes || quotes) apply_quotes(quotes, returns, live, at, &carry, &separators, &found);
         }
         uint64_t all = separators.delimiters | separators.line_ends;
         carry.after_boundary = all >> 63 | carry.after_closing_quote;
-        line_end_count += (size_t)__builtin_popcountll(separators.line_ends);
+        found.line_end_count += (size_t)__builtin_popcountll(separators.line_ends);
         positions = list_positions(positions, at, all);
         if (separators.stops) break;
     }
-    found->count = (size_t)(positions - found->positions);
-    found->line_end_count = line_end_count;
-    found->is_ascii = !has_non_ascii(seen);
+    found.count = (size_t)(positions - found.positions);
+    found.is_ascii = !has_non_ascii(seen);
+    *result = found;
 }
 
 static SCAN_TARGET bool mark_string_stops(df_str text, uint64_t *bits) {

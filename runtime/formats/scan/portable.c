@@ -63,7 +63,16 @@ DF_INLINE uint64_t running_parity(uint64_t mask) {
     return mask;
 }
 
-DF_INLINE uint32_t lowest_bit(uint64_t mask) { return (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63); }
+/* Works in rounds of a fixed size, because a loop with a turn for each bit would be mispredicted in every block. */
+DF_INLINE uint32_t *list_positions(uint32_t *positions, uint32_t block_start, uint64_t mask) {
+    uint32_t *end = positions + __builtin_popcountll(mask);
+    do {
+#pragma GCC unroll 10
+        for (int i = 0; i < 10; i++, mask &= mask - 1)
+            *positions++ = block_start + (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63);
+    } while (mask);
+    return end;
+}
 
 #include "runtime/formats/scan/loops.h"
 

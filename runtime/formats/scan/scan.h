@@ -10,9 +10,9 @@ enum { DF_SCAN_BLOCK = 64 };
 typedef struct df_separators {
     uint32_t *positions; /* Of delimiters and line ends outside quotes. The position of CRLF is that of its LF. */
     size_t count, line_end_count;
-    uint32_t *quoted_line_ends;
-    size_t quoted_line_end_count;
-    bool has_quotes, has_doubled_quotes, has_returns;
+    uint32_t *quoted_line_ends, *doubled_quotes; /* The second of each pair. */
+    size_t quoted_line_end_count, doubled_quote_count;
+    bool has_quotes, has_returns;
     bool is_ascii; /* It may be false for what follows the text. */
 } df_separators;
 

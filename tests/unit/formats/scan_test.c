@@ -28,15 +28,17 @@ static const df_kernels *avx2_or_skip(void) {
 
 static void separators_skip_quoted_text_and_stop_at_a_stray_quote(void **state) {
     (void)state;
-    uint32_t positions[128], quoted[128];
-    df_separators found = {.positions = positions, .quoted_line_ends = quoted};
+    uint32_t positions[128], quoted[128], doubled[128];
+    df_separators found = {.positions = positions, .quoted_line_ends = quoted, .doubled_quotes = doubled};
     df_portable_kernels.find_separators(DF_STR("a,\"b,\n\"\"\"\r\nc\rd,e\"f,g\n"), ',', true, &found);
     assert_int_equal(found.count, 4);
     assert_memory_equal(positions, ((uint32_t[]){1, 10, 12, 14}), 4 * sizeof(uint32_t));
     assert_int_equal(found.line_end_count, 2);
     assert_int_equal(found.quoted_line_end_count, 1);
     assert_int_equal(quoted[0], 5);
-    assert_true(found.has_doubled_quotes && found.has_returns && found.is_ascii);
+    assert_int_equal(found.doubled_quote_count, 1);
+    assert_int_equal(doubled[0], 7);
+    assert_true(found.has_returns && found.is_ascii);
 }
 
 static void both_find_the_same_separators(void **state) {
@@ -46,10 +48,11 @@ static void both_find_the_same_separators(void **state) {
     for (uint64_t round = 0, seed = 0; round < ROUNDS; round++) {
         Sample sample;
         make_sample(&sample, &seed, pieces, 3 + round % 4, DF_COUNT(pieces));
-        uint32_t positions[2][MOST_BYTES + DF_SCAN_BLOCK], quoted[2][MOST_BYTES + DF_SCAN_BLOCK];
+        uint32_t positions[2][MOST_BYTES + DF_SCAN_BLOCK], quoted[2][MOST_BYTES], doubled[2][MOST_BYTES];
         df_separators found[2];
         for (int i = 0; i < 2; i++) {
-            found[i] = (df_separators){.positions = positions[i], .quoted_line_ends = quoted[i]};
+            found[i] =
+                (df_separators){.positions = positions[i], .quoted_line_ends = quoted[i], .doubled_quotes = doubled[i]};
             kernels[i]->find_separators(sample.text, ',', round % 8 != 0, &found[i]);
         }
         assert_int_equal(found[0].count, found[1].count);
@@ -57,6 +60,8 @@ static void both_find_the_same_separators(void **state) {
         assert_int_equal(found[0].quoted_line_end_count, found[1].quoted_line_end_count);
         assert_memory_equal(positions[0], positions[1], found[0].count * sizeof(uint32_t));
         assert_memory_equal(quoted[0], quoted[1], found[0].quoted_line_end_count * sizeof(uint32_t));
+        assert_int_equal(found[0].doubled_quote_count, found[1].doubled_quote_count);
+        assert_memory_equal(doubled[0], doubled[1], found[0].doubled_quote_count * sizeof(uint32_t));
         assert_int_equal(found[0].is_ascii, found[1].is_ascii);
     }
 }

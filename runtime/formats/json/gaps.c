@@ -1,0 +1,87 @@
+#include "runtime/formats/json/gaps.h"
+
+#include <dflow/hash.h>
+#include <string.h>
+
+#include "runtime/formats/json/syntax.h"
+#include "runtime/formats/json/values.h"
+
+enum { PROBES = 4 };
+
+void df_object_shape_start(df_object_shape *object, const df_type *type, int depth) {
+    *object = (df_object_shape){.type = type, .depth = depth};
+    object->start = (df_gap){.likely_next = &object->start, .size = UINT32_MAX};
+}
+
+static bool matches(const df_gap *gap, df_str text) {
+    if (!df_gap_head_matches(gap, text.data) || gap->size > text.size) return false;
+    return gap->size <= DF_GAP_HEAD_BYTES || (gap->size <= DF_GAP_BYTES && !memcmp(gap->text, text.data, gap->size));
+}
+
+/* Ones in the bytes before the first colon or closing brace. */
+DF_INLINE uint64_t before_gap_end(uint64_t word) {
+    uint64_t found = df_word_find(word, ':') | df_word_find(word, '}');
+    return found ? (found ^ (found - 1)) >> 8 : UINT64_MAX;
+}
+
+/* Of the text before the first colon or closing brace, which all belongs to the gap. */
+static uint64_t hash_gap(df_str text) {
+    uint64_t hash = 0;
+    for (size_t at = 0; at < text.size && at < DF_GAP_BYTES; at += 16) {
+        uint64_t first = df_load64(text.data + at), second = df_load64(text.data + at + 8);
+        uint64_t first_mask = before_gap_end(first), second_mask = before_gap_end(second) & -(first_mask >> 63);
+        hash = df_hash_block(hash ^ DF_HASH_ROOT_7, first & first_mask, second & second_mask);
+        if (second_mask != UINT64_MAX) break;
+    }
+    return hash;
+}
+
+/* Leaves `key` empty for a closing brace. */
+static bool parse_gap(df_json_cursor *cursor, bool is_opening, df_str *key) {
+    if (is_opening && !df_json_accept(cursor, '{')) return false;
+    if (df_json_accept(cursor, '}')) return true;
+    if ((!is_opening && !df_json_accept(cursor, ',')) || !df_json_skip_key(cursor, key)) return false;
+    df_json_skip_space(cursor);
+    return true;
+}
+
+static void name_gap(df_gap_store *store, const df_object_shape *object, df_str key, df_gap *gap) {
+    size_t field = df_json_find_field(&store->scratch, key, object->type, 0);
+    bool is_declared = field < object->type->field_count;
+    df_arena_reset(&store->scratch);
+    gap->declared = is_declared ? object->inner[field] : NULL;
+    gap->place = 2 * (is_declared ? object->cells[field] : store->spare_cell);
+}
+
+static df_gap *learn(df_gap_store *store, df_object_shape *object, bool is_opening, df_str text, df_gap **slot) {
+    df_json_cursor cursor = df_json_cursor_over(text);
+    df_str key = {0};
+    if (!parse_gap(&cursor, is_opening, &key)) return NULL;
+
+    df_gap *gap = *slot ? *slot : DF_NEW(&store->arena, df_gap);
+    *gap = (df_gap){.likely_next = &object->start,
+                    .size = (uint32_t)(cursor.next - text.data),
+                    .line_ends = cursor.line_ends,
+                    .closes = !key.size,
+                    .undeclared = gap->undeclared};
+    memcpy(gap->text, text.data, gap->size < DF_GAP_BYTES ? gap->size : DF_GAP_BYTES);
+    memset(gap->head_mask, 0xff, gap->size < DF_GAP_HEAD_BYTES ? gap->size : DF_GAP_HEAD_BYTES);
+    if (key.size) name_gap(store, object, key, gap);
+    return *slot = gap;
+}
+
+df_gap *df_gap_find(df_gap_store *store, df_object_shape *object, df_gap *previous, df_str text) {
+    if (previous->likely_next->size > DF_GAP_HEAD_BYTES && matches(previous->likely_next, text))
+        return previous->likely_next;
+    bool is_opening = previous == &object->start;
+    df_gap **table = is_opening ? object->opening : object->later, **slot = NULL;
+    uint64_t hash = hash_gap(text);
+    for (size_t probe = 0; probe < PROBES; probe++) {
+        slot = &table[(hash + probe) % DF_GAPS_PER_TABLE];
+        if (!*slot) break;
+        if (matches(*slot, text)) return previous->likely_next = *slot;
+    }
+    df_gap *gap = learn(store, object, is_opening, text, slot);
+    if (gap) previous->likely_next = gap;
+    return gap;
+}
