@@ -2,7 +2,15 @@ find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/cli/main\\.c$")
-add_library(dflow_compiler STATIC ${sources})
+
+file(GLOB library CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/stdlib/*.dflow)
+add_custom_command(
+  OUTPUT fold_calls.c
+  COMMAND ${CMAKE_COMMAND} -DSTDLIB=${PROJECT_SOURCE_DIR}/stdlib -DOUTPUT=fold_calls.c -P
+          ${CMAKE_CURRENT_SOURCE_DIR}/graph/fold_calls.cmake
+  DEPENDS graph/fold_calls.cmake ${library})
+
+add_library(dflow_compiler STATIC ${sources} fold_calls.c)
 target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar ${UTF8PROC_LIBRARY})
 add_dependencies(dflow_compiler dflow_grammar)
 target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}" DFLOW_SANITIZE="${DFLOW_SANITIZE}")

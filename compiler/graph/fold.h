@@ -21,3 +21,11 @@ typedef struct Folder Folder;
 
 Folder *folder_new(df_arena *arena, Types *types);
 Folded fold(Folder *folder, const IrExpr *expr);
+
+/* The value as the runtime lays it out, or NULL if `fold` would give none or its weight is above `most_weight`. A value
+ * weighs 1 for each scalar, list and map in it, and 1 more for each FOLD_BYTES_PER_WEIGHT of text. */
+const void *fold_value(Folder *folder, const IrExpr *expr, size_t most_weight);
+enum { FOLD_BYTES_PER_WEIGHT = 16 };
+
+/* That layout. */
+const df_type *fold_layout(Folder *folder, const Type *type);

@@ -83,6 +83,14 @@ static uint64_t hash_list(const df_type *item, df_list list) {
     return hash;
 }
 
+/* A sum, because entries are in no order. */
+static uint64_t hash_map(const df_type *entry, df_list entries) {
+    uint64_t sum = 0;
+    for (int64_t i = 0; i < entries.count; i++)
+        sum += df_hash_int((int64_t)df_any_hash(entry, df_list_item(entries, entry, i)));
+    return df_hash_int((int64_t)sum);
+}
+
 static uint64_t hash_record(const df_type *record, const void *value) {
     uint64_t hash = df_hash_int(0);
     for (size_t i = 0; i < record->field_count; i++) {
@@ -98,14 +106,14 @@ uint64_t df_any_hash(const df_type *type, const void *value) {
     case DF_INT:
     case DF_TIMESTAMP:
     case DF_DURATION: return df_hash_int(AS(int64_t, value));
-    case DF_FLOAT: return df_hash_int((int64_t)df_load64(&(double){AS(double, value) + 0.0}));
+    case DF_FLOAT: return df_hash_float(AS(double, value));
     case DF_DECIMAL: return df_hash_decimal(AS(df_decimal, value));
     case DF_STRING:
     case DF_BYTES:
     case DF_JSON: return df_hash_str(AS(df_str, value));
     case DF_OPTIONAL: return df_optional_present(type, value) ? df_any_hash(type->item, value) : DF_HASH_NULL;
     case DF_LIST: return hash_list(type->item, AS(df_list, value));
-    case DF_MAP: return df_hash_int(AS(df_map, value).entries.count);
+    case DF_MAP: return hash_map(type->item, AS(df_map, value).entries);
     case DF_RECORD: return hash_record(type, value);
     }
     __builtin_unreachable();

@@ -2,14 +2,22 @@
 #pragma once
 
 #include <dflow/arena.h>
-#include <dflow/value.h>
+#include <dflow/hash.h>
+
+DF_INLINE int df_int_compare(int64_t left, int64_t right) { return (left > right) - (left < right); }
+DF_INLINE int df_float_compare(double left, double right) { return (left > right) - (left < right); }
+
+DF_INLINE uint64_t df_hash_float(double value) {
+    value += 0.0; /* Turns -0.0 into 0.0. */
+    return df_hash_int((int64_t)df_load64(&value));
+}
 
 /* Below, at or above 0. Records and lists go item by item and maps by their sorted entries; null is last, and -0.0 is
  * 0.0. */
 int df_any_compare(const df_type *type, const void *left, const void *right);
 bool df_any_equal(const df_type *type, const void *left, const void *right);
 
-/* For a type that can be a key. An optional that is present hashes as its value, a record as its fields combined from
+/* An optional that is present hashes as its value, a record as its fields combined from
  * the first on, and a list as its length and then its items. */
 uint64_t df_any_hash(const df_type *type, const void *value);
 

@@ -1,0 +1,129 @@
+/* Blocks and their statements. */
+#include "compiler/emit_c/scope.h"
+
+#include <assert.h>
+
+/* For a value that a statement puts in a variable of the current block. */
+static Scope scope_for_variable(const Scope *scope) {
+    Scope inner = scope_inside(scope);
+    const Block *block = scope->block;
+    inner.shares_from = block->depth < block->shares_from ? block->depth : block->shares_from;
+    return inner;
+}
+
+void write_binding(const Scope *scope, const IrLocal *local, const IrExpr *value, bool may_alias) {
+    Emitter *out = scope->out;
+    Scope inner = *scope;
+    inner.hint = &(Hint){.name = local->name};
+    const char *text = write_value(&inner, value);
+    if (may_alias)
+        text = make_simple(out, local->type, local->name, text);
+    else if (text != inner.hint->variable)
+        text = emit_variable(out, local->type, local->name, text);
+
+    bool starts_empty = (value->kind == IR_LIST || value->kind == IR_MAP) && !value->operands.count;
+    if (local->is_mutable && !starts_empty) write_disown(out, local->type, text);
+    *binding_of(out, local) = (Binding){text, scope->block ? scope->block->depth : 0};
+}
+
+static bool changes(IrStatements statements, const IrLocal *local) {
+    vec_each (each, statements) {
+        const IrStatement *statement = *each;
+        if (statement->place && root_of(statement->place) == local) return true;
+        if (changes(statement->body, local) || changes(statement->otherwise, local)) return true;
+    }
+    return false;
+}
+
+static void write_for(const Scope *scope, const IrStatement *loop) {
+    Emitter *out = scope->out;
+    bool walks_keys = loop->value->kind == IR_UNSORTED_KEYS;
+    const IrExpr *walked = walks_keys ? loop->value->operands.items[0] : loop->value;
+    const IrLocal *root = root_of(walked);
+    bool is_steady = root && !changes(loop->body, root);
+
+    bool only_looks = is_steady && !type_has_collections(loop->local->type);
+    Scope inner = only_looks ? scope_inside(scope) : scope_for_variable(scope);
+    const char *collection = write_value(&inner, walked);
+    collection = (is_steady ? make_simple : emit_variable)(out, walked->type, "items", collection);
+
+    const char *elements = c_elements(out, walked->type, collection);
+    const char *item = c_element(out, walked->type, elements, open_loop(out, elements));
+    if (walks_keys) item = c_text(out, "%s.key", item);
+    emit_bind(out, loop->local, emit_variable(out, loop->local->type, loop->local->name, item));
+    write_statements(scope, loop->body, false);
+    emit_close(out, "");
+}
+
+/* All that can fault is in the statements, so the value is dropped. */
+static void write_evaluation(const Scope *scope, const IrExpr *value) {
+    Scope inner = scope_inside(scope);
+    write_value(&inner, value);
+}
+
+static void write_return(const Scope *scope, const IrStatement *statement, bool ends_block) {
+    Emitter *out = scope->out;
+    Block *block = scope->block;
+    Scope inner = scope_inside(scope);
+    inner.shares_from = block->shares_from;
+    const char *value = statement->value ? c_bare(out, write_value(&inner, statement->value)) : NULL;
+    if (block->is_function) {
+        vec_push(out->arena, &block->returns, (Return){emit_mark(out), value});
+        return;
+    }
+    if (block->result && value) emit_line(out, "%s = %s;", block->result, value);
+    if (ends_block) return;
+    if (!block->end.is_used) block->end = (Label){c_local(out, "done"), true};
+    emit_line(out, "goto %s;", block->end.name);
+}
+
+static void write_branch(const Scope *scope, const IrStatement *branch, bool ends_block) {
+    Emitter *out = scope->out;
+    Scope inner = scope_inside(scope);
+    emit_open(out, "if (%s)", c_bare(out, write_value(&inner, branch->value)));
+    write_statements(scope, branch->body, ends_block);
+    if (branch->otherwise.count) emit_reopen(out, "else");
+    write_statements(scope, branch->otherwise, ends_block);
+    emit_close(out, "");
+}
+
+static void write_statement(const Scope *outer, const IrStatement *statement, bool ends_block) {
+    Scope scope = scope_for_variable(outer);
+    if (statement->span.file && !statement->span.file->is_library) scope.place = statement->span;
+    switch (statement->kind) {
+    case IR_DECLARE: write_binding(&scope, statement->local, statement->value, false); break;
+    case IR_ASSIGN:
+    case IR_PUSH:
+    case IR_REMOVE: write_store(&scope, statement); break;
+    case IR_EVALUATE: write_evaluation(&scope, statement->value); break;
+    case IR_BRANCH: write_branch(&scope, statement, ends_block); break;
+    case IR_FOR: write_for(&scope, statement); break;
+    case IR_RETURN: write_return(&scope, statement, ends_block); break;
+    case IR_EFFECT: assert(!"the planner refuses users' operators");
+    }
+}
+
+void write_statements(const Scope *scope, IrStatements statements, bool ends_block) {
+    for (size_t i = 0; i < statements.count; i++)
+        write_statement(scope, statements.items[i], ends_block && i + 1 == statements.count);
+}
+
+static void write_inline_block(const Scope *scope, Block block, const IrExpr *expr) {
+    Scope inner = scope_inside(scope);
+    inner.block = &block;
+    write_statements(&inner, expr->statements, true);
+    if (block.end.is_used) emit_line(scope->out, "%s:;", block.end.name);
+}
+
+const char *write_block(const Scope *scope, const IrExpr *expr) {
+    bool gives_nothing = expr->type->kind == TYPE_RECORD && !expr->type->field_count;
+    Block block = {.depth = scope->block ? scope->block->depth + 1 : 1, .shares_from = scope->shares_from};
+    if (!gives_nothing) block.result = declare_result(scope, expr->type, "outcome", NULL);
+    write_inline_block(scope, block, expr);
+    return gives_nothing ? c_text(scope->out, "(%s){}", c_type(scope->out, expr->type)) : block.result;
+}
+
+void emit_block_at(Emitter *out, const IrExpr *block, Span use) {
+    Scope scope = scope_new(out, use);
+    write_inline_block(&scope, (Block){.shares_from = SHARES_NOTHING}, block);
+}

@@ -1,0 +1,227 @@
+/* The folder's edges: layouts, budgets, globals, and values turned back into expressions. */
+#include "compiler/graph/fold_machine.h"
+
+#include <string.h>
+
+#include <dflow/any.h>
+#include <dflow/map.h>
+
+/* There are steps enough for the largest literal that a program can hold. */
+enum { MOST_STEPS = 2 << 20, MOST_BYTES = 64 << 20 };
+
+typedef struct Layout {
+    df_type type;
+    size_t alignment;
+} Layout;
+
+Folder *folder_new(df_arena *arena, Types *types) {
+    (void)types;
+    Folder *folder = DF_NEW(arena, Folder);
+    folder->arena = arena;
+    return folder;
+}
+
+static size_t round_up(size_t size, size_t alignment) { return (size + alignment - 1) / alignment * alignment; }
+
+static const Layout *layout_of(Folder *folder, const Type *type);
+
+static Layout lay_out_record(Folder *folder, const Field *fields, size_t count) {
+    df_field *placed = DF_NEW_ARRAY(folder->arena, df_field, count);
+    size_t size = 0, alignment = 1;
+    for (size_t i = 0; i < count; i++) {
+        const Layout *field = layout_of(folder, fields[i].type);
+        size_t name_size = strlen(fields[i].name);
+        df_str name = {df_arena_text(folder->arena, fields[i].name, name_size), name_size};
+        placed[i] = (df_field){name, &field->type, round_up(size, field->alignment)};
+        size = placed[i].offset + field->type.size;
+        if (field->alignment > alignment) alignment = field->alignment;
+    }
+    return (Layout){{DF_RECORD, round_up(size, alignment), .fields = placed, .field_count = count}, alignment};
+}
+
+static Layout lay_out_optional(const Layout *item) {
+    return (Layout){{DF_OPTIONAL, item->type.size + item->alignment, .item = &item->type}, item->alignment};
+}
+
+static const df_type *lay_out_entry(Folder *folder, const Type *map) {
+    df_type *entry = DF_NEW(folder->arena, df_type);
+    *entry = lay_out_record(folder, (Field[]){{"key", map->key}, {"value", map->item}}, 2).type;
+    return entry;
+}
+
+#define LAYOUT(layout_kind, T, ...) ((Layout){{.kind = (layout_kind), .size = sizeof(T), __VA_ARGS__}, _Alignof(T)})
+
+static Layout lay_out(Folder *folder, const Type *type) {
+    switch (type->kind) {
+    case TYPE_BOOL: return LAYOUT(DF_BOOL, bool);
+    case TYPE_INT: return LAYOUT(DF_INT, int64_t);
+    case TYPE_FLOAT: return LAYOUT(DF_FLOAT, double);
+    case TYPE_DECIMAL: return LAYOUT(DF_DECIMAL, df_decimal, .scale = type->scale);
+    case TYPE_STRING: return LAYOUT(DF_STRING, df_str);
+    case TYPE_BYTES: return LAYOUT(DF_BYTES, df_str);
+    case TYPE_TIMESTAMP: return LAYOUT(DF_TIMESTAMP, int64_t);
+    case TYPE_DURATION: return LAYOUT(DF_DURATION, int64_t);
+    case TYPE_JSON: return LAYOUT(DF_JSON, df_str);
+    case TYPE_OPTIONAL: return lay_out_optional(layout_of(folder, type->item));
+    case TYPE_LIST: return LAYOUT(DF_LIST, df_list, .item = fold_layout(folder, type->item));
+    case TYPE_MAP: return LAYOUT(DF_MAP, df_map, .item = lay_out_entry(folder, type));
+    default: return lay_out_record(folder, type->fields, type->field_count);
+    }
+}
+
+static const Layout *layout_of(Folder *folder, const Type *type) {
+    Layout *layout = table_find(&folder->layouts, &type->id, sizeof type->id);
+    if (layout) return layout;
+    layout = DF_NEW(folder->arena, Layout);
+    *layout = lay_out(folder, type);
+    table_add(folder->arena, &folder->layouts, &type->id, sizeof type->id, layout);
+    return layout;
+}
+
+const df_type *fold_layout(Folder *folder, const Type *type) { return &layout_of(folder, type)->type; }
+
+void *machine_give_up(Machine *machine) {
+    machine->outcome = FOLD_UNKNOWN;
+    return NULL;
+}
+
+void *machine_fault(Machine *machine) {
+    machine->outcome = FOLD_FAULT;
+    machine->fault_span = (Span){0};
+    return NULL;
+}
+
+void machine_unwind(Machine *machine, Span span) {
+    if (!machine->fault_span.file && span.file && !span.file->is_library) machine->fault_span = span;
+}
+
+bool machine_spend(Machine *machine, size_t steps) {
+    if (steps > machine->steps_left || machine->context.arena.reserved_bytes > MOST_BYTES) {
+        machine_give_up(machine);
+        return false;
+    }
+    machine->steps_left -= steps;
+    return true;
+}
+
+bool machine_spend_on(Machine *machine, const df_type *type, const void *value) {
+    switch (type->kind) {
+    case DF_STRING:
+    case DF_BYTES:
+    case DF_JSON: return machine_spend(machine, 1 + ((const df_str *)value)->size / FOLD_BYTES_PER_WEIGHT);
+    case DF_OPTIONAL:
+        return df_optional_present(type, value) ? machine_spend_on(machine, type->item, value)
+                                                : machine_spend(machine, 1);
+    case DF_LIST:
+    case DF_MAP:
+        for (int64_t i = 0; i < ((const df_list *)value)->count; i++)
+            if (!machine_spend_on(machine, type->item, df_list_item(*(const df_list *)value, type->item, i)))
+                return false;
+        return machine_spend(machine, 1);
+    default:
+        for (size_t i = 0; i < type->field_count; i++)
+            if (!machine_spend_on(machine, type->fields[i].type, (const char *)value + type->fields[i].offset))
+                return false;
+        return machine_spend(machine, !type->field_count);
+    }
+}
+
+/* What a computation came to, in the folder's arena. */
+typedef struct Result {
+    Folded folded; /* Without its `value`. */
+    const void *value;
+} Result;
+
+static const void *keep(Machine *machine, const Type *type, const void *value, size_t most_weight) {
+    const df_type *layout = machine_layout(machine, type);
+    machine->steps_left = most_weight < MOST_STEPS ? most_weight : MOST_STEPS;
+    if (!machine_spend_on(machine, layout, value)) return NULL;
+    df_arena *arena = machine->folder->arena;
+    void *kept = memcpy(df_arena_allocate(arena, layout->size), value, layout->size);
+    df_any_keep(arena, layout, kept);
+    return kept;
+}
+
+static Result compute(Folder *folder, const IrExpr *expr, size_t most_weight) {
+    Machine machine = {.folder = folder, .steps_left = MOST_STEPS};
+    const void *value = machine_evaluate(&machine, expr);
+    Result result = {.value = value ? keep(&machine, expr->type, value, most_weight) : NULL};
+    result.folded.outcome = result.value ? FOLD_VALUE : machine.outcome;
+    if (result.folded.outcome == FOLD_FAULT) {
+        result.folded.fault = df_arena_printf(folder->arena, "%s", machine.context.fault.message);
+        result.folded.fault_span = machine.fault_span.file ? machine.fault_span : expr->span;
+    }
+    df_context_free(&machine.context);
+    return result;
+}
+
+const void *machine_global(Machine *machine, const IrGlobal *global) {
+    if (global->is_param) return machine_give_up(machine);
+    Folder *folder = machine->folder;
+    Result *result = table_find(&folder->globals, &global->id, sizeof global->id);
+    if (!result) {
+        result = DF_NEW(folder->arena, Result);
+        *result = compute(folder, global->value, MOST_STEPS);
+        table_add(folder->arena, &folder->globals, &global->id, sizeof global->id, result);
+    }
+    if (result->folded.outcome != FOLD_FAULT) return result->value ? result->value : machine_give_up(machine);
+    df_fault(&machine->context, "%s", result->folded.fault);
+    machine_fault(machine);
+    machine->fault_span = result->folded.fault_span;
+    return NULL;
+}
+
+const void *fold_value(Folder *folder, const IrExpr *expr, size_t most_weight) {
+    return compute(folder, expr, most_weight).value;
+}
+
+static void add_operand(Folder *folder, IrExpr *expr, const Type *type, const void *value);
+
+static void add_entries(Folder *folder, IrExpr *expr, df_map map) {
+    const df_type *entry = fold_layout(folder, expr->type)->item;
+    const void **sorted = df_map_sorted(map, entry);
+    for (int64_t i = 0; i < map.entries.count; i++) {
+        add_operand(folder, expr, expr->type->key, sorted[i]);
+        add_operand(folder, expr, expr->type->item, (const char *)sorted[i] + entry->fields[1].offset);
+    }
+    df_free(sorted);
+}
+
+static const IrExpr *as_expression(Folder *folder, const Type *type, const void *value, Span span) {
+    const df_type *layout = fold_layout(folder, type);
+    IrExpr *expr = DF_NEW(folder->arena, IrExpr);
+    *expr = (IrExpr){.kind = IR_CONSTANT, .type = type, .span = span};
+    switch (type->kind) {
+    case TYPE_OPTIONAL:
+        expr->kind = df_optional_present(layout, value) ? IR_SOME : IR_NULL;
+        if (expr->kind == IR_SOME) add_operand(folder, expr, type->item, value);
+        break;
+    case TYPE_LIST:
+        expr->kind = IR_LIST;
+        for (int64_t i = 0; i < ((const df_list *)value)->count; i++)
+            add_operand(folder, expr, type->item, df_list_item(*(const df_list *)value, layout->item, i));
+        break;
+    case TYPE_MAP:
+        expr->kind = IR_MAP;
+        add_entries(folder, expr, *(const df_map *)value);
+        break;
+    case TYPE_RECORD:
+        expr->kind = IR_RECORD;
+        for (size_t i = 0; i < type->field_count; i++)
+            add_operand(folder, expr, type->fields[i].type, (const char *)value + layout->fields[i].offset);
+        break;
+    default: memcpy(&expr->constant, value, layout->size);
+    }
+    return expr;
+}
+
+static void add_operand(Folder *folder, IrExpr *expr, const Type *type, const void *value) {
+    vec_push(folder->arena, &expr->operands, as_expression(folder, type, value, expr->span));
+}
+
+Folded fold(Folder *folder, const IrExpr *expr) {
+    if (expr->kind == IR_CONSTANT) return (Folded){.outcome = FOLD_VALUE, .value = expr};
+    Result result = compute(folder, expr, MOST_STEPS);
+    if (result.value) result.folded.value = as_expression(folder, expr->type, result.value, expr->span);
+    return result.folded;
+}
