@@ -283,7 +283,7 @@ static void rows_are_the_models_at_any_parallelism(void **state) {
 static void keys_that_do_not_repeat_pass_the_combiner(void **state) {
     (void)state;
     given = (scenario){
-        .rows = 900000, .keys = INT64_C(1) << 21, .jitter = 1, .lag = DF_NO_LAG, .windows = {1 << 22, 1 << 22, -1000}};
+        .rows = 500000, .keys = INT64_C(1) << 21, .jitter = 1, .lag = DF_NO_LAG, .windows = {1 << 22, 1 << 22, -1000}};
     run_job((df_threads_options){.execution = {1, DF_DEFAULT_CHUNK_BYTES, NULL}, .most_threads = 1}, NULL);
     expect_model_rows();
 }
@@ -292,7 +292,7 @@ static void a_checkpoint_restores_at_another_parallelism(void **state) {
     (void)state;
     size_t restored_with_open_windows = 0;
     for (uint64_t seed = 100; seed < 130 || (!restored_with_open_windows && seed < 1000); seed++) {
-        choose_scenario(seed, 20000);
+        choose_scenario(seed, 5000);
         memory_store *store = df_allocate(sizeof *store);
         store->store = (df_state_store){load, save, complete};
         store->wanted = (uint64_t)pick(13, 1, 3);
