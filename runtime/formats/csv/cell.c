@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "runtime/formats/csv/csv.h"
 #include "runtime/formats/csv/record.h"
 #include "runtime/formats/json/values.h"
@@ -22,11 +24,26 @@ static bool is_missing(const df_csv_codec *codec, df_str text, const df_type *ty
            (df_is_text(df_without_optional(type)) ? text.size == 0 : is_usual_null(text));
 }
 
+/* Adds to the problem with a number. Returns false. */
+static DF_COLD bool advise(df_reading *reading, df_str text, const df_type *type) {
+    df_kind kind = df_without_optional(type)->kind;
+    if (kind != DF_INT && kind != DF_FLOAT && kind != DF_DECIMAL) return false;
+    bool has_digit = false;
+    for (size_t i = 0; i < text.size; i++) has_digit |= text.data[i] >= '0' && text.data[i] <= '9';
+    if (!has_digit && type->kind == DF_OPTIONAL)
+        return df_reading_fail(reading, "%s; if it stands for a missing value, list it in `nulls:`", reading->problem);
+    if (has_digit && memchr(text.data, ',', text.size))
+        return df_reading_fail(
+            reading, "%s; a number has no thousands separators, and a decimal comma only where `;` separates cells",
+            reading->problem);
+    return false;
+}
+
 bool df_csv_read_cell(df_reading *reading, const df_csv_codec *codec, df_str text, const df_type *type, void *value) {
     if (is_missing(codec, text, type)) {
         bool needs_words = type->kind != DF_OPTIONAL && text.size;
         return df_read_missing(reading, needs_words ? df_excerpt(reading->arena, text) : "an empty cell", type, value);
     }
     if (df_is_nested(df_without_optional(type))) return df_json_read_text(reading, text, type, value);
-    return df_read_scalar(reading, text, df_make_present(type, value), value);
+    return df_read_scalar(reading, text, df_make_present(type, value), value) || advise(reading, text, type);
 }

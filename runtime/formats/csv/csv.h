@@ -17,6 +17,7 @@ typedef struct df_csv_codec {
 typedef struct df_csv_layout {
     df_style style;
     char delimiter;
+    bool is_spaced; /* The header has a space after each delimiter, so such a space is no part of a cell. */
     uint32_t column_count;
     uint32_t needed_count;   /* Columns after these have no name, so a record may leave them out. */
     const uint32_t *columns; /* For each field. One that is optional may have DF_NO_COLUMN. */

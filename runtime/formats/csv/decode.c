@@ -1,9 +1,7 @@
 /* The text is scanned in pieces that stay in the cache. Records that have just the header's cells, with quotes only
  * where RFC 4180 has them, go to the generated code in runs. Any other is read alone, by the full rules. */
-#include <string.h>
-
-#include "runtime/formats/csv/csv.h"
 #include "runtime/formats/csv/record.h"
+#include "runtime/formats/csv/trim.h"
 #include "runtime/formats/line_ends.h"
 #include "runtime/formats/progress.h"
 #include "runtime/formats/scan/scan.h"
@@ -14,8 +12,7 @@ typedef struct Decoder {
     const df_csv_codec *codec;
     const df_kernels *kernels;
     df_csv_record record;
-    df_buffer trimmed_bounds;
-    uint32_t *trimmed_places;
+    df_buffer trimmed;
 
     /* For the current chunk. */
     const df_csv_layout *layout;
@@ -26,29 +23,17 @@ typedef struct Decoder {
     uint32_t positions[1 + PIECE_BYTES + DF_SCAN_BLOCK], quoted_line_ends[PIECE_BYTES], doubled_quotes[PIECE_BYTES];
 } Decoder;
 
-/* Scanned text. The next record has its bounds from `bounds` on: the separator before it, and those after each cell. */
-typedef struct Piece {
-    const char *text;
-    df_separators found;
-    const uint32_t *bounds, *last_bound;
-    const uint32_t *quoted_line_end, *quoted_line_ends_end;
-    const uint32_t *doubled_quote, *doubled_quotes_end;
-} Piece;
-
 void *df_csv_new_decoder(const void *codec) {
     Decoder *decoder = df_allocate(sizeof *decoder);
     decoder->codec = codec;
     decoder->kernels = df_choose_kernels();
-    decoder->trimmed_places = df_allocate((decoder->codec->field_count + 1) * sizeof(uint32_t));
-    for (uint32_t i = 0; i < decoder->codec->field_count; i++) decoder->trimmed_places[i] = 2 * i;
     return decoder;
 }
 
 void df_csv_free_decoder(void *memory) {
     Decoder *decoder = memory;
     df_buffer_free(&decoder->record.storage);
-    df_buffer_free(&decoder->trimmed_bounds);
-    df_free(decoder->trimmed_places);
+    df_buffer_free(&decoder->trimmed);
     df_free(decoder);
 }
 
@@ -77,11 +62,18 @@ static const char *shape_problem(const Decoder *decoder) {
                            is_short ? layout->needed_count : layout->column_count, detail);
 }
 
+static df_str cell_text(const Decoder *decoder, uint32_t column) {
+    df_csv_cell cell = decoder->record.cells[column];
+    if (cell.is_quoted) return df_csv_unquote(decoder->reading.arena, cell);
+    bool has_space = decoder->layout->is_spaced && column > 0 && cell.text.size && cell.text.data[0] == ' ';
+    return (df_str){cell.text.data + has_space, cell.text.size - has_space};
+}
+
 static bool read_field(Decoder *decoder, size_t number, char *row) {
     const df_field *field = &decoder->codec->fields[number];
     df_reading *reading = &decoder->reading;
     uint32_t column = decoder->layout->columns[number];
-    df_str text = column == DF_NO_COLUMN ? DF_STR("") : df_csv_unquote(reading->arena, decoder->record.cells[column]);
+    df_str text = column == DF_NO_COLUMN ? DF_STR("") : cell_text(decoder, column);
     if (df_without_optional(field->type)->kind != DF_BYTES && !df_utf8_valid(text))
         return df_reading_fail(reading, "found %s, expected text in UTF-8; %s", df_excerpt(reading->arena, text),
                                DF_UTF8_ADVICE);
@@ -129,87 +121,7 @@ static bool read_cell(void *memory, size_t number, df_str cell, void *field) {
     return df_csv_read_cell(&decoder->reading, decoder->codec, cell, decoder->codec->fields[number].type, field);
 }
 
-/* Whether the scanner's bounds would give some cell more than its text. */
-static bool needs_trimming(const Decoder *decoder, const Piece *piece) {
-    if (piece->found.has_quotes || decoder->codec->nulls.count) return true;
-    for (size_t i = 0; i < decoder->codec->field_count; i++) {
-        uint32_t column = decoder->layout->columns[i];
-        if (column == DF_NO_COLUMN || (piece->found.has_returns && column + 1 == decoder->layout->column_count))
-            return true;
-    }
-    return false;
-}
-
-typedef struct Column {
-    const char *text;
-    const uint32_t *bounds, *end; /* The scanner's, for this column. */
-    size_t stride;
-    uint32_t *cells; /* Its own. */
-    size_t cell_stride;
-} Column;
-
-/* Inlined for each pair of flags, so that a column pays only for what it may hold. */
-DF_INLINE void trim_column(Column column, bool has_returns, bool has_quotes) {
-    for (; column.bounds != column.end; column.bounds += column.stride, column.cells += column.cell_stride) {
-        uint32_t before = column.bounds[0], end = column.bounds[1];
-        uint32_t is_quoted = has_quotes && column.text[(uint32_t)(before + 1)] == '"';
-        uint32_t ends_in_return = has_returns && column.text[end - 1] == '\r';
-        column.cells[0] = before + is_quoted;
-        column.cells[1] = end - ends_in_return - is_quoted;
-    }
-}
-
-static void mark_nulls(const df_csv_codec *codec, Column column) {
-    for (; column.bounds != column.end; column.bounds += column.stride, column.cells += column.cell_stride) {
-        uint32_t start = column.cells[0] + 1;
-        if (df_csv_is_given_null(codec, (df_str){column.text + start, column.cells[1] - start}))
-            column.cells[1] |= DF_CELL_ODD;
-    }
-}
-
-static void fill_column(const Decoder *decoder, const Piece *piece, Column column, bool is_last) {
-    if (is_last && piece->found.has_returns)
-        trim_column(column, true, true);
-    else if (piece->found.has_quotes)
-        trim_column(column, false, true);
-    else
-        trim_column(column, false, false);
-    if (decoder->codec->nulls.count) mark_nulls(decoder->codec, column);
-}
-
-/* Marks the cells that have a doubled quote. */
-static void mark_doubled_quotes(const Decoder *decoder, Piece *piece, size_t count, uint32_t *cells) {
-    const size_t stride = decoder->layout->column_count, cell_stride = 2 * decoder->codec->field_count;
-    const uint32_t *bounds = piece->bounds, end = bounds[count * stride];
-    for (; piece->doubled_quote != piece->doubled_quotes_end && *piece->doubled_quote < end; piece->doubled_quote++) {
-        uint32_t quote = *piece->doubled_quote;
-        for (; bounds[stride] < quote; bounds += stride) cells += cell_stride;
-        for (size_t at = 0; at < cell_stride; at += 2)
-            cells[at + 1] |= cells[at] < quote && quote < cells[at + 1] ? DF_CELL_ODD : 0;
-    }
-}
-
-/* Gives the declared cells bounds of their own, without quotes or CR. */
-static void trim_cells(Decoder *decoder, Piece *piece, df_records *records) {
-    const size_t count = records->remaining, stride = records->stride, cell_stride = 2 * decoder->codec->field_count;
-    uint32_t *cells = (uint32_t *)df_buffer_reserve(&decoder->trimmed_bounds, count * cell_stride * sizeof *cells);
-    for (size_t i = 0; i < decoder->codec->field_count; i++) {
-        uint32_t number = decoder->layout->columns[i];
-        if (number == DF_NO_COLUMN) {
-            for (size_t at = 2 * i; at < count * cell_stride; at += cell_stride) cells[at] = 0, cells[at + 1] = 1;
-            continue;
-        }
-        const uint32_t *bounds = piece->bounds + number;
-        Column column = {piece->text, bounds, bounds + count * stride, stride, cells + 2 * i, cell_stride};
-        fill_column(decoder, piece, column, number + 1 == stride);
-    }
-    mark_doubled_quotes(decoder, piece, count, cells);
-    records->bounds = cells;
-    records->places = decoder->trimmed_places;
-    records->stride = cell_stride;
-}
-
-static void add_rows(Decoder *decoder, Piece *piece, size_t count) {
+static void add_rows(Decoder *decoder, df_csv_piece *piece, size_t count) {
     df_progress *progress = &decoder->progress;
     const size_t stride = decoder->layout->column_count;
     uint32_t *lines = df_progress_add_rows(progress, count), line = progress->line;
@@ -228,7 +140,7 @@ static void add_rows(Decoder *decoder, Piece *piece, size_t count) {
     progress->line = line;
 }
 
-static void read_irregular(Decoder *decoder, Piece *piece) {
+static void read_irregular(Decoder *decoder, df_csv_piece *piece) {
     read_in_full(decoder);
     uint32_t offset = (uint32_t)(decoder->progress.next - piece->text);
     while (piece->bounds != piece->last_bound && piece->bounds[1] < offset) piece->bounds++;
@@ -236,7 +148,7 @@ static void read_irregular(Decoder *decoder, Piece *piece) {
         piece->quoted_line_end++;
 }
 
-static void convert_run(Decoder *decoder, Piece *piece, size_t count) {
+static void convert_run(Decoder *decoder, df_csv_piece *piece, size_t count) {
     df_records records = {.text = piece->text,
                           .bounds = piece->bounds,
                           .places = decoder->layout->columns,
@@ -245,7 +157,7 @@ static void convert_run(Decoder *decoder, Piece *piece, size_t count) {
                           .style = &decoder->layout->style,
                           .read = read_cell,
                           .decoder = decoder};
-    if (needs_trimming(decoder, piece)) trim_cells(decoder, piece, &records);
+    df_csv_trim_cells(decoder->codec, decoder->layout, piece, &records, &decoder->trimmed);
     for (; records.remaining && !decoder->progress.stopped; df_next_record(&records)) {
         size_t remaining = decoder->convert(records, df_progress_reserve(&decoder->progress, records.remaining));
         add_rows(decoder, piece, records.remaining - remaining);
@@ -263,7 +175,7 @@ DF_INLINE bool is_blank(const char *text, uint32_t before, uint32_t end, size_t 
 }
 
 /* If every record's line end is where it should be, their count shows that there are no others. */
-static bool is_all_regular(const Piece *piece, size_t stride, char delimiter) {
+static bool is_all_regular(const df_csv_piece *piece, size_t stride, char delimiter) {
     if ((size_t)(piece->last_bound - piece->bounds) != piece->found.line_end_count * stride) return false;
     for (const uint32_t *bounds = piece->bounds; bounds != piece->last_bound; bounds += stride)
         if (piece->text[bounds[stride]] == delimiter || is_blank(piece->text, bounds[0], bounds[stride], stride))
@@ -271,7 +183,7 @@ static bool is_all_regular(const Piece *piece, size_t stride, char delimiter) {
     return true;
 }
 
-static size_t count_regular(const Piece *piece, size_t stride, char delimiter) {
+static size_t count_regular(const df_csv_piece *piece, size_t stride, char delimiter) {
     size_t count = 0;
     for (const uint32_t *bounds = piece->bounds; bounds != piece->last_bound; bounds += stride, count++) {
         size_t cell_count = 1;
@@ -282,9 +194,9 @@ static size_t count_regular(const Piece *piece, size_t stride, char delimiter) {
 }
 
 /* Ends the piece with its last whole record. */
-static Piece scan_piece(Decoder *decoder) {
+static df_csv_piece scan_piece(Decoder *decoder) {
     df_str text = df_piece_of(decoder->progress.next, decoder->progress.end, PIECE_BYTES);
-    Piece piece = {.text = text.data, .bounds = decoder->positions};
+    df_csv_piece piece = {.text = text.data, .bounds = decoder->positions};
     piece.found = (df_separators){.positions = decoder->positions + 1,
                                   .quoted_line_ends = decoder->quoted_line_ends,
                                   .doubled_quotes = decoder->doubled_quotes};
@@ -303,7 +215,7 @@ static Piece scan_piece(Decoder *decoder) {
 static void read_piece(Decoder *decoder) {
     const size_t stride = decoder->layout->column_count;
     const char delimiter = decoder->layout->delimiter;
-    Piece piece = scan_piece(decoder);
+    df_csv_piece piece = scan_piece(decoder);
     if (piece.bounds == piece.last_bound) {
         read_in_full(decoder);
         return;

@@ -86,6 +86,17 @@ static bool try_header(Survey *survey, Header *best) {
     return split(survey, best->delimiter);
 }
 
+/* As in `id, name, price`. */
+static bool is_spaced(const df_csv_record *header) {
+    for (size_t i = 0; i < header->cell_count; i++) {
+        df_csv_cell cell = header->cells[i];
+        size_t space_count =
+            cell.is_quoted ? i > 0 && cell.text.data[-2] == ' ' : cell.text.size - df_csv_trim(cell.text).size;
+        if (space_count != (i > 0) || (i > 0 && !cell.is_quoted && cell.text.data[0] != ' ')) return false;
+    }
+    return header->cell_count > 1;
+}
+
 static bool accept_header(Survey *survey, const Header *header, df_csv_layout *layout) {
     if (survey->record.has_open_quote) return df_fail(survey->status, DF_BAD_DATA, "a quote is never closed");
     if (survey->record.cell_count > DF_CSV_MAX_COLUMNS)
@@ -94,6 +105,7 @@ static bool accept_header(Survey *survey, const Header *header, df_csv_layout *l
     const df_csv_match *match = &header->match;
     if (match->doubled) return df_csv_match_fail(&survey->scratch, survey->codec, match, survey->status);
     *layout = (df_csv_layout){.delimiter = header->delimiter,
+                              .is_spaced = header->delimiter != ' ' && is_spaced(&survey->record),
                               .column_count = match->column_count,
                               .needed_count = match->needed_count,
                               .columns = match->columns};

@@ -22,7 +22,7 @@ const char *df_json_syntax_reason(const df_json_cursor *cursor, df_arena *arena)
 }
 
 /* Zero at the end. */
-DF_INLINE char peek(const df_json_cursor *cursor) { return cursor->next < cursor->end ? *cursor->next : '\0'; }
+DF_INLINE int peek(const df_json_cursor *cursor) { return cursor->next < cursor->end ? (uint8_t)*cursor->next : 0; }
 
 void df_json_skip_more_space(df_json_cursor *cursor) {
     const char *next = cursor->next;
@@ -141,7 +141,7 @@ static bool skip_container(df_json_cursor *cursor, bool is_object) {
 }
 
 DF_INLINE bool skip_any(df_json_cursor *cursor) {
-    char first = peek(cursor);
+    int first = peek(cursor);
     if (first == '"') return skip_string(cursor);
     if (first == '-' || (first >= '0' && first <= '9')) return skip_number(cursor);
     if (first == '{' || first == '[') return skip_container(cursor, first == '{');

@@ -16,6 +16,7 @@ static void reads_files_as_people_save_them(void **state) {
     assert_reads(&items, DF_STR("Prices, March\nby \"us\"\n,,\nid,unit price,name\n,,\n  \n1,4.5,tea\n\n"), "7 " TEA);
     assert_reads(&items, DF_STR("id,unit price,name,\n1, \"4.5\" ,tea\n1,4.5,tea,,\n"), "2 " TEA "3 " TEA);
     assert_reads(&items, DF_STR("id,unit price,name,x\n1,4.5,tea,\xe9\n"), "2 " TEA);
+    assert_reads(&items, DF_STR("id, \"unit price\", name\n1, 4.5, tea\n1,4.5, \"tea\"\n"), "2 " TEA "3 " TEA);
     assert_reads(&items, DF_STR("\n\n"), "");
     assert_reads(&items, DF_STR("id,unit price,name"), "");
 }

@@ -36,10 +36,10 @@ static void assert_agreement(const Reader *reader, Writer *write) {
 
 static void write_csv(df_buffer *text, uint64_t *seed, size_t record_count) {
     static const char *const numbers[] = {"1", "-20", "\"3\"", "12345678901", " 4", "", "NA", "2.5", "\"\""};
-    static const char *const words[] = {"a", "", "\xc3\xa9t\xc3\xa9", "\"b,c\"", "\"d\"\"e\"", "\"f\ng\r\n\"", "h\"i"};
+    static const char *const words[] = {" a", "", "\xc3\xa9t\xc3\xa9", "\"b,c\"", "\"d\"\"e\"", "\"f\ng\r\n\"", "h\"i"};
     static const char *const endings[] = {"\n", "\r\n", "\r", "\n\n", "\r\n,,,\r\n", ",\n"};
     uint32_t variety = 1 + random_below(seed, DF_COUNT(endings));
-    df_buffer_append_text(text, "n,x,f,s\n");
+    df_buffer_append_text(text, random_below(seed, 4) ? "n,x,f,s\n" : "n, x, f, s\n");
     while (record_count--) {
         df_buffer_printf(text, "%s,", PICK(seed, numbers));
         df_buffer_printf(text, "%s,", words[random_below(seed, variety + 1)]);
