@@ -18,12 +18,11 @@ static void emit_new_group(Emitter *out, const Aggregation *aggregation, const A
 /* Opens a block for the test, and for each argument that may be null, and returns how many. */
 static size_t emit_arguments(Emitter *out, const AggregatorCall *call) {
     size_t depth = call->where != NULL;
-    if (call->where) emit_open(out, "if (%s)", emit_expr(out, call->where));
+    if (call->where) emit_open(out, "if (%s)", c_bare(out, emit_expr(out, call->where)));
     for (size_t i = 0; i < call->arguments.count; i++) {
         const IrLocal *parameter = call->parameters.items[i];
         const IrExpr *argument = call->arguments.items[i];
-        const char *name = c_local(out, parameter->name), *value = emit_expr_at(out, argument, call->span);
-        emit_line(out, "DF_UNUSED const %s %s = %s;", c_type(out, argument->type), name, value);
+        const char *name = emit_variable(out, argument->type, parameter->name, emit_expr_at(out, argument, call->span));
         if (argument->type != parameter->type) {
             emit_open(out, "if (%s.present)", name);
             name = c_text(out, "%s.value", name);
@@ -53,7 +52,7 @@ const char *emit_combine(Program *program, const Step *step) {
     const char *name = emit_step_start(out, step, "combine"), *combiner = c_local(out, "combiner");
     emit_context(out);
     emit_line(out, "df_combiner *%s = stage->outputs[%u].combiner;", combiner, step->edge->output);
-    emit_line(out, "DF_UNUSED df_arena *state_arena = &%s->arena;", combiner);
+    emit_if_used(out, "state_arena", c_text(out, "df_arena *state_arena = &%s->arena;", combiner));
     emit_line(out, "%s key = %s;", c_type(out, key_type), key.body ? emit_lambda(out, key, "row") : "{0}");
     emit_line(out, "uint64_t hash = %s;", c_hash(out, key_type, "key"));
     emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
@@ -70,24 +69,23 @@ const char *emit_combine(Program *program, const Step *step) {
 }
 
 static void emit_assignment(Emitter *out, const char *name, const IrExpr *value, Span use) {
-    emit_line(out, "%s = %s;", name, emit_expr_at(out, value, use));
+    emit_line(out, "%s = %s;", name, c_bare(out, emit_expr_at(out, value, use)));
 }
 
-static void emit_result(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
-    const char *name = c_local(out, call->name), *type = c_type(out, call->value->type);
+/* Returns the variable that holds it. */
+static const char *emit_result(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
     emit_bind(out, call->state, c_text(out, "self->%s", member));
-    if (seen_member) {
-        emit_line(out, "DF_UNUSED %s %s;", type, name);
-        emit_open(out, "if (self->%s)", seen_member);
-        emit_assignment(out, name, call->result, call->span);
-        emit_close(out, "");
-        emit_open(out, "else");
-        emit_assignment(out, name, call->empty, call->span);
-        emit_close(out, "");
-    } else {
-        emit_assignment(out, c_text(out, "DF_UNUSED %s %s", type, name), call->result, call->span);
-    }
-    emit_bind(out, call->value, name);
+    if (!seen_member)
+        return emit_variable(out, call->value->type, call->name, emit_expr_at(out, call->result, call->span));
+    const char *name = c_local(out, call->name);
+    emit_line(out, "%s %s;", c_type(out, call->value->type), name);
+    emit_declared(out, name);
+    emit_open(out, "if (self->%s)", seen_member);
+    emit_assignment(out, name, call->result, call->span);
+    emit_reopen(out, "else");
+    emit_assignment(out, name, call->empty, call->span);
+    emit_close(out, "");
+    return name;
 }
 
 static const char *emit_group_row(Program *program, const Stage *stage) {
@@ -99,16 +97,20 @@ static const char *emit_group_row(Program *program, const Stage *stage) {
 
     emit_heading(out, "The row of one group of ", stage->node);
     emit_origin(out, stage->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s key, DF_UNUSED const %s *self%s)", name, key_type,
-              names->state_type, aggregation->window_start ? ", const df_closed_groups *batch" : "");
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s key, const %s *self%s)", name, key_type, names->state_type,
+              aggregation->window_start ? ", const df_closed_groups *batch" : "");
+    emit_declared(out, "key");
+    emit_declared(out, "self");
     emit_context(out);
     emit_bind(out, aggregation->key, "key");
     if (aggregation->window_start) {
         emit_bind(out, aggregation->window_start, "batch->window_start");
         emit_bind(out, aggregation->window_end, "batch->window_end");
     }
-    for (size_t i = 0; i < aggregation->calls.count; i++)
-        emit_result(out, &aggregation->calls.items[i], names->members[i], names->seen_members[i]);
+    for (size_t i = 0; i < aggregation->calls.count; i++) {
+        const AggregatorCall *call = &aggregation->calls.items[i];
+        emit_bind(out, call->value, emit_result(out, call, names->members[i], names->seen_members[i]));
+    }
     emit_assignment(out, c_text(out, "%s row", c_type(out, stage->row)), aggregation->output, stage->node->call.span);
     if (next.stamp)
         emit_line(out, "df_stamp stamp = df_stamp_at(%s);", aggregation->window_end ? "batch->window_end - 1" : "0");

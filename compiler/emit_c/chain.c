@@ -40,12 +40,14 @@ const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
     const char *row = c_type(out, step->row);
     emit_heading(out, step->kind == STEP_SEND ? "To the stage of " : "", step->node);
     emit_origin(out, step->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s row%s%s)", name, row,
-              step->stamp ? ", df_stamp stamp" : "", takes_range ? ", df_range range" : "");
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s row%s%s)", name, row, step->stamp ? ", df_stamp stamp" : "",
+              takes_range ? ", df_range range" : "");
+    emit_declared(out, "stage");
+    emit_declared(out, "row");
     return name;
 }
 
-void emit_context(Emitter *out) { emit_line(out, "DF_UNUSED df_context *context = &stage->context;"); }
+void emit_context(Emitter *out) { emit_if_used(out, "context", "df_context *context = &stage->context;"); }
 
 void emit_stage_function_end(Emitter *out, const Type *type, const char *row) {
     /* The copy is made here, so that the row's address is not taken on the way that is usually run. */
@@ -106,8 +108,11 @@ EntryNames emit_entry(Emitter *out, const Node *node, const char *role, const Ty
 
     emit_begin(out);
     emit_open(out, "DF_INLINE bool %s(const void *entry, const void *key)", names.has_key);
-    emit_line(out, "DF_UNUSED const %s *self = &((const %s *)entry)->key, *other = key;", c_type(out, key), names.type);
-    emit_line(out, "return %s;", c_equal(out, key, "(*self)", "(*other)"));
+    emit_declared(out, "entry");
+    emit_declared(out, "key");
+    emit_if_used(out, "self", c_text(out, "const %s *self = entry;", names.type));
+    emit_if_used(out, "other", c_text(out, "const %s *other = key;", c_type(out, key)));
+    emit_line(out, "return %s;", c_bare(out, c_equal(out, key, "self->key", "(*other)")));
     emit_close(out, "");
     emit_end(out);
     return names;

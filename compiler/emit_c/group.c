@@ -1,6 +1,8 @@
 /* The type of an aggregate's groups, and the df_aggregator through which the runtime handles them. */
 #include "compiler/emit_c/aggregate.h"
 
+#include <string.h>
+
 typedef struct Group {
     Emitter *out;
     Types *types;
@@ -39,10 +41,13 @@ static void emit_state_type(Group group) {
     emit_end(out);
 }
 
+/* Each parameter is a pointer, and may go unused. */
 static const char *start_function(Group group, const char *result, const char *role, const char *parameters) {
     const char *name = c_node_name(group.out, role, group.node);
     emit_begin(group.out);
     emit_open(group.out, "static %s %s(%s)", result, name, parameters);
+    for (const char *star = strchr(parameters, '*'); star; star = strchr(star + 1, '*'))
+        emit_declared(group.out, c_text(group.out, "%.*s", (int)strcspn(star + 1, ","), star + 1));
     return name;
 }
 
@@ -103,11 +108,10 @@ static void emit_merge_call(Group group, size_t index) {
 
 static const char *emit_merge(Group group) {
     Emitter *out = group.out;
-    const char *name = start_function(
-        group, "bool", "merge",
-        "DF_UNUSED df_context *context, DF_UNUSED df_arena *state_arena, void *output, const void *input");
-    emit_line(out, "DF_UNUSED %s *self = output;", group.names->state_type);
-    emit_line(out, "DF_UNUSED const %s *other = input;", group.names->state_type);
+    const char *name = start_function(group, "bool", "merge",
+                                      "df_context *context, df_arena *state_arena, void *output, const void *input");
+    emit_if_used(out, "self", c_text(out, "%s *self = output;", group.names->state_type));
+    emit_if_used(out, "other", c_text(out, "const %s *other = input;", group.names->state_type));
     for (size_t i = 0; i < group.aggregation->calls.count; i++) emit_merge_call(group, i);
     emit_line(out, "return true;");
     if (emit_fault_label(out)) emit_line(out, "return false;");
@@ -129,18 +133,18 @@ static void emit_key_and_state(Group group, void (*transfer)(Emitter *, const Ty
 
 static const char *emit_put_group(Group group) {
     const char *name =
-        start_function(group, "void", "put_group", "DF_UNUSED df_buffer *buffer, const void *input, const void *other");
-    emit_line(group.out, "DF_UNUSED const %s *entry = input;", group.names->group.type);
-    emit_line(group.out, "DF_UNUSED const %s *self = other;", group.names->state_type);
+        start_function(group, "void", "put_group", "df_buffer *buffer, const void *input, const void *other");
+    emit_if_used(group.out, "entry", c_text(group.out, "const %s *entry = input;", group.names->group.type));
+    emit_if_used(group.out, "self", c_text(group.out, "const %s *self = other;", group.names->state_type));
     emit_key_and_state(group, emit_put, "buffer");
     return end_function(group, name);
 }
 
 static const char *emit_get_group(Group group) {
-    const char *name = start_function(group, "void", "get_group",
-                                      "DF_UNUSED df_context *context, DF_UNUSED df_cursor *cursor, void *output");
+    const char *name =
+        start_function(group, "void", "get_group", "df_context *context, df_cursor *cursor, void *output");
     emit_line(group.out, "%s *entry = output;", group.names->group.type);
-    emit_line(group.out, "DF_UNUSED %s *self = &entry->state;", group.names->state_type);
+    emit_if_used(group.out, "self", c_text(group.out, "%s *self = &entry->state;", group.names->state_type));
     emit_key_and_state(group, emit_get, "cursor");
     return end_function(group, name);
 }

@@ -80,7 +80,10 @@ static void emit_sort_item(Emitter *out, const Stage *stage, SortNames names) {
 static void emit_sort_comparison(Emitter *out, const Stage *stage, SortNames names) {
     emit_begin(out);
     emit_open(out, "static int %s(const void *input, const void *entry)", names.compare);
-    emit_line(out, "DF_UNUSED const %s *self = input, *other = entry;", names.item);
+    emit_declared(out, "input");
+    emit_declared(out, "entry");
+    emit_if_used(out, "self", c_text(out, "const %s *self = input;", names.item));
+    emit_if_used(out, "other", c_text(out, "const %s *other = entry;", names.item));
     const char *by_key = c_compare(out, stage->node->function.body->type, "self->key", "other->key");
     if (stage->inputs.items[0]->in_order) {
         emit_line(out, "return %s;", by_key);

@@ -71,7 +71,7 @@ static const char *emit_launch(Program *program, const char *params) {
     emit_begin(out);
     emit_comment(out, "Computes the constants, describes the stages and the edges between them, and runs the job.");
     emit_open(out, "static bool %s(df_launch *job)", name);
-    emit_line(out, "DF_UNUSED df_context *context = &job->context;");
+    emit_if_used(out, "context", "df_context *context = &job->context;");
     emit_globals(out, graph, params);
     emit_requirements(out, graph, folder_new(emitter_arena(out), graph->types));
     emit_line(out, "return job->run(job, &%s);", emit_job_plan(program));

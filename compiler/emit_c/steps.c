@@ -65,8 +65,8 @@ static const char *emit_first_loop_step(Program *program, const Step *step, bool
     const char *row_type = c_type(out, step->row);
     emit_heading(out, "", step->node);
     emit_origin(out, step->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, DF_UNUSED %s row, df_timed_rows *output, size_t record)", name,
-              row_type);
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s row, df_timed_rows *output, size_t record)", name, row_type);
+    emit_declared(out, "row");
     if (next)
         emit_line(out, "if (!%s(stage, %s, output, record)) return false;", next,
                   emit_transformed_row(out, step->node));
@@ -132,7 +132,6 @@ static const char *emit_encode(Program *program, const Step *step) {
 
 static const char *emit_discard(Program *program, const Step *step) {
     const char *name = emit_step_start(program->out, step, "discard");
-    emit_line(program->out, "(void)stage;");
     emit_line(program->out, "return true;");
     emit_stage_function_end(program->out, step->row, "row");
     return name;
