@@ -6,9 +6,14 @@
 /* An operand that is longer than this gets a variable of its own. */
 enum { LONGEST_OPERAND = 160 };
 
+void scope_enter(Scope *scope, Span span) {
+    if (span.file && !span.file->is_library) scope->place = span;
+}
+
 Scope scope_new(Emitter *out, Span place) {
-    if (place.file && place.file->is_library) place = (Span){0};
-    return (Scope){.out = out, .place = place, .fault = &out->current->fault, .shares_from = SHARES_NOTHING};
+    Scope scope = {.out = out, .fault = &out->current->fault, .shares_from = SHARES_NOTHING};
+    scope_enter(&scope, place);
+    return scope;
 }
 
 Scope scope_inside(const Scope *scope) {
@@ -228,7 +233,7 @@ static const char *write_for_state(Scope *scope, const IrExpr *expr) {
 
 const char *write_value(const Scope *scope, const IrExpr *expr) {
     Scope inner = *scope;
-    if (expr->span.file && !expr->span.file->is_library) inner.place = expr->span;
+    scope_enter(&inner, expr->span);
     if (inner.shares_from != SHARES_NOTHING && !type_has_collections(expr->type)) inner.shares_from = SHARES_NOTHING;
     if (inner.state && !type_has_pointers(expr->type)) inner.state = NULL;
 

@@ -23,7 +23,7 @@ void write_disown(Emitter *out, const Type *type, const char *place) {
 
 static Scope scope_at(const Scope *scope, const IrExpr *expr) {
     Scope inner = *scope;
-    if (expr->span.file && !expr->span.file->is_library) inner.place = expr->span;
+    scope_enter(&inner, expr->span);
     return inner;
 }
 

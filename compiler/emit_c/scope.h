@@ -55,6 +55,8 @@ typedef struct Binding {
 
 /* expr.c */
 Scope scope_new(Emitter *out, Span place);
+/* Moves `place` to the span, if the user wrote it. */
+void scope_enter(Scope *scope, Span span);
 /* For a value that is looked at and then forgotten. */
 Scope scope_inside(const Scope *scope);
 Binding *binding_of(Emitter *out, const IrLocal *local);

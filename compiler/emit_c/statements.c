@@ -77,26 +77,37 @@ static void write_return(const Scope *scope, const IrStatement *statement, bool 
     emit_line(out, "goto %s;", block->end.name);
 }
 
-static void write_branch(const Scope *scope, const IrStatement *branch, bool ends_block) {
+/* `above` is the line `} else {` if the branch is all that follows it. The two are joined if nothing comes between. */
+static void write_branch(const Scope *scope, const IrStatement *branch, bool ends_block, Line *above) {
     Emitter *out = scope->out;
     Scope inner = scope_inside(scope);
-    emit_open(out, "if (%s)", c_bare(out, write_value(&inner, branch->value)));
+    const char *condition = c_bare(out, write_value(&inner, branch->value));
+    bool joins = emit_mark(out) == above;
+    if (joins)
+        above->text = c_text(out, "} else if (%s) {", condition);
+    else
+        emit_open(out, "if (%s)", condition);
     write_statements(scope, branch->body, ends_block);
-    if (branch->otherwise.count) emit_reopen(out, "else");
-    write_statements(scope, branch->otherwise, ends_block);
-    emit_close(out, "");
+
+    IrStatements otherwise = branch->otherwise;
+    if (otherwise.count) emit_reopen(out, "else");
+    if (otherwise.count == 1 && otherwise.items[0]->kind == IR_BRANCH)
+        write_branch(scope, otherwise.items[0], ends_block, emit_mark(out));
+    else
+        write_statements(scope, otherwise, ends_block);
+    if (!joins) emit_close(out, "");
 }
 
 static void write_statement(const Scope *outer, const IrStatement *statement, bool ends_block) {
     Scope scope = scope_for_variable(outer);
-    if (statement->span.file && !statement->span.file->is_library) scope.place = statement->span;
+    scope_enter(&scope, statement->span);
     switch (statement->kind) {
     case IR_DECLARE: write_binding(&scope, statement->local, statement->value, false); break;
     case IR_ASSIGN:
     case IR_PUSH:
     case IR_REMOVE: write_store(&scope, statement); break;
     case IR_EVALUATE: write_evaluation(&scope, statement->value); break;
-    case IR_BRANCH: write_branch(&scope, statement, ends_block); break;
+    case IR_BRANCH: write_branch(&scope, statement, ends_block, NULL); break;
     case IR_FOR: write_for(&scope, statement); break;
     case IR_RETURN: write_return(&scope, statement, ends_block); break;
     case IR_EFFECT: assert(!"the planner refuses users' operators");
