@@ -43,6 +43,8 @@ struct df_source_connector {
 };
 
 struct df_sink_connector {
+    /* What it replaces, in one spelling, so that two sinks are not given the same. NULL if sinks can share. */
+    const char *(*target)(df_settings settings, df_arena *arena);
     void *(*open)(df_settings settings, df_status *status);
     /* Takes whole rows. */
     bool (*write)(void *sink, const char *text, size_t size, df_status *status);

@@ -1,6 +1,7 @@
 #include "runtime/engine/execution.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "runtime/engine/sequencer.h"
 #include "runtime/operators/late.h"
@@ -26,6 +27,21 @@ static bool check_parallelism(const df_job_plan *job, df_status *status) {
     return true;
 }
 
+static bool check_targets(const df_job_plan *job, df_arena *arena, df_status *status) {
+    const char **targets = DF_NEW_ARRAY(arena, const char *, job->stage_count);
+    for (uint32_t i = 0; i < job->stage_count; i++) {
+        const df_stage_plan *stage = &job->stages[i];
+        if (stage->calls != &df_sink_stage || !stage->sink.connector->target) continue;
+        targets[i] = stage->sink.connector->target(stage->sink.settings, arena);
+        for (uint32_t j = 0; targets[i] && j < i; j++)
+            if (targets[j] && strcmp(targets[i], targets[j]) == 0)
+                return df_fail(status, DF_BAD_USAGE,
+                               "the sinks `%s` and `%s` both write %s, so one would replace the other",
+                               job->stages[j].name, stage->name, targets[i]);
+    }
+    return true;
+}
+
 bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options,
                        df_status *status) {
     *execution = (df_execution){.job = job, .options = options};
@@ -33,7 +49,8 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
     execution->late = DF_NEW_ARRAY(&execution->arena, df_late_rows, job->late_count);
     for (uint32_t i = 0; i < job->stage_count; i++)
         if (job->stages[i].pass >= execution->pass_count) execution->pass_count = job->stages[i].pass + 1;
-    return check_parallelism(job, status) && df_splits_list(&execution->splits, &execution->arena, job, status);
+    return check_parallelism(job, status) && check_targets(job, &execution->arena, status) &&
+           df_splits_list(&execution->splits, &execution->arena, job, status);
 }
 
 static void add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler) {

@@ -1,6 +1,22 @@
 /* `toFile`: one file, put in place when the whole job has finished. */
+#include <limits.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
 #include "runtime/connectors/file/pending_file.h"
+
+/* A device, such as /dev/null, is written to and not replaced. */
+static const char *target_of(df_settings settings, df_arena *arena) {
+    df_str text = *DF_SETTING(settings, "path", DF_STRING, df_str);
+    const char *path = df_arena_text(arena, text.data, text.size);
+    char real[PATH_MAX];
+    struct stat info;
+    if (stat(path, &info) == 0 && !S_ISREG(info.st_mode)) return NULL;
+    if (realpath(path, real)) return df_arena_printf(arena, "%s", real);
+    return realpath(df_path_folder(arena, path), real) ? df_path_join(arena, real, df_path_name(path)) : path;
+}
 
 static void *open_file(df_settings settings, df_status *status) {
     char *path = df_settings_text(settings, "path", status);
@@ -20,4 +36,9 @@ static bool commit_file(void *file, uint64_t checkpoint, df_status *status) {
 static void close_file(void *file) { df_pending_file_close(file); }
 
 const df_sink_connector df_to_file = {
-    .open = open_file, .write = write_file, .commit = commit_file, .close = close_file};
+    .target = target_of,
+    .open = open_file,
+    .write = write_file,
+    .commit = commit_file,
+    .close = close_file,
+};
