@@ -2,27 +2,13 @@
 #include <ctype.h>
 #include <string.h>
 
-#include <dflow/json.h>
-
 #include "compiler/report/explanation.h"
 #include "compiler/report/prose.h"
 #include "compiler/report/report.h"
 
-static void write_and_free(df_buffer *out, df_buffer *text) {
-    df_buffer_reserve(text, 0);
-    df_json_write_string(out, (df_str){text->data, text->size});
-    df_buffer_free(text);
-}
-
-static void write_string(df_buffer *out, const char *string) {
-    df_buffer text = {0};
-    prose_append_lines(&text, string, 0);
-    write_and_free(out, &text);
-}
-
 static void write_place(df_buffer *out, Span span) {
     df_buffer_append_text(out, "\"file\":");
-    write_string(out, span.file->path);
+    prose_append_json(out, span.file->path);
     df_buffer_printf(out, ",\"line\":%u,\"column\":%u,\"endLine\":%u,\"endColumn\":%u,", span_line(span),
                      span_column(span), span_line(span_after(span)), span_column(span_after(span)));
 }
@@ -32,19 +18,19 @@ static void write_finding(df_buffer *out, const Diag *diag) {
     write_place(out, diag->span);
     df_buffer_printf(out, "\"severity\":\"%s\",\"rule\":\"%s\",\"message\":", severity_name(diag->severity),
                      rule_info(diag->rule)->name);
-    write_string(out, diag->message);
+    prose_append_json(out, diag->message);
     df_buffer_append_text(out, ",\"notes\":[");
     vec_each (note, diag->notes) {
         df_buffer_append_text(out, note == diag->notes.items ? "{" : ",{");
         if (note->span.file) write_place(out, note->span);
         df_buffer_append_text(out, "\"message\":");
-        write_string(out, note->message);
+        prose_append_json(out, note->message);
         df_buffer_append_text(out, "}");
     }
     df_buffer_append_text(out, "],\"hints\":[");
     vec_each (hint, diag->hints) {
         if (hint != diag->hints.items) df_buffer_append_text(out, ",");
-        write_string(out, *hint);
+        prose_append_json(out, *hint);
     }
     df_buffer_append_text(out, "]}");
 }
@@ -85,7 +71,7 @@ static void write_sarif_notes(df_buffer *out, const Diag *diag) {
         count++;
         write_sarif_place(out, note->span);
         df_buffer_append_text(out, ",\"message\":{\"text\":");
-        write_string(out, note->message);
+        prose_append_json(out, note->message);
         df_buffer_append_text(out, "}}");
     }
 }
@@ -95,7 +81,9 @@ static void write_sarif_result(df_buffer *out, const Diag *diag) {
                      rule_info(diag->rule)->name, diag->rule, severity_name(diag->severity));
     df_buffer text = {0};
     prose_append_finding(&text, diag);
-    write_and_free(out, &text);
+    df_buffer_append(&text, "", 1);
+    prose_append_json(out, text.data);
+    df_buffer_free(&text);
     df_buffer_append_text(out, "},\"locations\":[{");
     write_sarif_place(out, diag->span);
     df_buffer_append_text(out, "}],\"relatedLocations\":[");
@@ -106,9 +94,9 @@ static void write_sarif_result(df_buffer *out, const Diag *diag) {
 static void write_sarif_rule(df_buffer *out, Rule rule) {
     const RuleInfo *info = rule_info(rule);
     df_buffer_printf(out, "%s\n{\"id\":\"%s\",\"shortDescription\":{\"text\":", rule ? "," : "", info->name);
-    write_string(out, info->summary);
+    prose_append_json(out, info->summary);
     df_buffer_append_text(out, "},\"help\":{\"text\":");
-    write_string(out, explanation_of(rule)->text);
+    prose_append_json(out, explanation_of(rule)->text);
     df_buffer_printf(out, "},\"defaultConfiguration\":{\"level\":\"%s\"}}", severity_name(info->severity));
 }
 

@@ -3,6 +3,8 @@
 #include <string.h>
 #include <utf8proc.h>
 
+#include <dflow/json.h>
+
 static bool is_unsafe(utf8proc_int32_t code) {
     bool reorders = (code >= 0x202A && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
     bool breaks_line = code == 0x2028 || code == 0x2029;
@@ -34,6 +36,14 @@ void prose_append_lines(df_buffer *out, const char *text, size_t indent) {
         df_buffer_printf(out, "\n%*s", (int)indent, "");
     }
     prose_append(out, text);
+}
+
+void prose_append_json(df_buffer *out, const char *text) {
+    df_buffer safe = {0};
+    df_buffer_reserve(&safe, 0);
+    prose_append_lines(&safe, text, 0);
+    df_json_write_string(out, (df_str){safe.data, safe.size});
+    df_buffer_free(&safe);
 }
 
 void prose_append_place(df_buffer *out, Span span) {

@@ -20,6 +20,8 @@ Glyph glyph_at(const char *text, size_t size);
 void prose_append(df_buffer *out, const char *text);
 /* The same, but keeps its line breaks and indents the lines after the first. */
 void prose_append_lines(df_buffer *out, const char *text, size_t indent);
+/* The same as a JSON string, with its quotes. */
+void prose_append_json(df_buffer *out, const char *text);
 /* Appends `path:line:column`. */
 void prose_append_place(df_buffer *out, Span span);
 /* Appends the message, then each note and hint on a line of its own. */

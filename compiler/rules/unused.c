@@ -22,10 +22,10 @@ static void judge(const Review *review, const Node *const *nodes, size_t count) 
 }
 
 void rule_unused(const Review *review) {
-    if (review->purpose == PURPOSE_TEST || review_lacks_sink(review) || review->graph->nodes.count == 0) return;
+    if (review->purpose == PURPOSE_TEST || review_lacks_sink(review)) return;
     Nodes nodes = {0};
     vec_each (node, review->graph->nodes) vec_push(review->diags->arena, &nodes, *node);
-    qsort((void *)nodes.items, nodes.count, sizeof(Node *), by_declaration);
+    if (nodes.count) qsort((void *)nodes.items, nodes.count, sizeof(Node *), by_declaration);
     for (size_t start = 0, end = 1; start < nodes.count; start = end++) {
         while (end < nodes.count && nodes.items[end]->declaration == nodes.items[start]->declaration) end++;
         judge(review, nodes.items + start, end - start);

@@ -7,9 +7,9 @@
 #include <time.h>
 #include <utf8proc.h>
 
-#include "compiler/syntax/builder.h"
+#include <dflow/time.h>
 
-static const int64_t SECOND = 1000000;
+#include "compiler/syntax/builder.h"
 
 static void refuse(Builder *builder, Span span, const char *message, const char *hint) {
     diag_hint(diag_report(&builder->mistake, RULE_SYNTAX, span, "%s", message), "%s", hint);
@@ -50,10 +50,10 @@ int build_scale(Builder *builder, Span token) {
 static int64_t unit_microseconds(const char *unit) {
     switch (unit[0]) {
     case 'u': return 1;
-    case 's': return SECOND;
-    case 'm': return unit[1] == 's' ? SECOND / 1000 : 60 * SECOND;
-    case 'h': return 3600 * SECOND;
-    default: return 86400 * SECOND;
+    case 's': return DF_SECOND;
+    case 'm': return unit[1] == 's' ? DF_SECOND / 1000 : DF_MINUTE;
+    case 'h': return DF_HOUR;
+    default: return DF_DAY;
     }
 }
 
@@ -106,7 +106,7 @@ int64_t build_timestamp(Builder *builder, Span token) {
     if (!seconds_since_epoch(written, &seconds) || hours > 23 || minutes > 59)
         refuse(builder, token, "there is no such date or time",
                "the order is year, month, day: `@2026-12-31T23:59:59Z`");
-    return (seconds - sign * (hours * 3600 + minutes * 60)) * SECOND + fraction;
+    return seconds * DF_SECOND + fraction - sign * (hours * DF_HOUR + minutes * DF_MINUTE);
 }
 
 static char escaped(char letter) {

@@ -1,23 +1,14 @@
 /* The plan in the shape of Flink's: a node for each operator, with fused ones joined by FORWARD. The other keys are
  * ours. */
-#include <dflow/json.h>
-
 #include <ctype.h>
 #include <inttypes.h>
 
 #include "compiler/plan/view/view.h"
 #include "compiler/report/prose.h"
 
-static void write_string(df_buffer *out, const char *string) {
-    df_buffer text = {0};
-    prose_append(&text, string);
-    df_json_write_string(out, (df_str){df_buffer_reserve(&text, 0) - text.size, text.size});
-    df_buffer_free(&text);
-}
-
 static void write_member(df_buffer *out, const char *key, const char *text) {
     df_buffer_printf(out, ",\"%s\":", key);
-    write_string(out, text);
+    prose_append_json(out, text);
 }
 
 static const char *pact_of(const ViewOperator *own) {
@@ -60,7 +51,7 @@ static void write_sink(df_buffer *out, const ViewSink *sink) {
     df_buffer_append_text(out, ",\"variations\":[");
     vec_each (variation, sink->variations) {
         if (variation != sink->variations.items) df_buffer_append_text(out, ",");
-        write_string(out, *variation);
+        prose_append_json(out, *variation);
     }
     df_buffer_append_text(out, "]}");
 }
@@ -77,7 +68,7 @@ void write_plan_json(df_buffer *out, const View *view) {
     df_buffer_append_text(out, "\n],\"drops\":[");
     vec_each (drop, view->drops) {
         df_buffer_printf(out, "%s\n{\"type\":", drop != view->drops.items ? "," : "");
-        write_string(out, drop->node->call.name);
+        prose_append_json(out, drop->node->call.name);
         write_member(out, "place", view_place(view, drop->node));
         write_member(out, "rows", drop->rows);
         df_buffer_append_text(out, "}");
