@@ -2,6 +2,8 @@
 
 #include <dflow/parse.h>
 
+#include <assert.h>
+
 #include "runtime/values/messages.h"
 #include "runtime/values/numbers/float_digits.h"
 #include "runtime/values/numbers/magnitude.h"
@@ -57,6 +59,7 @@ static division divide_product(df_magnitude rest, df_magnitude factor, df_magnit
 
 /* Long division of `dividend * 10^zeros`, up to 38 digits at a step. The remainder is exact whatever the quotient. */
 static division divide(df_magnitude dividend, int zeros, df_magnitude divisor) {
+    assert(divisor > 0);
     df_magnitude whole = df_append_zeros(dividend, zeros);
     if (whole != DF_TOO_LARGE) return (division){whole / divisor, whole % divisor};
     division result = {dividend / divisor, dividend % divisor};

@@ -10,6 +10,7 @@
 #include "runtime/values/scanner.h"
 
 enum {
+    MOST_PLAIN_DIGITS = 19,
     GREATEST_EXPONENT = 1 << 30, /* More than the digits of any record can make up for. */
     DECIDING_DIGITS = 800,       /* No tie between two floats has as many. */
 };
@@ -64,7 +65,7 @@ DF_INLINE uint64_t append_few_digits(uint64_t number, const char *digits, size_t
 
 /* The number that the first `count` digits spell. */
 DF_INLINE df_magnitude leading_digits(const numeral *number, size_t count) {
-    if (DF_LIKELY(count <= 19)) {
+    if (DF_LIKELY(count <= MOST_PLAIN_DIGITS)) {
         size_t whole = count < number->whole.size ? count : number->whole.size;
         return append_few_digits(append_few_digits(0, number->whole.data, whole), number->fraction.data, count - whole);
     }
@@ -84,13 +85,32 @@ DF_INLINE df_text_problem to_decimal(const numeral *number, int scale, bool roun
     return rounds || first_nonzero(number, cut) == digit_count(number) ? DF_READABLE : DF_TEXT_TOO_PRECISE;
 }
 
+/* The usual spelling: digits that fit 64 bits, with perhaps a `-` before them and a point among them. */
+DF_INLINE bool scan_plain(df_str text, bool *negative, df_float_digits *number) {
+    df_scanner in = df_scan(text);
+    *negative = text.size > 0 && text.data[0] == '-';
+    in.next += *negative;
+    df_str whole = df_scan_digits(&in);
+    df_str fraction = df_scan_byte(&in, '.') ? df_scan_digits(&in) : (df_str){in.next, 0};
+    if (!df_scan_ended(&in) || whole.size + fraction.size - 1 >= MOST_PLAIN_DIGITS) return false;
+    number->digits = append_few_digits(append_few_digits(0, whole.data, whole.size), fraction.data, fraction.size);
+    number->exponent = -(int)fraction.size;
+    return true;
+}
+
 static df_text_problem parse_decimal(df_str text, int scale, bool comma, bool rounds, df_decimal *value) {
     numeral number;
     return scan_numeral(text, comma, &number) ? to_decimal(&number, scale, rounds, value) : DF_TEXT_MALFORMED;
 }
 
 df_text_problem df_parse_any_decimal(df_str text, int scale, bool comma, df_decimal *value) {
-    return parse_decimal(text, scale, comma, false, value);
+    bool negative;
+    df_float_digits plain;
+    if (scale > MOST_PLAIN_DIGITS || !scan_plain(text, &negative, &plain) || scale + plain.exponent < 0)
+        return parse_decimal(text, scale, comma, false, value);
+    df_decimal magnitude = (df_decimal)plain.digits * df_power_of_ten(scale + plain.exponent);
+    *value = negative ? -magnitude : magnitude;
+    return DF_READABLE;
 }
 
 df_text_problem df_parse_rounded_decimal(df_str text, int scale, df_decimal *value) {
@@ -105,6 +125,13 @@ df_text_problem df_parse_scaled_int(df_str text, int scale, bool comma, int64_t 
 }
 
 df_text_problem df_parse_any_int(df_str text, int64_t *value) {
+    bool negative;
+    df_float_digits plain;
+    if (scan_plain(text, &negative, &plain) && text.data[text.size - 1] != '.' && !plain.exponent &&
+        plain.digits <= INT64_MAX) {
+        *value = negative ? -(int64_t)plain.digits : (int64_t)plain.digits;
+        return DF_READABLE;
+    }
     numeral number;
     if (!scan_numeral(text, false, &number) || number.has_exponent) return DF_TEXT_MALFORMED;
     if (number.has_mark) return DF_TEXT_HAS_FRACTION;
@@ -124,7 +151,7 @@ static double long_numeral_to_float(const numeral *number) {
     return strtod(text, NULL);
 }
 
-df_text_problem df_parse_any_float(df_str text, bool comma, double *value) {
+__attribute__((noinline)) static df_text_problem parse_float(df_str text, bool comma, double *value) {
     numeral number;
     if (!scan_numeral(text, comma, &number)) return DF_TEXT_MALFORMED;
     df_magnitude digits = leading_digits(&number, digit_count(&number));
@@ -133,4 +160,12 @@ df_text_problem df_parse_any_float(df_str text, bool comma, double *value) {
                            : df_float_from_digits((df_float_digits){(uint64_t)digits, (int)number.exponent});
     *value = number.negative ? -magnitude : magnitude;
     return isfinite(magnitude) ? DF_READABLE : DF_TEXT_OUT_OF_RANGE;
+}
+
+df_text_problem df_parse_any_float(df_str text, bool comma, double *value) {
+    bool negative;
+    df_float_digits plain;
+    if (!scan_plain(text, &negative, &plain)) return parse_float(text, comma, value);
+    *value = copysign(df_float_from_digits(plain), 0.5 - negative);
+    return DF_READABLE;
 }

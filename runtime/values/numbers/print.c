@@ -15,7 +15,7 @@ static char *print_sign(char *to, bool negative) {
     return to + negative;
 }
 
-static char *print_unsigned(char *to, uint64_t number) {
+static inline char *print_unsigned(char *to, uint64_t number) {
     if (number < 100000000) return df_print_small_int(to, (uint32_t)number);
     return df_print_digits(print_unsigned(to, number / 100000000), number % 100000000, 8);
 }
@@ -57,13 +57,28 @@ char *df_print_decimal(char *to, df_decimal value, int scale) {
 
 static char *print_whole_float(char *to, uint64_t magnitude) { return mempcpy(print_unsigned(to, magnitude), ".0", 2); }
 
+/* Most floats in data have few digits. No two numbers of 15 digits read as the same float, so if the nearest count of
+ * millionths reads back it is the shortest form. NULL otherwise. */
+static char *print_millionths(char *to, double magnitude) {
+    if (magnitude < 1e-4 || magnitude >= 1e9) return NULL;
+    int64_t millionths = (int64_t)(magnitude * 1e6 + 0.5);
+    if ((double)millionths / 1e6 != magnitude) return NULL;
+    to = print_unsigned(to, (uint64_t)millionths / 1000000);
+    uint64_t fraction = df_number_to_digits((uint32_t)((uint64_t)millionths % 1000000)) >> 16;
+    *to++ = '.';
+    df_store64(to, fraction | DF_EACH_BYTE('0'));
+    return to + 8 - __builtin_clzll(fraction | 1) / 8;
+}
+
 char *df_print_float(char *to, double value) {
     to = print_sign(to, signbit(value));
     double magnitude = fabs(value);
+    char *end = print_millionths(to, magnitude);
+    if (end) return end;
     if (magnitude < 1e16 && (double)(int64_t)magnitude == magnitude) return print_whole_float(to, (uint64_t)magnitude);
 
     df_float_digits number = df_shortest_digits(magnitude);
-    char *end = print_unsigned(to, number.digits);
+    end = print_unsigned(to, number.digits);
     int count = (int)(end - to), point = count + number.exponent;
     if (point >= FIRST_PLAIN_POINT && point <= LAST_PLAIN_POINT) return insert_point(to, end, -number.exponent);
     if (count > 1) end = insert_point(to, end, count - 1);

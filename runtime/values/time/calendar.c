@@ -34,25 +34,11 @@ int64_t df_day_of_date(df_date date) {
     return (int64_t)days + date.day - 1 - EPOCH_DAY;
 }
 
-int df_days_in_month(int year, int month) {
-    static const int days[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    return days[month - 1] + (month == 2 && df_is_leap_year(year));
-}
-
 df_civil_time df_civil_of_local(int64_t local) {
     uint64_t in_day = (uint64_t)df_floor_remainder(local, DF_DAY);
     int second = (int)(in_day / DF_SECOND);
     return (df_civil_time){df_date_of_day(df_floor_divide(local, DF_DAY)), second / 3600, second / 60 % 60, second % 60,
                            (int)(in_day % DF_SECOND)};
-}
-
-bool df_local_of_civil(const df_civil_time *time, int64_t *local) {
-    df_date date = time->date;
-    if (date.month < 1 || date.month > 12 || date.day < 1 || date.day > df_days_in_month(date.year, date.month))
-        return false;
-    *local = df_day_of_date(date) * DF_DAY + ((time->hour * 60 + time->minute) * 60 + time->second) * DF_SECOND +
-             time->microsecond;
-    return time->hour < 24 && time->minute < 60 && time->second < 60;
 }
 
 bool df_scan_offset(df_scanner *in, int64_t *offset) {
@@ -69,14 +55,5 @@ bool df_scan_offset(df_scanner *in, int64_t *offset) {
     if (hours > 23 || minutes > 59 || seconds > 59) return false;
     *offset = (sign == '-' ? -DF_SECOND : DF_SECOND) * ((hours * 60 + minutes) * 60 + seconds);
     *in = ahead;
-    return true;
-}
-
-bool df_scan_microseconds(df_scanner *in, int *microseconds) {
-    const char *start = in->next;
-    int dropped;
-    if (!df_scan_number(in, 1, 6, microseconds)) return false;
-    *microseconds *= (int)df_power_of_ten(6 - (int)(in->next - start));
-    df_scan_number(in, 0, 3, &dropped);
     return true;
 }

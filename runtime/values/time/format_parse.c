@@ -26,7 +26,7 @@ static bool fits_layout(const df_time_layout *layout, df_str text) {
     return !wrong;
 }
 
-static int pair_or(df_str text, int start, int otherwise) {
+DF_INLINE int pair_or(df_str text, int start, int otherwise) {
     return start < 0 ? otherwise : (text.data[start] - '0') * 10 + (text.data[start + 1] - '0');
 }
 
@@ -117,7 +117,7 @@ static bool find_date(const reading *said, df_date *date) {
         year = find_year(said, DF_FIELD_ISO_YEAR, DF_FIELD_SHORT_ISO_YEAR, year);
         int64_t day = day_in_week(said, first_iso_monday(year), said->fields[DF_FIELD_ISO_WEEK]);
         *date = df_date_of_day(day);
-        return day >= first_iso_monday(year) && day < first_iso_monday(year + 1);
+        return date->year >= 0 && day >= first_iso_monday(year) && day < first_iso_monday(year + 1);
     } else if (has(said, DF_FIELD_MONDAY_WEEK) || has(said, DF_FIELD_SUNDAY_WEEK)) {
         bool from_monday = has(said, DF_FIELD_MONDAY_WEEK);
         int week = said->fields[from_monday ? DF_FIELD_MONDAY_WEEK : DF_FIELD_SUNDAY_WEEK];
@@ -142,15 +142,8 @@ static bool find_time(const reading *said, df_civil_time *time) {
     return find_date(said, &time->date);
 }
 
-static df_text_problem to_instant(const df_civil_time *time, const df_zone *zone, int64_t offset, int64_t *instant) {
-    int64_t local;
-    if (!df_local_of_civil(time, &local)) return DF_TEXT_NO_SUCH_TIME;
-    *instant = zone ? df_zone_to_instant(zone, local) : local - offset;
-    return DF_READABLE;
-}
-
-static df_text_problem parse_by_steps(const df_time_format *format, const df_zone *zone, df_str text,
-                                      int64_t *instant) {
+__attribute__((noinline)) static df_text_problem parse_by_steps(const df_time_format *format, const df_zone *zone,
+                                                                df_str text, int64_t *instant) {
     df_scanner in = df_scan_trimmed(text);
     reading said = {0};
     for (size_t i = 0; i < format->step_count; i++)
@@ -162,11 +155,11 @@ static df_text_problem parse_by_steps(const df_time_format *format, const df_zon
     }
     df_civil_time time;
     if (!find_time(&said, &time)) return DF_TEXT_NO_SUCH_TIME;
-    return to_instant(&time, has(&said, DF_FIELD_OFFSET) ? NULL : zone, said.offset, instant);
+    return df_instant_of_civil(&time, has(&said, DF_FIELD_OFFSET) ? NULL : zone, said.offset, instant);
 }
 
 df_text_problem df_time_format_parse(const df_time_format *format, const df_zone *zone, df_str text, int64_t *instant) {
     if (!fits_layout(&format->layout, text)) return parse_by_steps(format, zone, text, instant);
     df_civil_time time = read_layout(&format->layout, text);
-    return to_instant(&time, zone, 0, instant);
+    return df_instant_of_civil(&time, zone, 0, instant);
 }

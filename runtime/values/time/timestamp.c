@@ -20,8 +20,8 @@ DF_INLINE bool has_shape(const char *text, const char *shape, uint64_t *pairs) {
     return !(df_non_digits(digits) | (digits & marks));
 }
 
-/* The usual spelling, as far as its seconds, a word at a time. */
-static bool scan_full_time(df_scanner *in, df_civil_time *time) {
+/* The usual spelling, with seconds and perhaps their fraction, a word at a time. */
+DF_INLINE bool scan_full_time(df_scanner *in, df_civil_time *time) {
     const char *text = in->next;
     uint64_t year, date, clock;
     if (in->end - text < 19 || (text[10] != 'T' && text[10] != ' ')) return false;
@@ -33,7 +33,7 @@ static bool scan_full_time(df_scanner *in, df_civil_time *time) {
     time->minute = byte_at(clock, 3);
     time->second = byte_at(clock, 6);
     in->next += 19;
-    return true;
+    return !(df_scan_byte(in, '.') || df_scan_byte(in, ',')) || df_scan_microseconds(in, &time->microsecond);
 }
 
 static bool scan_marked_pair(df_scanner *in, char mark, int *number) {
@@ -50,23 +50,15 @@ static bool scan_short_time(df_scanner *in, df_civil_time *time) {
            scan_marked_pair(in, ':', &time->minute);
 }
 
-static bool scan_civil_time(df_scanner *in, df_civil_time *time) {
-    if (!scan_full_time(in, time)) return scan_short_time(in, time);
-    return !(df_scan_byte(in, '.') || df_scan_byte(in, ',')) || df_scan_microseconds(in, &time->microsecond);
-}
-
 static df_text_problem parse_iso(df_scanner in, const df_zone *zone, int64_t *value) {
     df_civil_time time = {0};
-    int64_t local, offset = 0;
-    if (!scan_civil_time(&in, &time)) return DF_TEXT_MALFORMED;
-    if (!df_scan_ended(&in)) {
-        df_scan_blanks(&in);
-        if (!(df_scan_byte(&in, 'Z') || df_scan_offset(&in, &offset)) || !df_scan_ended(&in)) return DF_TEXT_MALFORMED;
-        zone = NULL;
-    }
-    if (!df_local_of_civil(&time, &local)) return DF_TEXT_NO_SUCH_TIME;
-    *value = zone ? df_zone_to_instant(zone, local) : local - offset;
-    return DF_READABLE;
+    int64_t offset;
+    const char *start = in.next;
+    if (!scan_full_time(&in, &time) && (in.next > start || !scan_short_time(&in, &time))) return DF_TEXT_MALFORMED;
+    if (df_scan_ended(&in)) return df_instant_of_civil(&time, zone, 0, value);
+    df_scan_blanks(&in);
+    if (!df_scan_offset(&in, &offset) || !df_scan_ended(&in)) return DF_TEXT_MALFORMED;
+    return df_instant_of_civil(&time, NULL, offset, value);
 }
 
 /* Such as 03/04/2026, 3.4.26 or 03-04-2026. */
@@ -86,11 +78,21 @@ static df_text_problem parse_milliseconds(df_str text, int64_t *value) {
                                                                                      : DF_TEXT_OUT_OF_RANGE;
 }
 
-df_text_problem df_parse_any_timestamp(df_str text, const df_zone *zone, int64_t *value) {
+__attribute__((noinline)) static df_text_problem parse_any_spelling(df_str text, const df_zone *zone, int64_t *value) {
     df_scanner in = df_scan_trimmed(text);
     df_text_problem problem = parse_iso(in, zone, value);
     if (problem != DF_TEXT_MALFORMED) return problem;
     return starts_with_ambiguous_date(in) ? DF_TEXT_AMBIGUOUS_DATE : parse_milliseconds(text, value);
+}
+
+df_text_problem df_parse_any_timestamp(df_str text, const df_zone *zone, int64_t *value) {
+    df_scanner in = df_scan(text);
+    df_civil_time time = {0};
+    if (DF_LIKELY(scan_full_time(&in, &time))) {
+        bool is_utc = df_scan_byte(&in, 'Z');
+        if (df_scan_ended(&in)) return df_instant_of_civil(&time, is_utc ? NULL : zone, 0, value);
+    }
+    return parse_any_spelling(text, zone, value);
 }
 
 static char *print_year(char *to, int year) {
@@ -99,18 +101,20 @@ static char *print_year(char *to, int year) {
     return df_print_digits(to, (uint32_t)abs(year), 6);
 }
 
-static char *print_marked_pair(char *to, char mark, int number) {
-    return mempcpy(to, (char[]){mark, (char)('0' + (unsigned)number / 10), (char)('0' + (unsigned)number % 10)}, 3);
+/* Eight bytes: three numbers below 100, each as two digits, in the places that `shape` has for them. */
+static char *print_pairs(char *to, const char *shape, int first, int second, int third) {
+    uint64_t pairs = (uint64_t)first | (uint64_t)second << 24 | (uint64_t)third << 48;
+    uint64_t tens = (pairs * 103 >> 10) & 0x000f00000f00000f;
+    df_store64(to, df_load64(shape) + tens + ((pairs - tens * 10) << 8));
+    return to + 8;
 }
 
 char *df_print_timestamp(char *to, int64_t value) {
     df_civil_time time = df_civil_of_local(value);
-    to = print_year(to, time.date.year);
-    to = print_marked_pair(to, '-', time.date.month);
-    to = print_marked_pair(to, '-', time.date.day);
-    to = print_marked_pair(to, 'T', time.hour);
-    to = print_marked_pair(to, ':', time.minute);
-    to = print_marked_pair(to, ':', time.second);
+    to = print_year(to, time.date.year) - 2;
+    to = print_pairs(to, "00-00-00", abs(time.date.year) % 100, time.date.month, time.date.day);
+    *to++ = 'T';
+    to = print_pairs(to, "00:00:00", time.hour, time.minute, time.second);
     if (time.microsecond) {
         *to++ = '.';
         to = df_print_digits(to, (uint32_t)time.microsecond, 6) - (time.microsecond % 1000 ? 0 : 3);

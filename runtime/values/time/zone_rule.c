@@ -66,7 +66,8 @@ static int64_t change_day(const df_yearly_change *change, int year) {
     if (change->kind == DF_DAY_FROM_ZERO) return df_new_year(year) + change->day;
     if (change->kind == DF_DAY_WITHOUT_LEAP)
         return df_new_year(year) + change->day - 1 + (change->day >= FIRST_OF_MARCH && df_is_leap_year(year));
-    int earliest = change->week == 5 ? df_days_in_month(year, change->month) - 6 : 7 * change->week - 6;
+    int earliest =
+        change->week == 5 ? df_days_in_month(df_is_leap_year(year), change->month) - 6 : 7 * change->week - 6;
     return df_next_weekday(df_day_of_date((df_date){year, change->month, earliest}), change->day);
 }
 

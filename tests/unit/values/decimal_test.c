@@ -54,7 +54,7 @@ static void operations_are_exact_to_38_digits(void **state) {
         df_decimal result = 0;
         bool done = cases[i].operation(*state, left.digits, left.scale, right.digits, right.scale, &result);
         assert_int_equal(done, cases[i].result != NULL);
-        if (done)
+        if (cases[i].result)
             assert_text(*state, df_decimal_to_str(*state, result, written(*state, cases[i].result).scale),
                         cases[i].result);
     }

@@ -88,6 +88,8 @@ static void floats_print_in_the_fewest_digits_that_read_back(void **state) {
                                             "1.5e-5",
                                             "9999999999999998.0",
                                             "1e16",
+                                            "999999999.999999",
+                                            "12.05",
                                             "5e-324",
                                             "0.30000000000000004",
                                             "1e23",

@@ -65,6 +65,11 @@ static void what_is_written_reads_back(void **state) {
     }
 }
 
+static void every_year_is_read_where_it_is_written(void **state) {
+    for (int64_t day = df_new_year(0); day < df_new_year(10000); day += 97)
+        assert_int_equal(at(*state, c_text(*state, df_timestamp_to_str(*state, day * DF_DAY))), day * DF_DAY);
+}
+
 static void iso_8601_has_many_spellings(void **state) {
     static const char *const cases[][2] = {
         {"2024-02-29", "2024-02-29T00:00:00Z"},
@@ -184,6 +189,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(formatting_agrees_with_strftime),
         CONTEXT_TEST(what_is_written_reads_back),
+        CONTEXT_TEST(every_year_is_read_where_it_is_written),
         CONTEXT_TEST(iso_8601_has_many_spellings),
         CONTEXT_TEST(the_ends_of_time_are_safe),
         CONTEXT_TEST(skipped_times_move_forward_and_repeated_ones_come_first),
