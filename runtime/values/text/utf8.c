@@ -30,13 +30,34 @@ DF_INLINE size_t skip_ascii(df_str text, size_t at) {
     return at;
 }
 
+typedef uint8_t byte_block __attribute__((vector_size(DF_BLOCK_BYTES)));
+
+/* The rules of `sequence_size` for a block at once. Each byte is judged by the three before it, which must exist. */
+DF_INLINE bool block_is_valid(const char *bytes) {
+    byte_block here = (byte_block)df_load_block(bytes), previous = (byte_block)df_load_block(bytes - 1);
+    df_block must_continue = (previous >= 0xc0) | ((byte_block)df_load_block(bytes - 2) >= 0xe0) |
+                             ((byte_block)df_load_block(bytes - 3) >= 0xf0);
+    df_block wrong = (must_continue ^ ((here & 0xc0) == 0x80)) | ((here & 0xfe) == 0xc0) | (here >= 0xf5);
+    wrong |= ((previous == 0xe0) & (here <= 0x9f)) | ((previous == 0xed) & (here >= 0xa0));
+    wrong |= ((previous == 0xf0) & (here <= 0x8f)) | ((previous == 0xf4) & (here >= 0x90));
+    return !df_top_bits(wrong);
+}
+
+/* Passes over valid blocks until one is all ASCII. Both `start` and the result lie between code points. */
+static size_t skip_valid_blocks(df_str text, size_t start) {
+    size_t at = start;
+    while (at >= 3 && at + DF_BLOCK_BYTES <= text.size && df_top_bits(df_load_block(text.data + at)) &&
+           block_is_valid(text.data + at))
+        at += DF_BLOCK_BYTES;
+    while (at > start && df_utf8_continues(text.data[at - 1])) at--;
+    return at > start && (uint8_t)text.data[at - 1] >= 0xc0 ? at - 1 : at;
+}
+
 size_t df_utf8_valid_size(df_str text) {
-    for (size_t at = skip_ascii(text, 0); at < text.size; at = skip_ascii(text, at)) {
-        do {
-            size_t size = sequence_size(text.data + at, text.size - at);
-            if (size == 0) return at;
-            at += size;
-        } while (at < text.size && (uint8_t)(text.data[at] | text.data[at + 1]) >= 0x80);
+    for (size_t at = skip_ascii(text, 0); at < text.size;) {
+        size_t size = sequence_size(text.data + at, text.size - at);
+        if (size == 0) return at;
+        at = skip_ascii(text, skip_valid_blocks(text, at + size));
     }
     return text.size;
 }

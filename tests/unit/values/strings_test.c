@@ -43,11 +43,17 @@ static void validation_agrees_with_libunistring(void **state) {
                                          "\xf0",
                                          "\xf4",
                                          "\xf5",
+                                         "\x80\x80",
+                                         "\x8f\xbf\xbf",
+                                         "\x90\x80\x80",
+                                         "\x9f\xbf",
+                                         "\xa0\x80",
                                          NULL};
     uint64_t seed = 2;
     for (int i = 0; i < 20000; i++) {
-        df_str parts[] = {random_text(*state, &seed, letters, i % 90), random_text(*state, &seed, pieces, 5)};
-        df_str text = padded(*state, c_text(*state, df_str_concat(*state, parts, 2)));
+        df_str parts[] = {random_text(*state, &seed, letters, i % 90), random_text(*state, &seed, pieces, 3),
+                          random_text(*state, &seed, letters, i % 3 * 20)};
+        df_str text = padded(*state, c_text(*state, df_str_concat(*state, parts, 3)));
         const char *invalid = (const char *)u8_check((const uint8_t *)text.data, text.size);
         assert_int_equal(df_utf8_valid_size(text), invalid ? (size_t)(invalid - text.data) : text.size);
     }
