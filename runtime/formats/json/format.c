@@ -145,8 +145,11 @@ static bool read_cell(void *memory, size_t number, df_str cell, void *field) {
     Decoder *decoder = memory;
     if (cell.size == DF_CELL_ABSENT) return false;
     cell.size &= ~(size_t)DF_CELL_ODD;
-    if (cell.data[-1] == '"') cell = (df_str){cell.data - 1, cell.size + 2};
-    return df_json_read_value(&decoder->reading, cell, df_shapes_cell_type(decoder->shapes, number), field);
+    const df_type *type = df_shapes_cell_type(decoder->shapes, number);
+    if (cell.data[-1] != '"') return df_json_read_value(&decoder->reading, cell, type, field);
+    df_str string = {cell.data - 1, cell.size + 2};
+    if (df_without_optional(type)->kind == DF_STRING) return df_json_unquote(decoder->reading.arena, string, field);
+    return df_json_read_value(&decoder->reading, string, type, field);
 }
 
 static void convert_run(Decoder *decoder, const Run *run, df_convert_function *convert) {

@@ -13,7 +13,7 @@ void df_object_shape_start(df_object_shape *object, const df_type *type, int dep
     object->start = (df_gap){.likely_next = &object->start, .size = UINT32_MAX};
 }
 
-static bool matches(const df_gap *gap, df_str text) {
+DF_INLINE bool matches(const df_gap *gap, df_str text) {
     if (!df_gap_head_matches(gap, text.data) || gap->size > text.size) return false;
     return gap->size <= DF_GAP_HEAD_BYTES || (gap->size <= DF_GAP_BYTES && !memcmp(gap->text, text.data, gap->size));
 }
@@ -21,7 +21,7 @@ static bool matches(const df_gap *gap, df_str text) {
 /* Ones in the bytes before the first colon or closing brace. */
 DF_INLINE uint64_t before_gap_end(uint64_t word) {
     uint64_t found = df_word_find(word, ':') | df_word_find(word, '}');
-    return found ? (found ^ (found - 1)) >> 8 : UINT64_MAX;
+    return ((found & -found) >> 7) - 1;
 }
 
 /* Of the text before the first colon or closing brace, which all belongs to the gap. */
@@ -53,7 +53,8 @@ static void name_gap(df_gap_store *store, const df_object_shape *object, df_str 
     gap->place = 2 * (is_declared ? object->cells[field] : store->spare_cell);
 }
 
-static df_gap *learn(df_gap_store *store, df_object_shape *object, bool is_opening, df_str text, df_gap **slot) {
+static DF_COLD df_gap *learn(df_gap_store *store, df_object_shape *object, bool is_opening, df_str text,
+                             df_gap **slot) {
     df_json_cursor cursor = df_json_cursor_over(text);
     df_str key = {0};
     if (!parse_gap(&cursor, is_opening, &key)) return NULL;

@@ -69,8 +69,11 @@ DF_INLINE size_t find_string_stop(const df_marked_text *text, size_t from) {
 
 /* From a string's first stop on. */
 static size_t match_rest_of_string(const df_marked_text *text, size_t stop) {
-    for (size_t size; stop < text->size && text->start[stop] == '\\'; stop = find_string_stop(text, stop + size))
-        if (!(size = df_json_escape_size(text->start + stop))) return 0;
+    while (stop < text->size && text->start[stop] == '\\') {
+        size_t size = df_json_escape_size(text->start + stop);
+        if (!size) return 0;
+        stop = find_string_stop(text, stop + size);
+    }
     return text->start[stop] == '"' ? stop + 1 : 0;
 }
 

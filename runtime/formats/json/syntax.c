@@ -180,7 +180,7 @@ bool df_json_next_member(df_json_cursor *cursor, df_str *key, df_str *value) {
     return step_inside(cursor) && df_json_skip_key(cursor, key) && df_json_skip_value(cursor, value);
 }
 
-uint32_t df_json_decode_escape(const char **next) {
+DF_INLINE uint32_t decode_escape(const char **next) {
     const char *escape = *next;
     if (escape[1] != 'u') {
         *next += 2;
@@ -195,6 +195,8 @@ uint32_t df_json_decode_escape(const char **next) {
     return 0x10000 + ((high & 0x3ff) << 10 | (low & 0x3ff));
 }
 
+uint32_t df_json_decode_escape(const char **next) { return decode_escape(next); }
+
 bool df_json_unquote(df_arena *arena, df_str string, df_str *text) {
     const char *next = string.data + 1, *end = string.data + string.size - 1;
     const char *escape = find_string_stop(next, end);
@@ -202,12 +204,13 @@ bool df_json_unquote(df_arena *arena, df_str string, df_str *text) {
     if (escape == end) return true;
 
     char *start = df_arena_bytes(arena, text->size), *to = start;
-    for (; escape != end; escape = find_string_stop(next, end)) {
+    for (; escape != end; escape = *next == '\\' ? next : find_string_stop(next, end)) {
         to = df_str_copy(to, df_str_between(next, escape));
         next = escape;
-        uint32_t code_point = df_json_decode_escape(&next);
+        uint32_t code_point = decode_escape(&next);
         if (df_is_surrogate(code_point)) return false;
-        to = df_utf8_encode(to, code_point);
+        *to = (char)code_point;
+        to = code_point < 0x80 ? to + 1 : df_utf8_encode(to, code_point);
     }
     *text = df_str_between(start, df_str_copy(to, df_str_between(next, end)));
     return true;
