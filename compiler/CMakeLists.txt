@@ -11,7 +11,7 @@ add_custom_command(
   DEPENDS graph/fold_calls.cmake ${library})
 
 add_library(dflow_compiler STATIC ${sources} fold_calls.c)
-target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar ${UTF8PROC_LIBRARY})
+target_link_libraries(dflow_compiler PUBLIC dflow_runtime PRIVATE dflow_grammar dflow_stdlib ${UTF8PROC_LIBRARY})
 add_dependencies(dflow_compiler dflow_grammar)
 target_compile_definitions(dflow_compiler PUBLIC DFLOW_VERSION="${PROJECT_VERSION}" DFLOW_SANITIZE="${DFLOW_SANITIZE}")
 

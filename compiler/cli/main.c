@@ -17,15 +17,15 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
-    {"run", "Build a pipeline into a cache and run it", NULL},
-    {"build", "Compile a pipeline to a native binary", NULL},
+    {"run", "Build a pipeline into a cache and run it", command_run},
+    {"build", "Compile a pipeline to a native binary", command_build},
 
-    {"check", "Find the mistakes in pipelines without running them", NULL},
-    {"explain", "Describe a rule of `check`, with a wrong and a right example", NULL},
+    {"check", "Find the mistakes in pipelines without running them", command_check},
+    {"explain", "Describe a rule of `check`, with a wrong and a right example", command_explain},
 
-    {"test", "Run the tests written in pipelines", NULL},
+    {"test", "Run the tests written in pipelines", command_test},
 
-    {"plan", "Show how a pipeline will run", NULL},
+    {"plan", "Show how a pipeline will run", command_plan},
 
     {.name = "fmt"},
     {.name = "lsp"},

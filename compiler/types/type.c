@@ -47,7 +47,7 @@ static uint32_t own_traits(TypeKind kind) {
     case TYPE_UNKNOWN: return EVERY_CONSTRAINT | TRAIT_HAS_LOOSE | TRAIT_HAS_UNKNOWN;
     case TYPE_INTEGER_LITERAL:
     case TYPE_FRACTION_LITERAL: return EVERY_CONSTRAINT | TRAIT_HAS_LOOSE;
-    case TYPE_SOME_NUMBER: return EVERY_CONSTRAINT;
+    case TYPE_SOME_NUMBER: return EVERY_CONSTRAINT | TRAIT_HAS_VARIABLE;
     default: return 0;
     }
 }

@@ -1,0 +1,198 @@
+#include "compiler/types/closures.h"
+
+#include <string.h>
+
+#include "compiler/graph/aggregators.h"
+#include "compiler/types/build.h"
+#include "compiler/types/calls.h"
+#include "compiler/types/convert.h"
+#include "compiler/types/expr.h"
+#include "compiler/types/findings.h"
+#include "compiler/types/names.h"
+#include "compiler/types/substitute.h"
+
+static Value function_value(Checker *checker, Closure closure) {
+    Closure *made = DF_NEW(checker->arena, Closure);
+    *made = closure;
+    made->scope = checker->scope;
+    return (Value){VALUE_FUNCTION, .closure = made};
+}
+
+Value lambda_function(Checker *checker, const AstExpr *lambda) {
+    const AstNames *names = &lambda->lambda.parameters;
+    for (size_t i = 1; i < names->count; i++) {
+        size_t earlier = 0;
+        while (strcmp(names->items[earlier].text, names->items[i].text) != 0) earlier++;
+        if (earlier < i) report_duplicate(checker, "a parameter", names->items[i], names->items[earlier].span);
+    }
+    return function_value(checker, (Closure){.kind = CLOSURE_LAMBDA, .span = lambda->span, .syntax = lambda});
+}
+
+Value shorthand_function(Checker *checker, const AstExpr *body) {
+    return function_value(checker, (Closure){.kind = CLOSURE_SHORTHAND, .span = body->span, .syntax = body});
+}
+
+Value named_function(Checker *checker, Entity *entity, Span span) {
+    return function_value(checker, (Closure){.kind = CLOSURE_NAMED, .span = span, .entity = entity});
+}
+
+Value typed_function(Checker *checker, Closure *inner, const Type *type, Span span) {
+    return function_value(checker, (Closure){.kind = CLOSURE_TYPED, .span = span, .inner = inner, .type = type});
+}
+
+Value placeholder_value(Checker *checker, const Type *type, Span span) {
+    if (type->kind == TYPE_FUNCTION) return typed_function(checker, NULL, type, span);
+    return type_is_data(type) ? data_value(build_placeholder(checker, type, span)) : error_value(checker, span);
+}
+
+typedef struct Application {
+    size_t count;
+    const Value *arguments;
+    const Type *expected;
+    Span span;
+} Application;
+
+static bool takes_that_many(Checker *checker, size_t parameters, size_t arguments, Span span) {
+    if (parameters == arguments) return true;
+    Diag *diag = report(checker, RULE_TYPE_MISMATCH, span, "this function has %zu parameter%s, but is given %zu",
+                        parameters, parameters == 1 ? "" : "s", arguments);
+    diag_hint(diag, arguments == 1 ? "write it as `x => ...`" : "write it as `(a, b) => ...`, with a name for each");
+    return false;
+}
+
+/* Data is computed once into `lets`, or without them is written into each use. */
+static Value check_body(Checker *checker, const Closure *closure, const Application *application, Lets *lets) {
+    bool is_lambda = closure->kind == CLOSURE_LAMBDA;
+    const Declaration *declaration = checker->task->declaration;
+    Value first = {0};
+    checker->scope = closure->scope;
+    for (size_t i = 0; i < application->count; i++) {
+        AstName name = is_lambda ? closure->syntax->lambda.parameters.items[i] : (AstName){"it", closure->span};
+        Value value = application->arguments[i];
+        if (value.kind == VALUE_DATA) {
+            const IrExpr *data = settle(checker, value.ir);
+            value.ir = lets ? lets_add(checker, lets, name.text, data) : hoist(checker, name.text, data, false);
+        }
+        bind_name(checker, name, value, false);
+        if (i == 0) first = value;
+    }
+    if (lets && lets->count) checker->task->declaration = NULL;
+    const Type *expected = application->expected;
+    Value result = check_expr(checker, is_lambda ? closure->syntax->lambda.body : closure->syntax, expected);
+    /* What names a function is that function, and no body. */
+    if (!is_lambda && result.kind == VALUE_FUNCTION && !(expected && expected->kind == TYPE_FUNCTION))
+        result = apply(checker, result.closure, 1, &first, expected, closure->span);
+    checker->task->declaration = declaration;
+    return result;
+}
+
+static Value apply_written(Checker *checker, Closure *closure, const Application *application) {
+    size_t parameters = closure->kind == CLOSURE_LAMBDA ? closure->syntax->lambda.parameters.count : 1;
+    if (!takes_that_many(checker, parameters, application->count, closure->span))
+        return error_value(checker, closure->span);
+    Lets lets = {0};
+    Value result = check_body(checker, closure, application, &lets);
+    if (result.kind == VALUE_DATA) return data_value(lets_around(&lets, result.ir));
+    return lets.count ? check_body(checker, closure, application, NULL) : result;
+}
+
+static Value apply_typed(Checker *checker, const Closure *closure, const Application *application) {
+    const Type *type = closure->type;
+    if (!takes_that_many(checker, type->field_count, application->count, application->span))
+        return error_value(checker, application->span);
+    Value *arguments = DF_NEW_ARRAY(checker->arena, Value, application->count);
+    for (size_t i = 0; i < application->count; i++)
+        arguments[i] = conform(checker, application->arguments[i], type->fields[i].type, application->span);
+    if (!closure->inner) return placeholder_value(checker, type->item, application->span);
+
+    Value result = apply(checker, closure->inner, application->count, arguments, type->item, application->span);
+    checker->scope = closure->scope;
+    return conform(checker, result, type->item, closure->span);
+}
+
+static Value apply_named(Checker *checker, const Closure *closure, const Application *application) {
+    Actuals actuals = {0};
+    for (size_t i = 0; i < application->count; i++) {
+        Value value = application->arguments[i];
+        if (value.kind == VALUE_DATA) {
+            IrExpr *here = copy_expr(checker, value.ir);
+            here->span = closure->span;
+            value.ir = here;
+        }
+        vec_push(checker->arena, &actuals, (Actual){.span = closure->span, .value = value, .is_checked = true});
+    }
+    checker->scope = closure->scope;
+    return call_entity(checker, (Call){.callee = closure->entity,
+                                       .span = closure->span,
+                                       .actuals = actuals,
+                                       .expected = application->expected});
+}
+
+Value apply(Checker *checker, Closure *closure, size_t count, const Value *arguments, const Type *expected, Span span) {
+    Application application = {count, arguments, expected, span};
+    Scope scope = checker->scope;
+    bool was_expanding = checker->task->is_expanding;
+    checker->task->is_expanding |= closure->was_applied;
+    closure->was_applied = true;
+    Value result = closure->kind == CLOSURE_TYPED   ? apply_typed(checker, closure, &application)
+                   : closure->kind == CLOSURE_NAMED ? apply_named(checker, closure, &application)
+                                                    : apply_written(checker, closure, &application);
+    checker->task->is_expanding = was_expanding;
+    checker->scope = scope;
+    return result;
+}
+
+IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, const Type *result) {
+    const char *name = closure->kind == CLOSURE_LAMBDA ? closure->syntax->lambda.parameters.items[0].text : "it";
+    const IrLocal *parameter = new_local(checker, name, item);
+    Value argument = data_value(build_local(checker, parameter, closure->span));
+    const Declaration *declaration = checker->task->declaration;
+    checker->task->declaration = NULL;
+    Value value = apply(checker, closure, 1, &argument, result, closure->span);
+    checker->task->declaration = declaration;
+    const IrExpr *body = require_data(checker, value, closure->span);
+    return (IrLambda){parameter, result ? convert(checker, body, result) : settle(checker, body)};
+}
+
+static Value try_with(Checker *checker, Closure *closure, size_t count, const Value *arguments, const Type *expected) {
+    bool was_trial = checker->task->is_trial;
+    checker->task->is_trial = true;
+    Value result = apply(checker, closure, count, arguments, expected, closure->span);
+    checker->task->is_trial = was_trial;
+    return result;
+}
+
+Value apply_in_trial(Checker *checker, Closure *closure, const Type *type, const Type *expected) {
+    Value *arguments = DF_NEW_ARRAY(checker->arena, Value, type->field_count);
+    for (size_t i = 0; i < type->field_count; i++)
+        arguments[i] = placeholder_value(checker, type->fields[i].type, closure->span);
+    return try_with(checker, closure, type->field_count, arguments, expected);
+}
+
+void try_function(Checker *checker, Closure *typed) { apply_in_trial(checker, typed, typed->type, NULL); }
+
+void check_closure_for_findings(Checker *checker, Closure *closure) {
+    while (closure && closure->kind == CLOSURE_TYPED) closure = closure->inner;
+    if (!closure || closure->was_applied || closure->kind == CLOSURE_NAMED) return;
+    closure->was_applied = true;
+    Scope scope = checker->scope;
+    checker->scope = closure->scope;
+    if (closure->kind == CLOSURE_LAMBDA) {
+        vec_each (name, closure->syntax->lambda.parameters)
+            bind_name(checker, *name, error_value(checker, name->span), false);
+    }
+    check_for_findings(checker, closure->kind == CLOSURE_LAMBDA ? closure->syntax->lambda.body : closure->syntax);
+    checker->scope = scope;
+}
+
+void check_for_findings(Checker *checker, const AstExpr *expr) {
+    Scope scope = checker->scope;
+    bool was_trial = checker->task->is_trial;
+    checker->task->is_trial = true;
+    bind_name(checker, (AstName){"it", expr->span}, error_value(checker, expr->span), false);
+    checker->scope.aggregating = start_aggregating(checker, scalar(checker, TYPE_ERROR));
+    Value value = check_expr(checker, expr, NULL);
+    if (value.kind == VALUE_FUNCTION && expr->kind == AST_LAMBDA) check_closure_for_findings(checker, value.closure);
+    checker->task->is_trial = was_trial;
+    checker->scope = scope;
+}

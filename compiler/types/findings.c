@@ -1,0 +1,146 @@
+#include "compiler/types/findings.h"
+
+#include <stdarg.h>
+#include <string.h>
+
+#include "compiler/base/limits.h"
+#include "compiler/graph/streams.h"
+
+enum { LONGEST_QUOTE = 40 };
+
+static bool blames_use(const Expansion *expansion) {
+    if (!expansion || !expansion->use.file) return false;
+    return expansion->entity->module->is_library || expansion->entity->ast->generics.count;
+}
+
+Span blamed_span(const Checker *checker, Span span) {
+    for (const Expansion *each = checker->scope.expansion; blames_use(each); each = each->outer) span = each->use;
+    return span;
+}
+
+static const char *describe_type_arguments(Checker *checker, const Expansion *expansion) {
+    const AstFields *generics = &expansion->entity->ast->generics;
+    const char *text = "";
+    for (size_t i = 0; i < generics->count; i++) {
+        text = df_arena_printf(checker->arena, "%s%s `%s` is `%s`", text, i ? " and" : ", where",
+                               generics->items[i].name.text, name_of(checker, expansion->type_arguments[i]));
+    }
+    return text;
+}
+
+static void note_other_place(Checker *checker, Diag *diag, Span span) {
+    const Expansion *expansion = checker->scope.expansion;
+    if (!expansion || !expansion->use.file || span.file->is_library) return;
+    const char *name = expansion->entity->ast->name.text;
+    if (blames_use(expansion))
+        diag_note(diag, span, "found here in `%s`%s", name, describe_type_arguments(checker, expansion));
+    else
+        diag_note(diag, expansion->use, "found in this use of `%s`", name);
+}
+
+Diag *report(Checker *checker, Rule rule, Span span, const char *format, ...) {
+    checker->mistakes++;
+    Diags unheard = {.arena = checker->arena};
+    va_list arguments;
+    va_start(arguments, format);
+    Diags *diags = checker->is_exhausted ? &unheard : checker->diags;
+    Diag *diag = diag_vreport(diags, rule, blamed_span(checker, span), format, arguments);
+    va_end(arguments);
+    note_other_place(checker, diag, span);
+    return diag;
+}
+
+Diag *report_duplicate(Checker *checker, const char *what, AstName later, Span earlier) {
+    Diag *diag = report(checker, RULE_DUPLICATE_NAME, later.span, "there is already %s named `%s`", what, later.text);
+    if (earlier.file) diag_note(diag, earlier, "the first is here");
+    diag_hint(diag, "rename one of them, or remove it");
+    return diag;
+}
+
+const char *quoted(Checker *checker, Span span) {
+    size_t size = span.end - span.start;
+    const char *text = span_text(span);
+    if (size > LONGEST_QUOTE || memchr(text, '\n', size) || span.file->is_library) return "this value";
+    return df_arena_printf(checker->arena, "`%.*s`", (int)size, text);
+}
+
+void report_maybe_null(Checker *checker, const IrExpr *optional) {
+    Diag *diag = report(checker, RULE_MAYBE_NULL, optional->span, "%s may be null: its type is `%s`",
+                        quoted(checker, optional->span), name_of(checker, optional->type));
+    if (optional->type->item->kind == TYPE_RECORD)
+        diag_hint(diag, "read its fields with `?.`, compare it with `null` first, or insist on a value with `!`");
+    else
+        diag_hint(diag, "give it a default with `??`, compare it with `null` first, or insist on a value with `!`");
+}
+
+void report_unknown_field(Checker *checker, const Type *record, AstName field) {
+    Diag *diag = report(checker, RULE_UNKNOWN_FIELD, field.span, "type `%s` has no field `%s`",
+                        name_of(checker, record), field.text);
+    if (record->kind == TYPE_VARIABLE) {
+        diag_hint(diag, "ask for it in the constraint: `%s: { %s: ... }`", record->alias, field.text);
+        return;
+    }
+    df_nearest nearest = df_nearest_to_text(field.text);
+    for (size_t i = 0; i < record->field_count; i++) df_nearest_offer_text(&nearest, record->fields[i].name);
+    if (diag_hint_nearest(diag, &nearest)) return;
+    if (record->kind == TYPE_RECORD)
+        diag_hint(diag, "use one of the fields of `%s`", type_name_in_full(checker->types, record));
+    else
+        diag_hint(diag, "only records have fields; a function is called as `%s(x)` or `x |> %s()`", field.text,
+                  field.text);
+}
+
+const char *describe_value(Checker *checker, Value value) {
+    switch (value.kind) {
+    case VALUE_DATA: return df_arena_printf(checker->arena, "`%s`", name_of(checker, value.ir->type));
+    case VALUE_FUNCTION: return "a function";
+    case VALUE_STREAM:
+        return df_arena_printf(checker->arena, "`%s`", name_of(checker, stream_type(checker, value.stream)));
+    case VALUE_SINK: return "a sink";
+    case VALUE_FORMAT: return "a format";
+    case VALUE_WINDOW: return "a kind of window";
+    case VALUE_ABSENT: break;
+    }
+    return "nothing";
+}
+
+static bool refuse(Checker *checker, Span span, const char *message, int limit, const char *hint) {
+    const Expansion *expansion = checker->scope.expansion;
+    for (const Expansion *each = expansion; each && each->use.file; each = each->outer) span = each->use;
+    checker->scope.expansion = NULL;
+    diag_hint(report(checker, RULE_SYNTAX, span, message, limit), "%s", hint);
+    checker->scope.expansion = expansion;
+    checker->is_exhausted = true;
+    return false;
+}
+
+bool spend_nodes(Checker *checker, size_t count, Span span) {
+    checker->expanded += count;
+    if (checker->expanded <= LIMIT_NODES && !checker->is_exhausted) return true;
+    return refuse(checker, span, "the program grows past the limit of %d nodes after expansion", LIMIT_NODES,
+                  "generics and functions over streams or functions are copied at each use: use them fewer times");
+}
+
+bool type_is_within_limits(Checker *checker, const Type *type, Span span) {
+    if (type->size > LIMIT_NODES) {
+        return refuse(checker, span, "this type grows past the limit of %d nodes after expansion", LIMIT_NODES,
+                      "hold repeated parts in a list");
+    }
+    if (type->depth <= LIMIT_NESTING) return true;
+    return refuse(checker, span, "this type passes the limit on nesting, which is %d", LIMIT_NESTING,
+                  "flatten the records and lists inside it");
+}
+
+bool descend(Checker *checker, Span span) {
+    if (checker->is_exhausted) {
+        checker->mistakes++;
+        return false;
+    }
+    if (checker->task->is_expanding && !spend_nodes(checker, 1, span)) return false;
+    if (checker->depth > LIMIT_TREE_DEPTH) {
+        return refuse(checker, span, "declarations depend on each other past the limit of %d levels", LIMIT_TREE_DEPTH,
+                      "put declarations before those that use them");
+    }
+    checker->depth++;
+    return true;
+}

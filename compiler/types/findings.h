@@ -1,0 +1,24 @@
+/* Reporting mistakes where the user can mend them, and the limits on a program's size. */
+#pragma once
+
+#include "compiler/types/checker.h"
+
+/* `span`, unless it is in a generic or library body that is being checked for a use: then that use. */
+Span blamed_span(const Checker *checker, Span span);
+
+/* Reports at the blamed span, with a note at the other. */
+DF_PRINTF(4) Diag *report(Checker *checker, Rule rule, Span span, const char *format, ...);
+Diag *report_duplicate(Checker *checker, const char *what, AstName later, Span earlier);
+void report_maybe_null(Checker *checker, const IrExpr *optional);
+void report_unknown_field(Checker *checker, const Type *record, AstName field);
+
+/* Short code in backticks, or else "this value". */
+const char *quoted(Checker *checker, Span span);
+/* "a stream", "`int`". */
+const char *describe_value(Checker *checker, Value value);
+
+/* These are false once a limit has been passed, which they report once. */
+bool spend_nodes(Checker *checker, size_t count, Span span);
+bool type_is_within_limits(Checker *checker, const Type *type, Span span);
+/* If this is true, the caller lowers `checker->depth` when it is done. */
+bool descend(Checker *checker, Span span);

@@ -1,0 +1,253 @@
+#include "compiler/types/inference.h"
+
+#include "compiler/graph/streams.h"
+#include "compiler/types/build.h"
+#include "compiler/types/closures.h"
+#include "compiler/types/convert.h"
+#include "compiler/types/entities.h"
+#include "compiler/types/expr.h"
+#include "compiler/types/findings.h"
+#include "compiler/types/intrinsics/intrinsics.h"
+#include "compiler/types/resolve.h"
+
+/* Each array has a type, or NULL, for each type parameter. */
+typedef struct Inference {
+    Checker *checker;
+    Call *call;
+    const Signature *signature;
+    const Type **bound;
+    const Type **guessed; /* From literals, which count only where nothing else does. */
+    const Type **wanted;  /* From the type expected of the result. */
+} Inference;
+
+bool takes_shorthand(const Type *parameter, const AstExpr *argument) {
+    if (parameter->kind == TYPE_AGGREGATES) return true;
+    return parameter->kind == TYPE_FUNCTION && parameter->field_count == 1 && argument->kind != AST_LAMBDA;
+}
+
+static void match(Inference *inference, const Type **found, const Type *pattern, const Type *type);
+
+static void match_variable(Inference *inference, const Type **found, const Type *variable, const Type *type) {
+    const Type **slot = &found[variable->scale];
+    if (!*slot) {
+        *slot = type;
+    } else if (found == inference->guessed) {
+        const Type *common = common_type(inference->checker, *slot, type, LEEWAY_NONE);
+        if (common) *slot = common;
+    }
+    match(inference, found, variable->item, type->kind == TYPE_VARIABLE ? type->item : type);
+}
+
+/* Finds what the variables in `pattern` must be for `type` to fit it. What does not fit is reported by converting. */
+static void match(Inference *inference, const Type **found, const Type *pattern, const Type *type) {
+    if (!pattern || !type || !type_has(pattern, TRAIT_HAS_VARIABLE)) return;
+    if (pattern->kind == TYPE_VARIABLE) return match_variable(inference, found, pattern, type);
+    type = type_required(type);
+    if (pattern->kind == TYPE_OPTIONAL) return match(inference, found, pattern->item, type);
+
+    bool is_error = type_is_error(type);
+    if (!is_error && pattern->kind != type->kind && !(type_is_stream(pattern) && type_is_stream(type))) return;
+    match(inference, found, pattern->item, is_error ? type : type->item);
+    match(inference, found, pattern->key, is_error ? type : type->key);
+    for (size_t i = 0; i < pattern->field_count && (is_error || pattern->kind == TYPE_RECORD); i++) {
+        const Field *field = is_error ? NULL : type_find_field(type, pattern->fields[i].name);
+        match(inference, found, pattern->fields[i].type, field ? field->type : is_error ? type : NULL);
+    }
+}
+
+static bool is_bound(const Inference *inference, const Type *pattern) {
+    if (!pattern || !type_has(pattern, TRAIT_HAS_VARIABLE)) return true;
+    if (pattern->kind == TYPE_VARIABLE) return inference->bound[pattern->scale];
+    for (size_t i = 0; i < pattern->field_count; i++) {
+        if (!is_bound(inference, pattern->fields[i].type)) return false;
+    }
+    return is_bound(inference, pattern->item) && is_bound(inference, pattern->key);
+}
+
+static const Type *instantiate(const Inference *inference, const Type *pattern) {
+    return instantiate_type(inference->checker, pattern, inference->bound);
+}
+
+/* Binds a variable that only literals or the expected result say anything about. */
+static void decide_variable(Inference *inference, size_t place) {
+    Checker *checker = inference->checker;
+    const Type *guess = inference->guessed[place], *wanted = inference->wanted[place];
+    if (inference->bound[place]) return;
+    if (wanted && guess && guess->kind != TYPE_OPTIONAL) wanted = type_required(wanted);
+    if (wanted &&
+        (!guess || (type_has(guess, TRAIT_HAS_LOOSE) && common_type(checker, wanted, guess, LEEWAY_NONE) == wanted)))
+        inference->bound[place] = wanted;
+    else if (guess && !type_has(guess, TRAIT_HAS_UNKNOWN))
+        inference->bound[place] = settled_type(checker, guess);
+}
+
+static void decide_variables_in(Inference *inference, const Type *pattern) {
+    if (!pattern || !type_has(pattern, TRAIT_HAS_VARIABLE)) return;
+    if (pattern->kind == TYPE_VARIABLE) return decide_variable(inference, pattern->scale);
+    for (size_t i = 0; i < pattern->field_count; i++) decide_variables_in(inference, pattern->fields[i].type);
+    decide_variables_in(inference, pattern->item);
+    decide_variables_in(inference, pattern->key);
+}
+
+/* Arguments. */
+
+static bool is_literal(const IrExpr *expr) {
+    return type_has(expr->type, TRAIT_HAS_LOOSE) || expr->kind == IR_CONSTANT || expr->kind == IR_RECORD ||
+           expr->kind == IR_LIST || expr->kind == IR_MAP;
+}
+
+/* An aggregator takes an optional for a parameter that is not one, and skips the rows in which it is null. */
+static bool skips_null(const Inference *inference, size_t i) {
+    const Call *call = inference->call;
+    return call->callee->ast->kind == AST_AGGREGATOR && !call_parameter(call, i)->is_const &&
+           inference->signature->parameters[i]->kind != TYPE_OPTIONAL;
+}
+
+static Value check_written(const Inference *inference, const AstExpr *syntax, const Type *pattern) {
+    Checker *checker = inference->checker;
+    if (pattern && pattern->kind == TYPE_FUNCTION && syntax->kind == AST_NULL && inference->call->intrinsic)
+        return (Value){.kind = VALUE_ABSENT};
+    if (pattern && takes_shorthand(pattern, syntax)) return shorthand_function(checker, syntax);
+    if (pattern && type_is_error(pattern)) return check_as(checker, syntax, pattern);
+    bool guides = pattern && type_is_data(pattern) && is_bound(inference, pattern);
+    return check_expr(checker, syntax, guides ? instantiate(inference, pattern) : NULL);
+}
+
+static void check_argument(Inference *inference, Actual *argument, const Type *pattern) {
+    if (argument->is_checked) return;
+    argument->is_checked = true;
+    if (!argument->is_default) {
+        argument->value = check_written(inference, argument->syntax, pattern);
+        return;
+    }
+    Entered entered =
+        enter_expansion(inference->checker, inference->call->callee, inference->bound, inference->call->span);
+    argument->value = check_written(inference, argument->syntax, pattern);
+    leave_expansion(inference->checker, entered);
+}
+
+static void match_value(Inference *inference, const Type *pattern, Value value, bool without_null) {
+    if (value.kind == VALUE_STREAM)
+        match(inference, inference->bound, pattern, stream_type(inference->checker, value.stream));
+    if (value.kind != VALUE_DATA) return;
+    const Type *type = without_null ? type_required(value.ir->type) : value.ir->type;
+    match(inference, is_literal(value.ir) ? inference->guessed : inference->bound, pattern, type);
+}
+
+static void learn_from_function(Inference *inference, Closure *closure, const Type *pattern) {
+    for (size_t i = 0; i < pattern->field_count; i++) decide_variables_in(inference, pattern->fields[i].type);
+    if (is_bound(inference, pattern->item)) return;
+    Value result = apply_in_trial(inference->checker, closure, instantiate(inference, pattern), NULL);
+    match_value(inference, pattern->item, result, false);
+}
+
+static void convert_argument(Inference *inference, size_t i) {
+    Checker *checker = inference->checker;
+    Call *call = inference->call;
+    Actual *argument = &call->arguments[i];
+    const Type *type = instantiate(inference, inference->signature->parameters[i]);
+    Value value = argument->value;
+    if (value.kind == VALUE_DATA && value.ir->type->kind == TYPE_OPTIONAL && skips_null(inference, i))
+        type = type_optional(checker->types, type);
+    if (call->intrinsic && intrinsic_takes(call, type, value)) return;
+    /* A variable that nothing bound would hide the mistake. */
+    if (type_is_error(type) && value.kind != VALUE_DATA)
+        value = data_value(require_data(checker, value, argument->span));
+    argument->value = conform(checker, value, type, value.kind == VALUE_STREAM ? call->span : argument->span);
+}
+
+/* Type arguments. */
+
+static void report_unbound(const Inference *inference, size_t place) {
+    const Call *call = inference->call;
+    Diag *diag =
+        report(inference->checker, RULE_CANNOT_INFER, call->span, "nothing says what type `%s` is in this call of `%s`",
+               call->callee->ast->generics.items[place].name.text, callee_name(call));
+    diag_hint(diag, "state the type of an argument or of the result in a `let`, as in `let none: list<int> = []`");
+}
+
+/* The argument whose type is `variable`, but for being optional. */
+static const IrExpr *find_optional_argument(const Inference *inference, const Type *variable) {
+    const Call *call = inference->call;
+    for (size_t i = 0; i < call->callee->ast->parameters.count; i++) {
+        Value value = call->arguments[i].value;
+        if (inference->signature->parameters[i] != variable || value.kind != VALUE_DATA) continue;
+        const Type *type = value.ir->type;
+        if (type->kind != TYPE_OPTIONAL ||
+            type_has(type, variable->traits & ~TRAIT_HAS_VARIABLE) > (variable->item != NULL))
+            continue;
+        if (type_has(type->item, variable->traits & ~TRAIT_HAS_VARIABLE)) return value.ir;
+    }
+    return NULL;
+}
+
+/* A type argument that fails its constraint becomes an error. */
+static void check_constraint(Inference *inference, size_t place) {
+    Checker *checker = inference->checker;
+    const Type *variable = inference->signature->variables[place], *type = inference->bound[place];
+    if (!type || type_is_error(variable)) return;
+    size_t mistakes = checker->mistakes;
+    const IrExpr *optional =
+        type->kind == TYPE_OPTIONAL && !is_trusted(checker) ? find_optional_argument(inference, variable) : NULL;
+    if (optional)
+        report_maybe_null(checker, optional);
+    else
+        require_constraint(checker, inference->call->callee, variable, instantiate(inference, variable->item), type,
+                           inference->call->span);
+    if (checker->mistakes != mistakes) inference->bound[place] = scalar(checker, TYPE_ERROR);
+}
+
+static void check_arguments(Inference *inference) {
+    Call *call = inference->call;
+    size_t count = call->callee->ast->parameters.count;
+    bool is_typed = !intrinsic_has(call->intrinsic, TYPES_ITSELF);
+    for (size_t i = 0; i < call->argument_count; i++) {
+        const Type *pattern = i < count && is_typed ? inference->signature->parameters[i] : NULL;
+        check_argument(inference, &call->arguments[i], pattern);
+        if (pattern) match_value(inference, pattern, call->arguments[i].value, skips_null(inference, i));
+    }
+    /* A built-in applies its functions itself, and once. */
+    for (size_t i = 0; i < count && !call->intrinsic; i++) {
+        const Type *pattern = inference->signature->parameters[i];
+        Value value = call->arguments[i].value;
+        if (pattern->kind == TYPE_FUNCTION && value.kind == VALUE_FUNCTION)
+            learn_from_function(inference, value.closure, pattern);
+    }
+}
+
+static bool has_all_static_arguments(const Call *call) {
+    for (size_t i = 0; i < call->callee->ast->parameters.count; i++) {
+        if (!type_is_data(call->callee->signature.parameters[i]) && value_is_error(call->arguments[i].value))
+            return false;
+    }
+    return true;
+}
+
+static bool is_left_to_intrinsic(const Inference *inference, size_t place) {
+    const Type *guess = inference->guessed[place];
+    return inference->call->intrinsic && !guess;
+}
+
+bool infer_call(Checker *checker, Call *call) {
+    size_t variables = call->callee->ast->generics.count;
+    const Type **slots = DF_NEW_ARRAY(checker->arena, const Type *, 3 * variables);
+    Inference inference = {checker, call, &call->callee->signature, slots, slots + variables, slots + 2 * variables};
+    call->type_arguments = inference.bound;
+    if (variables && intrinsic_has(call->intrinsic, READS_SOURCE_ROWS))
+        inference.bound[0] = checker->task->source_row ? checker->task->source_row : scalar(checker, TYPE_ERROR);
+    match(&inference, inference.wanted, inference.signature->result, call->expected);
+    check_arguments(&inference);
+    if (intrinsic_has(call->intrinsic, TYPES_ITSELF)) return true;
+
+    for (size_t i = 0; i < variables; i++) decide_variable(&inference, i);
+    for (size_t i = 0; i < variables; i++) check_constraint(&inference, i);
+    for (size_t i = 0; i < call->callee->ast->parameters.count; i++) convert_argument(&inference, i);
+    bool can_go_on = has_all_static_arguments(call);
+    for (size_t i = 0; i < variables; i++) {
+        if (inference.bound[i]) continue;
+        if (can_go_on && !call_is_broken(checker, call) && !is_left_to_intrinsic(&inference, i))
+            report_unbound(&inference, i);
+        inference.bound[i] = scalar(checker, TYPE_ERROR);
+    }
+    return can_go_on;
+}

@@ -1,0 +1,12 @@
+/* Reading files and entering their names. Nothing is checked yet. */
+#pragma once
+
+#include "compiler/types/checker.h"
+
+/* Fills `checker->library`. */
+void load_library(Checker *checker);
+/* Adds the file and, once each, all that it imports to `checker->modules`. */
+const Module *load_program(Checker *checker, const SourceFile *source);
+
+/* A path that `from` names, as the user would write it from the working directory. */
+const char *path_beside(df_arena *arena, const SourceFile *from, const char *path);

@@ -1,0 +1,20 @@
+/* From the syntax of types to types. */
+#pragma once
+
+#include "compiler/types/checker.h"
+
+const Type *resolve_type(Checker *checker, const AstType *syntax);
+/* The same, where a stream or a function would be a mistake. */
+const Type *resolve_data_type(Checker *checker, const AstType *syntax);
+
+/* Makes the entity's type variables, which must be the type arguments of the current expansion, and its signature. */
+void resolve_signature(Checker *checker, Entity *entity);
+
+/* Reports `bad-key` unless values of this type may be keys. */
+void require_key(Checker *checker, const Type *type, Span span);
+/* Reports unless `type` meets the constraint of `owner`'s `variable`, whose record, if it has one, is `fields`. */
+void require_constraint(Checker *checker, const Entity *owner, const Type *variable, const Type *fields,
+                        const Type *type, Span span);
+
+/* With each variable replaced by the argument at its place, or by the error type where that is NULL. */
+const Type *instantiate_type(Checker *checker, const Type *type, const Type *const *arguments);

@@ -1,0 +1,11 @@
+# Writes OUTPUT, a C file that defines LIBRARY_FILES from each .dflow file in STDLIB.
+file(GLOB paths RELATIVE ${STDLIB} ${STDLIB}/*.dflow)
+set(entries "")
+foreach(path ${paths})
+  file(READ ${STDLIB}/${path} hex HEX)
+  string(LENGTH "${hex}" digits)
+  math(EXPR size "${digits} / 2")
+  string(REGEX REPLACE "(..)" "\\\\x\\1" text "${hex}")
+  string(APPEND entries "    {\"stdlib/${path}\", \"${text}\", ${size}},\n")
+endforeach()
+file(WRITE ${OUTPUT} "#include \"stdlib/library_files.h\"\n\nconst LibraryFile LIBRARY_FILES[] = {\n${entries}    {0},\n};\n")
