@@ -6,7 +6,7 @@
 #include "runtime/formats/line_ends.h"
 #include "runtime/formats/style.h"
 
-enum { MOST_TITLE_LINES = 64, MOST_SAMPLE_LINES = 16, USUAL_DELIMITERS = 4 };
+enum { MOST_TITLE_LINES = 64, MOST_TITLE_BYTES = 64 << 10, MOST_SAMPLE_LINES = 16, USUAL_DELIMITERS = 4 };
 
 typedef struct Survey {
     const df_csv_codec *codec;
@@ -117,8 +117,9 @@ static bool accept_header(Survey *survey, const Header *header, df_csv_layout *l
  * cell, or fewer than the header does, so that rows are never mistaken for one. */
 static bool find_header(Survey *survey, df_csv_layout *layout) {
     Header header, nearest = {0};
-    size_t widest_title = 0;
-    for (int tried = 0; tried < MOST_TITLE_LINES && skip_blank_lines(survey); tried++) {
+    size_t widest_title = 0, title_bytes = 0;
+    for (int tried = 0; tried < MOST_TITLE_LINES && title_bytes < MOST_TITLE_BYTES && skip_blank_lines(survey);
+         tried++) {
         if (!try_header(survey, &header)) return false;
         size_t filled = count_filled(&header.match);
         bool may_be_header = widest_title < filled || (widest_title == 1 && tried == 1);
@@ -126,6 +127,7 @@ static bool find_header(Survey *survey, df_csv_layout *layout) {
             return accept_header(survey, &header, layout);
         if (!tried || (may_be_header && header.match.matched_count > nearest.match.matched_count)) nearest = header;
         if (filled > widest_title) widest_title = filled;
+        title_bytes += survey->record.raw.size;
         pass_record(survey);
     }
     if (survey->needs_more || !nearest.delimiter) return !survey->needs_more;
