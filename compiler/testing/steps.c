@@ -6,8 +6,6 @@
 #include "compiler/emit_c/types.h"
 #include "compiler/testing/bench.h"
 
-enum { MOST_OPERANDS = 2 };
-
 typedef struct TestWriter {
     Emitter *out;
     const Graph *pipeline;
@@ -88,27 +86,27 @@ static bool shows_operands(const IrExpr *test) {
     return (test->kind >= IR_EQUAL && test->kind <= IR_CONTAINS) || test->kind == IR_IS_NULL;
 }
 
+static const IrExpr *variable_as_expr(Emitter *out, const Type *type, const char *name, Span span) {
+    IrLocal *local = DF_NEW(emitter_arena(out), IrLocal);
+    *local = (IrLocal){.name = name, .type = type};
+    emit_bind(out, local, name);
+    IrExpr *expr = DF_NEW(emitter_arena(out), IrExpr);
+    *expr = (IrExpr){.kind = IR_LOCAL, .type = type, .span = span, .local = local};
+    return expr;
+}
+
 /* Computes the operands of `test` into variables, which `described` then lists, and returns the test over those. */
 static const IrExpr *name_operands(Emitter *out, const IrExpr *test, Span use, const char **described) {
     df_arena *arena = emitter_arena(out);
     IrExpr *copy = DF_NEW(arena, IrExpr);
     *copy = (IrExpr){.kind = test->kind, .type = test->type, .span = test->span};
-    const char *names[MOST_OPERANDS], *items = "";
+    const char *items = "";
     for (size_t i = 0; i < test->operands.count; i++) {
         const Type *type = test->operands.items[i]->type;
-        const char *value = emit_expr_at(out, test->operands.items[i], use);
-        names[i] = c_local(out, i ? "right" : "left");
-        emit_line(out, "%s %s = %s;", c_type(out, type), names[i], value);
-        items = c_text(out, "%s%s{%s, &%s}", items, i ? ", " : "", c_descriptor(out, type), names[i]);
-    }
-    /* No local of the graph is in scope between steps, so any ids will do. */
-    for (uint32_t i = 0; i < test->operands.count; i++) {
-        IrLocal *local = DF_NEW(arena, IrLocal);
-        *local = (IrLocal){.name = names[i], .type = test->operands.items[i]->type, .id = i};
-        IrExpr *operand = DF_NEW(arena, IrExpr);
-        *operand = (IrExpr){.kind = IR_LOCAL, .type = local->type, .span = test->span, .local = local};
-        emit_bind(out, local, names[i]);
-        vec_push(arena, &copy->operands, operand);
+        const char *name =
+            emit_variable(out, type, i ? "right" : "left", emit_expr_at(out, test->operands.items[i], use));
+        vec_push(arena, &copy->operands, variable_as_expr(out, type, name, test->span));
+        items = c_text(out, "%s%s{%s, &%s}", items, i ? ", " : "", c_descriptor(out, type), name);
     }
     *described = c_text(out, "(df_described[]){%s}, %zu", items, test->operands.count);
     return copy;
@@ -128,8 +126,7 @@ static size_t emit_check(Emitter *out, const IrExpr *condition, Span step) {
     emit_open(out, is_negated ? "if (%s)" : "if (!(%s))", emit_expr_at(out, test, step));
     emit_line(out, "df_test_refute(df_self, %s, %s, %s);", c_place(out, step),
               c_string(out, span_text(shown), shown.end - shown.start), described);
-    emit_close(out, "");
-    emit_open(out, "else");
+    emit_reopen(out, "else");
     return 1;
 }
 
