@@ -209,6 +209,7 @@ void write_store(const Scope *scope, const IrStatement *statement) {
     Emitter *out = scope->out;
     const IrExpr *place = statement->place;
     Store store = {.scope = *scope, .root = root_of(place)};
+    assert(store.root);
     store.arena = store.root->is_state ? "state_arena" : "&context->arena";
     store.scope.state = store.root->is_state ? store.root : NULL;
     write_indexes(&store, place);

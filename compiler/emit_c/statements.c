@@ -82,7 +82,7 @@ static void write_branch(const Scope *scope, const IrStatement *branch, bool end
     Emitter *out = scope->out;
     Scope inner = scope_inside(scope);
     const char *condition = c_bare(out, write_value(&inner, branch->value));
-    bool joins = emit_mark(out) == above;
+    bool joins = above && emit_mark(out) == above;
     if (joins)
         above->text = c_text(out, "} else if (%s) {", condition);
     else

@@ -57,7 +57,8 @@ static bool has_capital_alias(const Type *record) {
 
 const char *type_label(Emitter *out, const Type *type) {
     const char *label = kinds[type->kind].label;
-    if (type->item) return c_text(out, "%s_%s", label, type_label(out, type->item));
+    if (type->kind == TYPE_OPTIONAL || type_is_collection(type))
+        return c_text(out, "%s_%s", label, type_label(out, type->item));
     if (type->kind != TYPE_RECORD) return label;
     if (has_capital_alias(type)) return type->alias;
     if (type->alias) return c_text(out, "record_%s", type->alias);
@@ -129,7 +130,7 @@ static void define_fields(Emitter *out, const Type *record, const char *name) {
 static void define_descriptor(Emitter *out, const Type *type, const char *name) {
     const char *details = "";
     if (type->kind == TYPE_DECIMAL) details = c_text(out, ", .scale = %d", type->scale);
-    if (type->item)
+    if (type->kind == TYPE_OPTIONAL || type_is_collection(type))
         details = c_text(out, ", .item = %s",
                          c_descriptor(out, type->kind == TYPE_MAP ? type_element(out, type) : type->item));
     if (type->field_count)
