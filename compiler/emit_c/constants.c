@@ -80,15 +80,15 @@ static const char *c_elements_initializer(Emitter *out, const Type *collection, 
 static const char *c_map_initializer(Emitter *out, const Type *type, const df_map *map) {
     Texts slots = {0};
     for (size_t i = 0; i <= map->mask; i++) {
-        df_slot slot = map->slots[i];
+        df_map_slot slot = map->slots[i];
         if (slot.entry) vec_push(out->arena, &slots, c_text(out, "[%zu] = {0x%08x, %u}", i, slot.hash, slot.entry));
     }
     const char *entries = c_elements_initializer(out, type, map->entries);
     const char *name = c_name(out, "slots", type_label(out, type));
     emit_begin_helper(out, name);
-    emit_line(out, "static const df_slot %s[%u] = {%s};", name, map->mask + 1, c_join(out, slots, ", "));
+    emit_line(out, "static const df_map_slot %s[%u] = {%s};", name, map->mask + 1, c_join(out, slots, ", "));
     emit_end(out);
-    return c_text(out, "{%s, (df_slot *)%s, %u}", entries, name, map->mask);
+    return c_text(out, "{%s, (df_map_slot *)%s, %u}", entries, name, map->mask);
 }
 
 static const char *c_record_initializer(Emitter *out, const Type *record, const char *value) {

@@ -20,7 +20,7 @@ static int64_t capacity_for(int64_t count) {
 
 static df_map with_empty_slots(df_arena *arena, df_list entries) {
     size_t slot_count = 2 * (size_t)capacity_for(entries.capacity > entries.count ? entries.capacity : entries.count);
-    return (df_map){entries, DF_NEW_ARRAY(arena, df_slot, slot_count), (uint32_t)(slot_count - 1)};
+    return (df_map){entries, DF_NEW_ARRAY(arena, df_map_slot, slot_count), (uint32_t)(slot_count - 1)};
 }
 
 df_map df_map_copy(df_arena *arena, df_map map, const df_type *entry, int64_t capacity) {
@@ -35,7 +35,7 @@ df_map df_map_of(df_arena *arena, df_list entries, const df_type *entry) {
     df_map map = with_empty_slots(arena, entries);
     for (int64_t i = 0; i < entries.count; i++) {
         uint64_t hash = df_any_hash(key_type(entry), df_list_item(entries, entry, i));
-        df_map_link(&map, (df_slot){(uint32_t)hash, (uint32_t)i + 1});
+        df_map_link(&map, (df_map_slot){(uint32_t)hash, (uint32_t)i + 1});
     }
     return map;
 }
@@ -59,7 +59,7 @@ void *df_map_put(df_arena *arena, df_map *map, const df_type *entry, const void 
     return found ? found : memcpy(df_map_add(arena, map, entry, probe.hash), key, key_type(entry)->size);
 }
 
-static df_slot *slot_of(const df_map *map, const df_type *entry, const void *key) {
+static df_map_slot *slot_of(const df_map *map, const df_type *entry, const void *key) {
     df_probe probe;
     return find(map, entry, key, &probe) ? &map->slots[(probe.next - 1) & map->mask] : NULL;
 }
@@ -71,13 +71,13 @@ static void empty_slot(df_map *map, uint32_t gap) {
         map->slots[gap] = map->slots[at];
         gap = at;
     }
-    map->slots[gap] = (df_slot){0};
+    map->slots[gap] = (df_map_slot){0};
 }
 
 void df_map_remove(df_arena *arena, df_map *map, const df_type *entry, const void *key) {
     if (!map->entries.capacity && !df_map_find(*map, entry, key)) return;
     df_map_own(arena, map, entry);
-    df_slot *slot = slot_of(map, entry, key);
+    df_map_slot *slot = slot_of(map, entry, key);
     if (!slot) return;
 
     /* The last entry fills the hole. */

@@ -7,15 +7,15 @@
 
 #include <dflow/list.h>
 
-typedef struct df_slot {
+typedef struct df_map_slot {
     uint32_t hash;  /* The low half, so growing and removing never hash a key again. */
     uint32_t entry; /* From 1; 0 in an empty slot. */
-} df_slot;
+} df_map_slot;
 
 typedef struct df_map {
     df_list entries;
-    df_slot *slots; /* At most half are in use. NULL only if there are no entries. */
-    uint32_t mask;  /* The number of slots, less 1. */
+    df_map_slot *slots; /* At most half are in use. NULL only if there are no entries. */
+    uint32_t mask;      /* The number of slots, less 1. */
 } df_map;
 
 /* A walk over the entries whose keys may have one hash. */
@@ -28,7 +28,7 @@ DF_INLINE df_probe df_probe_for(uint64_t hash) { return (df_probe){(uint32_t)has
 
 DF_INLINE bool df_map_next(const df_map *map, df_probe *probe) {
     if (DF_UNLIKELY(!map->slots)) return false;
-    for (df_slot slot; (slot = map->slots[probe->next++ & map->mask]).entry;) {
+    for (df_map_slot slot; (slot = map->slots[probe->next++ & map->mask]).entry;) {
         probe->index = slot.entry - 1;
         if (slot.hash == probe->hash) return true;
     }
@@ -43,7 +43,7 @@ DF_INLINE void df_map_own(df_arena *arena, df_map *map, const df_type *entry) {
     if (DF_UNLIKELY(!map->entries.capacity)) *map = df_map_copy(arena, *map, entry, map->entries.count);
 }
 
-DF_INLINE void df_map_link(df_map *map, df_slot slot) {
+DF_INLINE void df_map_link(df_map *map, df_map_slot slot) {
     uint32_t at = slot.hash & map->mask;
     while (map->slots[at].entry) at = (at + 1) & map->mask;
     map->slots[at] = slot;
@@ -54,7 +54,7 @@ DF_INLINE void *df_map_add(df_arena *arena, df_map *map, const df_type *entry, u
     if (DF_UNLIKELY(map->entries.count >= map->entries.capacity))
         *map = df_map_copy(arena, *map, entry, map->entries.count + 1);
     int64_t index = map->entries.count++;
-    df_map_link(map, (df_slot){(uint32_t)hash, (uint32_t)index + 1});
+    df_map_link(map, (df_map_slot){(uint32_t)hash, (uint32_t)index + 1});
     return df_list_item(map->entries, entry, index);
 }
 
