@@ -5,6 +5,8 @@
 
 #include <dflow/any.h>
 
+enum { LONGEST_RANGE = 100000000 };
+
 static bool has_collections(const df_type *type) {
     if (type->kind == DF_OPTIONAL) return has_collections(type->item);
     for (size_t i = 0; i < type->field_count; i++)
@@ -27,6 +29,16 @@ void df_list_append(df_arena *arena, df_list *list, const df_type *item, df_list
     if (count > list->capacity) *list = df_list_copy(arena, *list, item, count + list->count);
     memcpy(df_list_item(*list, item, list->count), more.items, item->size * (size_t)more.count);
     list->count = count;
+}
+
+bool df_list_range(df_context *context, int64_t from, int64_t to, df_list *range) {
+    uint64_t count = to > from ? (uint64_t)to - (uint64_t)from : 0;
+    if (count > LONGEST_RANGE)
+        return df_fault(context, "range(%" PRId64 ", %" PRId64 ") has more than %d items", from, to, LONGEST_RANGE);
+    int64_t *items = df_arena_allocate(&context->arena, count * sizeof *items);
+    for (uint64_t i = 0; i < count; i++) items[i] = from + (int64_t)i;
+    *range = (df_list){.items = items, .count = (int64_t)count};
+    return true;
 }
 
 void df_fault_index(df_context *context, int64_t index, int64_t count) {

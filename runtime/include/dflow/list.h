@@ -38,6 +38,9 @@ DF_INLINE void *df_list_push(df_arena *arena, df_list *list, const df_type *item
 
 void df_list_append(df_arena *arena, df_list *list, const df_type *item, df_list more);
 
+/* `range(from, to)`, which faults rather than make more than 100,000,000 ints. */
+bool df_list_range(df_context *context, int64_t from, int64_t to, df_list *range);
+
 DF_COLD void df_fault_index(df_context *context, int64_t index, int64_t count);
 
 /* Faults unless the list has that index. */
