@@ -8,7 +8,6 @@
 enum { MOST_DOUBTED_LINES = 32 };
 
 static bool configure_delimiter(df_csv_codec *codec, df_arena *arena, df_str text, df_status *status) {
-    if (df_str_equal(text, DF_STR("\\t"))) text = DF_STR("\t"); /* As it is typed in a shell. */
     char delimiter = text.data[0];
     if (text.size != 1 || delimiter == '"' || delimiter == '\0' || df_is_line_end(delimiter))
         return df_fail(status, DF_BAD_USAGE,
