@@ -1,0 +1,49 @@
+/* An editor checks half-typed files all day, so every prefix of a pipeline has to give findings and never a crash. */
+
+#include "compiler/cli/front_end.h"
+#include "compiler/report/report.h"
+#include "tests/unit/unit.h"
+
+/* Returns how many findings the first `size` bytes give. */
+static size_t check_prefix(const SourceFile *whole, size_t size) {
+    static df_arena arena;
+    df_arena_reset(&arena);
+    Diags diags = {.arena = &arena};
+    front_end_check(&(FrontEnd){&arena, PURPOSE_BUILD, 0, &diags},
+                    source_from_text(&arena, whole->path, whole->text, size));
+    vec_each (diag, diags.found) {
+        Span span = (*diag)->span;
+        if (span.start > span.end || span.end > span.file->size)
+            fail_msg("%s cut at %zu: a bad span", whole->path, size);
+    }
+    df_buffer out = {0};
+    report_text(&out, &diags, false);
+    df_buffer_free(&out);
+    return diags.found.count;
+}
+
+static void cut_everywhere(const char *folder) {
+    df_arena arena = {0};
+    Words files = {0};
+    assert_int_equal(front_end_find_files(&arena, (Words){&folder, 1, 1}, &files), DF_OK);
+    vec_each (path, files) {
+        const SourceFile *whole = source_load(&arena, *path);
+        assert_non_null(whole);
+        size_t findings = 0;
+        for (size_t size = 0; size <= whole->size; size++) findings += check_prefix(whole, size);
+        assert_true(findings > 0);
+    }
+    df_arena_free(&arena);
+}
+
+static void survives_every_cut_of_the_rules_cases(void **state) {
+    (void)state;
+    cut_everywhere("../../language/rules");
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(survives_every_cut_of_the_rules_cases),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
