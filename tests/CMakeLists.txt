@@ -60,3 +60,11 @@ foreach(suite ${suites})
   string(REGEX REPLACE "^test_" "cli/" name ${module})
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/cli ${Python3_EXECUTABLE} -B -m unittest ${module})
 endforeach()
+
+# A job may include any of the runtime's headers with any other, so no two may use one name.
+file(GLOB headers CONFIGURE_DEPENDS ${root}/runtime/include/dflow/*.h)
+list(TRANSFORM headers PREPEND "-include")
+if(NOT DFLOW_SANITIZE)
+  dflow_test(headers ${root} ${CMAKE_C_COMPILER} -std=gnu11 -Wall -Wextra -Werror -fsyntax-only -Iruntime/include
+             ${headers} -x c /dev/null)
+endif()
