@@ -53,7 +53,7 @@ const char *emit_combine(Program *program, const Step *step) {
     emit_context(out);
     emit_line(out, "df_combiner *%s = stage->outputs[%u].combiner;", combiner, step->edge->output);
     emit_if_used(out, "state_arena", c_text(out, "df_arena *state_arena = &%s->arena;", combiner));
-    emit_line(out, "%s key = %s;", c_type(out, key_type), key.body ? emit_lambda(out, key, "row") : "{0}");
+    emit_line(out, "%s key = %s;", c_type(out, key_type), key.body ? emit_lambda(out, key, "row") : "{}");
     emit_line(out, "uint64_t hash = %s;", c_hash(out, key_type, "key"));
     emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
               aggregation->window_start ? "range" : "DF_NO_WINDOW");

@@ -41,7 +41,7 @@ static void emit_read_row(Emitter *out, const Stage *stage, bool uses_stamp) {
     if (stage->stamp)
         emit_line(out, "%sdf_get_stamp(cursor, %s);", uses_stamp ? "df_stamp stamp = " : "",
                   c_stamp_parts(out, stage->stamp));
-    emit_line(out, "%s row = {0};", c_type(out, stage->row));
+    emit_line(out, "%s row = {};", c_type(out, stage->row));
     emit_get(out, stage->row, "cursor", "row");
 }
 
