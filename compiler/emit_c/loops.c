@@ -41,7 +41,7 @@ static void emit_read_row(Emitter *out, const Stage *stage, bool uses_stamp) {
     if (stage->stamp)
         emit_line(out, "%sdf_get_stamp(cursor, %s);", uses_stamp ? "df_stamp stamp = " : "",
                   c_stamp_parts(out, stage->stamp));
-    emit_line(out, "%s row = {};", c_type(out, stage->row));
+    emit_line(out, "%s row;", c_type(out, stage->row));
     emit_get(out, stage->row, "cursor", "row");
 }
 
@@ -69,6 +69,7 @@ static void emit_sort_item(Emitter *out, const Stage *stage, SortNames names) {
 
     emit_begin(out);
     emit_open(out, "static bool %s(df_stage *stage, df_cursor *cursor, void *output)", names.read);
+    emit_declared(out, "stage");
     emit_context(out);
     emit_read_row(out, stage, false);
     emit_line(out, "*(%s *)output = (%s){%s, row};", names.item, names.item, emit_lambda(out, key, "row"));
