@@ -5,7 +5,7 @@
 #include "compiler/emit_c/types.h"
 
 /* Each inline parser costs compile time, so the fields of a very wide row beyond this many share one call. */
-enum { MOST_INLINE_PARSERS = 24 };
+enum { MOST_INLINE_PARSERS = 64 };
 
 typedef struct Converter {
     Emitter *out;

@@ -13,6 +13,7 @@ typedef struct Decoder {
     const df_kernels *kernels;
     df_csv_record record;
     df_buffer trimmed;
+    int64_t *numbers;
 
     /* For the current chunk. */
     const df_csv_layout *layout;
@@ -27,6 +28,7 @@ void *df_csv_new_decoder(const void *codec) {
     Decoder *decoder = df_allocate(sizeof *decoder);
     decoder->codec = codec;
     decoder->kernels = df_choose_kernels();
+    decoder->numbers = df_allocate((decoder->codec->field_count + 1) * DF_RUN_RECORDS * sizeof(int64_t));
     return decoder;
 }
 
@@ -34,6 +36,7 @@ void df_csv_free_decoder(void *memory) {
     Decoder *decoder = memory;
     df_buffer_free(&decoder->record.storage);
     df_buffer_free(&decoder->trimmed);
+    df_free(decoder->numbers);
     df_free(decoder);
 }
 
@@ -154,18 +157,25 @@ static void convert_run(Decoder *decoder, df_csv_piece *piece, size_t count) {
                           .places = decoder->layout->columns,
                           .stride = decoder->layout->column_count,
                           .remaining = count,
+                          .numbers = decoder->numbers,
                           .style = &decoder->layout->style,
                           .read = read_cell,
                           .decoder = decoder};
     df_csv_trim_cells(decoder->codec, decoder->layout, piece, &records, &decoder->trimmed);
+    for (size_t i = 0; i < decoder->codec->field_count; i++)
+        df_parse_ahead(decoder->kernels, &records, i, decoder->codec->fields[i].type, decoder->numbers);
     for (; records.remaining && !decoder->progress.stopped; df_next_record(&records)) {
         size_t remaining = decoder->convert(records, df_progress_reserve(&decoder->progress, records.remaining));
         add_rows(decoder, piece, records.remaining - remaining);
         if (!remaining) return;
-        records.bounds += (records.remaining - remaining) * records.stride;
-        records.remaining = remaining;
+        while (records.remaining > remaining) df_next_record(&records);
         read_irregular(decoder, piece);
     }
+}
+
+static void convert_regular(Decoder *decoder, df_csv_piece *piece, size_t count) {
+    for (size_t done = 0; done < count && !decoder->progress.stopped; done += DF_RUN_RECORDS)
+        convert_run(decoder, piece, count - done < DF_RUN_RECORDS ? count - done : DF_RUN_RECORDS);
 }
 
 /* For a record with all its cells, whose bounds are `before` and `end`. */
@@ -221,11 +231,12 @@ static void read_piece(Decoder *decoder) {
         return;
     }
     bool is_utf8 = piece.found.is_ascii || decoder->kernels->is_utf8((df_str){piece.text, *piece.last_bound});
-    if (is_utf8 && is_all_regular(&piece, stride, delimiter)) convert_run(decoder, &piece, piece.found.line_end_count);
+    if (is_utf8 && is_all_regular(&piece, stride, delimiter))
+        convert_regular(decoder, &piece, piece.found.line_end_count);
     while (piece.bounds != piece.last_bound && !decoder->progress.stopped) {
         size_t count = is_utf8 ? count_regular(&piece, stride, delimiter) : 0;
         if (count)
-            convert_run(decoder, &piece, count);
+            convert_regular(decoder, &piece, count);
         else
             read_irregular(decoder, &piece);
     }

@@ -8,6 +8,7 @@
 #include "runtime/formats/scan/scan.h"
 #include "runtime/formats/style.h"
 
+/* Few enough that their text and cells stay in the nearest cache. */
 enum { RUN_RECORDS = 64 };
 
 typedef struct Decoder {
@@ -18,6 +19,7 @@ typedef struct Decoder {
     df_shapes *shapes;
     size_t stride;
     uint32_t *places, *bounds; /* The bounds are zero between runs. */
+    int64_t *numbers;
     df_buffer string_stops;
 
     /* For the current chunk. */
@@ -51,6 +53,7 @@ static void *new_decoder(const void *codec) {
     size_t cell_count = df_shapes_cell_count(decoder->shapes) + 1;
     decoder->stride = 2 * cell_count;
     decoder->bounds = df_allocate(RUN_RECORDS * decoder->stride * sizeof(uint32_t));
+    decoder->numbers = df_allocate(cell_count * DF_RUN_RECORDS * sizeof(int64_t));
     decoder->places = df_allocate(cell_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < cell_count; i++) decoder->places[i] = 2 * i;
     return decoder;
@@ -61,6 +64,7 @@ static void free_decoder(void *memory) {
     if (decoder->shapes) df_shapes_free(decoder->shapes);
     df_free(decoder->places);
     df_free(decoder->bounds);
+    df_free(decoder->numbers);
     df_buffer_free(&decoder->string_stops);
     df_free(decoder);
 }
@@ -155,14 +159,19 @@ static bool read_cell(void *memory, size_t number, df_str cell, void *field) {
 static void convert_run(Decoder *decoder, const Run *run, df_convert_function *convert) {
     df_progress *progress = &decoder->progress;
     df_records records = {.text = decoder->text.start,
+                          .bounds = decoder->bounds,
                           .places = decoder->places,
                           .stride = decoder->stride,
+                          .remaining = run->count,
                           .missing_size = DF_CELL_ABSENT,
                           .style = &decoder->codec->style,
                           .read = read_cell,
                           .decoder = decoder};
+    for (size_t cell = 0; cell < df_shapes_cell_count(decoder->shapes); cell++)
+        df_parse_ahead(decoder->kernels, &records, cell, df_shapes_cell_type(decoder->shapes, cell), decoder->numbers);
     for (size_t done = 0; done < run->count && !progress->stopped; done++) {
         records.bounds = decoder->bounds + done * decoder->stride;
+        records.numbers = decoder->numbers + done;
         records.remaining = run->count - done;
         size_t count = records.remaining - convert(records, df_progress_reserve(progress, records.remaining));
         memcpy(df_progress_add_rows(progress, count), &run->lines[done], count * sizeof(uint32_t));

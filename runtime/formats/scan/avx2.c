@@ -2,10 +2,10 @@
 
 #ifdef __x86_64__
 
-#include <immintrin.h>
 #include <string.h>
 
-#define SCAN_TARGET __attribute__((target("avx2,bmi,bmi2,pclmul,popcnt")))
+#include "runtime/formats/scan/avx2.h"
+
 #define NIBBLE_TABLE(...) _mm256_broadcastsi128_si256(_mm_setr_epi8(__VA_ARGS__))
 
 typedef struct Block {
@@ -133,7 +133,7 @@ static SCAN_TARGET bool is_utf8(df_str text) {
 }
 
 const df_kernels *df_avx2_kernels(void) {
-    static const df_kernels kernels = {find_separators, mark_string_stops, is_utf8};
+    static const df_kernels kernels = {find_separators, mark_string_stops, is_utf8, df_avx2_parse_numbers};
     bool supported =
         __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2") && __builtin_cpu_supports("pclmul");
     return supported ? &kernels : NULL;

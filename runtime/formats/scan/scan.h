@@ -1,8 +1,8 @@
-/* The loops that look at every byte of the input, 64 at a time. There are two sets with the same results: one for
+/* The loops that look at every byte of the input, or at every number. There are two sets: one for
  * processors with AVX2 and one for the rest. All may read DF_PADDING bytes past the text. */
 #pragma once
 
-#include <dflow/value.h>
+#include <dflow/codec.h>
 
 enum { DF_SCAN_BLOCK = 64 };
 
@@ -16,6 +16,13 @@ typedef struct df_separators {
     bool is_ascii; /* It may be false for what follows the text. */
 } df_separators;
 
+/* One cell of each record in a run, with bounds as in dflow/codec.h. */
+typedef struct df_column {
+    const char *text;
+    const uint32_t *bounds;
+    size_t stride, count;
+} df_column;
+
 typedef struct df_kernels {
     /* The text starts a record. If it ends in CR, the byte after it must be the input's. With `quoting`, the scan
      * stops at a quote that neither opens a cell, nor closes one, nor is doubled. */
@@ -24,6 +31,8 @@ typedef struct df_kernels {
      * string, and for the bytes past the end. Writes `text.size / 64 + 3` words. Returns `is_ascii`, as above. */
     bool (*mark_string_stops)(df_str text, uint64_t *bits);
     bool (*is_utf8)(df_str text);
+    /* For an int, a float or a decimal, as in df_records. It may give DF_NO_NUMBER for any cell. */
+    void (*parse_numbers)(df_column column, const df_type *type, bool decimal_comma, int64_t *numbers);
 } df_kernels;
 
 /* The fastest that the processor can run, or the portable one where the environment has DFLOW_PORTABLE=1. */
@@ -32,3 +41,7 @@ const df_kernels *df_choose_kernels(void);
 extern const df_kernels df_portable_kernels;
 /* NULL if the processor cannot run it. */
 const df_kernels *df_avx2_kernels(void);
+
+/* Fills the numbers of one cell of the records, if its type has any. `numbers` is the storage of `records->numbers`. */
+void df_parse_ahead(const df_kernels *kernels, const df_records *records, size_t cell, const df_type *type,
+                    int64_t *numbers);

@@ -1,8 +1,9 @@
 /* What generated decoders and encoders are made of.
  *
- * A format finds the cells of a run of records. Generated code converts them into rows, and stops at a record that it
- * cannot convert; the format reads that one from the description of the row type, which is where the full rules and
- * the messages are. Nothing here accepts what those rules would refuse or read differently. */
+ * A format finds the cells of a run of records, and parses the plainest numbers. Generated code converts them into
+ * rows, and stops at a record that it cannot convert; the format reads that one from the description of the row type,
+ * which is where the full rules and the messages are. Nothing here accepts what those rules would refuse or read
+ * differently. */
 #pragma once
 
 #include <dflow/format.h>
@@ -24,6 +25,10 @@ typedef struct df_style {
 #define DF_CELL_OBJECT (UINT32_MAX - 1) /* A JSON object whose members have cells of their own. */
 #define DF_CELL_ODD (UINT32_C(1) << 31) /* Its text does not stand for itself, so only `read` may take it. */
 
+/* Numbers are parsed ahead, a column of a run at a time, where they are spelled in the usual way. */
+enum { DF_RUN_RECORDS = 248 };
+#define DF_NO_NUMBER INT64_MIN
+
 /* Cells are numbered by the row type's fields in written order. In JSON, the fields of a nested record, optional or
  * not, follow the cell of that record. */
 typedef struct df_records {
@@ -32,6 +37,8 @@ typedef struct df_records {
     const uint32_t *places; /* Where each cell is among them. */
     size_t stride;          /* From one record's bounds to the next's. */
     size_t remaining;
+    /* The current record's, DF_RUN_RECORDS apart: an int, a float's bits, a decimal's digits or milliseconds. */
+    const int64_t *numbers;
     uint32_t missing_size; /* Of a cell that is null for an optional field. */
     const df_style *style;
     /* Reads a cell by the full rules, into its whole field. */
@@ -49,6 +56,7 @@ void df_json_decode(void *decoder, const void *layout, df_chunk *chunk, df_conve
 
 DF_INLINE void df_next_record(df_records *records) {
     records->bounds += records->stride;
+    records->numbers++;
     records->remaining--;
 }
 
@@ -87,16 +95,27 @@ DF_INLINE bool df_take_bool(const df_records *records, size_t number, bool *valu
     return DF_TAKE(records, number, value, df_parse_bool(cell, value));
 }
 
+DF_INLINE int64_t df_cell_number(const df_records *records, size_t number) {
+    return records->numbers[number * DF_RUN_RECORDS];
+}
+
 DF_INLINE bool df_take_int(const df_records *records, size_t number, int64_t *value) {
-    return DF_TAKE(records, number, value, df_parse_int(cell, value));
+    *value = df_cell_number(records, number);
+    return DF_LIKELY(*value != DF_NO_NUMBER) || DF_TAKE(records, number, value, df_parse_any_int(cell, value));
 }
 
 DF_INLINE bool df_take_float(const df_records *records, size_t number, double *value) {
-    return DF_TAKE(records, number, value, df_parse_float(cell, records->style->decimal_comma, value));
+    int64_t bits = df_cell_number(records, number);
+    __builtin_memcpy(value, &bits, sizeof bits);
+    return DF_LIKELY(bits != DF_NO_NUMBER) ||
+           DF_TAKE(records, number, value, df_parse_any_float(cell, records->style->decimal_comma, value));
 }
 
 DF_INLINE bool df_take_decimal(const df_records *records, size_t number, df_decimal *value, int scale) {
-    return DF_TAKE(records, number, value, df_parse_decimal(cell, scale, records->style->decimal_comma, value));
+    int64_t digits = df_cell_number(records, number);
+    *value = digits;
+    return DF_LIKELY(digits != DF_NO_NUMBER) ||
+           DF_TAKE(records, number, value, df_parse_any_decimal(cell, scale, records->style->decimal_comma, value));
 }
 
 DF_INLINE bool df_take_duration(const df_records *records, size_t number, int64_t *value) {
@@ -105,11 +124,14 @@ DF_INLINE bool df_take_duration(const df_records *records, size_t number, int64_
 
 DF_INLINE df_text_problem df_parse_styled_timestamp(df_str text, const df_style *style, int64_t *value) {
     if (style->time_format) return df_time_format_parse(style->time_format, style->zone, text, value);
-    return df_parse_timestamp(text, style->zone, value);
+    return df_parse_any_timestamp(text, style->zone, value);
 }
 
 DF_INLINE bool df_take_timestamp(const df_records *records, size_t number, int64_t *value) {
-    return DF_TAKE(records, number, value, df_parse_styled_timestamp(cell, records->style, value));
+    uint64_t milliseconds = (uint64_t)df_cell_number(records, number);
+    *value = (int64_t)(milliseconds * DF_MILLISECOND);
+    return milliseconds < df_power_of_ten(14) /* Well inside the years that may be read. */ ||
+           DF_TAKE(records, number, value, df_parse_styled_timestamp(cell, records->style, value));
 }
 
 /* Encoders reserve room for a whole row, then write as print.h does. A string needs DF_PRINT_ROOM, and this much for

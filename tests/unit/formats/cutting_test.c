@@ -89,6 +89,7 @@ static void write_json_array(df_buffer *text, uint64_t *seed, size_t record_coun
 static void csv_agrees(void **state) {
     (void)state;
     assert_agreement(&(Reader){&df_format_csv, "{s:s,n:i?,f:f?}", {{0}}}, write_csv);
+    assert_agreement(&(Reader){&df_format_csv, "{n:t?,f:d?}", {{0}}}, write_csv);
     assert_agreement(&(Reader){&df_format_csv, "{n:s?,x:y,f:s,s:s?}", {flag_setting("header", false)}}, write_csv);
 }
 

@@ -97,12 +97,42 @@ static void both_judge_utf8_alike(void **state) {
     }
 }
 
+/* The AVX2 kernel may give up on a cell, but it never reads one otherwise, and it does read the usual ones. */
+static void both_parse_numbers_alike(void **state) {
+    (void)state;
+    enum { CELLS = 64 };
+    static const df_type types[] = {
+        {.kind = DF_INT}, {.kind = DF_FLOAT}, {.kind = DF_DECIMAL, .scale = 2}, {.kind = DF_DECIMAL, .scale = 9}};
+    const df_kernels *avx2 = avx2_or_skip();
+    size_t parsed_count = 0;
+    for (uint64_t round = 0, seed = 0; round < ROUNDS / 4; round++) {
+        char text[CELLS * 20 + DF_PADDING] = {0}, *end = text;
+        uint32_t bounds[CELLS + 1] = {UINT32_MAX};
+        for (size_t i = 0; i < CELLS; i++) {
+            for (uint32_t size = random_below(&seed, round % 3 ? 10 : 19); size--;)
+                *end++ = "0123456789-.,-.+e /:"[random_below(&seed, random_below(&seed, 3) ? 10 : 20)];
+            bounds[i + 1] = (uint32_t)(end++ - text);
+        }
+        int64_t expected[CELLS], found[CELLS];
+        df_column column = {text, bounds, 1, CELLS};
+        df_portable_kernels.parse_numbers(column, &types[round % 4], round / 4 % 2, expected);
+        avx2->parse_numbers(column, &types[round % 4], round / 4 % 2, found);
+        for (size_t i = 0; i < CELLS; i++) {
+            if (found[i] == DF_NO_NUMBER) continue;
+            assert_int_equal(found[i], expected[i]);
+            parsed_count++;
+        }
+    }
+    assert_true(parsed_count > ROUNDS / 4 * CELLS / 5);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separators_skip_quoted_text_and_stop_at_a_stray_quote),
         cmocka_unit_test(both_find_the_same_separators),
         cmocka_unit_test(both_mark_every_string_stop),
         cmocka_unit_test(both_judge_utf8_alike),
+        cmocka_unit_test(both_parse_numbers_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
