@@ -68,3 +68,9 @@ if(NOT DFLOW_SANITIZE)
   dflow_test(headers ${root} ${CMAKE_C_COMPILER} -std=gnu11 -Wall -Wextra -Werror -fsyntax-only -Iruntime/include
              ${headers} -x c /dev/null)
 endif()
+
+# A few random programs. generated/agreement.py takes --programs for more.
+add_executable(fold_constants generated/fold_constants.c)
+target_link_libraries(fold_constants dflow_compiler)
+dflow_test(generated/agreement ${root} ${Python3_EXECUTABLE} -B tests/generated/agreement.py $<TARGET_FILE:dflow>
+           $<TARGET_FILE:fold_constants>)

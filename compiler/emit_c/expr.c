@@ -3,8 +3,8 @@
 #include <assert.h>
 #include <string.h>
 
-/* An operand that is longer than this gets a variable of its own. */
-enum { LONGEST_OPERAND = 160 };
+/* A longer operand gets a variable of its own, and a longer check gets braces. */
+enum { LONGEST_OPERAND = 160, LONGEST_CHECK = 100 };
 
 void scope_enter(Scope *scope, Span span) {
     if (span.file && !span.file->is_library) scope->place = span;
@@ -62,10 +62,13 @@ void write_check(const Scope *scope, const char *call) {
     const char *jump = scope->place.file && !is_caught
                            ? c_text(out, "DF_FAULT_AT(context, %s)", c_place(out, scope->place))
                            : c_text(out, "goto %s", scope->fault->name);
-    if (call)
+    if (call && strlen(call) + strlen(jump) <= LONGEST_CHECK) {
         emit_line(out, "if (!%s) %s;", call, jump);
-    else
-        emit_line(out, "%s;", jump);
+        return;
+    }
+    if (call) emit_open(out, "if (!%s)", call);
+    emit_line(out, "%s;", jump);
+    if (call) emit_close(out, "");
 }
 
 bool emit_fault_label(Emitter *out) {
@@ -79,6 +82,10 @@ const char *c_some(Emitter *out, const Type *optional, const char *value) {
 
 const char *c_null(Emitter *out, const Type *optional) {
     return c_text(out, "(%s){.present = false}", c_type(out, optional));
+}
+
+const char *c_zero(Emitter *out, const Type *type) {
+    return type->kind < TYPE_OPTIONAL && !type_is_text(type) ? "0" : c_text(out, "(%s){}", c_type(out, type));
 }
 
 const char *c_join(Emitter *out, Texts parts, const char *separator) {
@@ -163,8 +170,7 @@ static const char *write_fault(const Scope *scope, const IrExpr *expr) {
     Emitter *out = scope->out;
     emit_line(out, "df_fault_text(context, %s);", write_operand(scope, expr, 0));
     write_check(scope, NULL);
-    bool is_number = expr->type->kind < TYPE_OPTIONAL && !type_is_text(expr->type);
-    return is_number ? "0" : c_text(out, "(%s){}", c_type(out, expr->type));
+    return c_zero(out, expr->type);
 }
 
 static const char *write_length(const Scope *scope, const IrExpr *expr) {

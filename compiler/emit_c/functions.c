@@ -23,10 +23,10 @@ static Block write_body(Emitter *out, const IrExpr *body) {
 }
 
 /* From the last to the first, since two may share a mark. */
-static void write_returns(Emitter *out, const Block *block, const char *type, const char *result) {
+static void write_returns(Emitter *out, const Block *block, const Type *type, const char *result) {
     for (size_t i = block->returns.count; i--;) {
         Return exit = block->returns.items[i];
-        const char *value = exit.value ? exit.value : c_text(out, "(%s){}", type);
+        const char *value = exit.value ? exit.value : c_zero(out, type);
         emit_seek(out, exit.mark);
         if (result) emit_line(out, "*%s = %s;", result, value);
         emit_line(out, "return %s;", result ? "true" : value);
@@ -47,7 +47,6 @@ static void write_head(Emitter *out, const IrFunction *function, Callee callee, 
     emit_open(out, "static inline %s %s(%s)", result ? "bool" : type, callee.name,
               parameters.count ? c_join(out, parameters, ", ") : "void");
     vec_each (local, function->parameters) emit_declared(out, binding_of(out, *local)->place);
-    if (result) emit_declared(out, result);
 }
 
 static Callee define_function(Emitter *out, const IrFunction *function) {
@@ -56,11 +55,15 @@ static Callee define_function(Emitter *out, const IrFunction *function) {
     vec_each (local, function->parameters) emit_bind(out, *local, c_local(out, (*local)->name));
     Block block = write_body(out, function->body);
     callee.faults = emit_fault_label(out);
-    if (callee.faults) emit_line(out, "return false;");
+    const char *result = callee.faults ? c_local(out, "result") : NULL;
+    if (callee.faults) {
+        /* No caller reads this, but a C compiler cannot always tell, and would warn. */
+        emit_line(out, "*%s = %s;", result, c_zero(out, function->result));
+        emit_line(out, "return false;");
+    }
     emit_close(out, "");
 
-    const char *result = callee.faults ? c_local(out, "result") : NULL;
-    write_returns(out, &block, c_type(out, function->result), result);
+    write_returns(out, &block, function->result, result);
     Table mentioned = {0};
     collect_mentions(out->arena, out->current, &mentioned);
     callee.takes_context = table_find_name(&mentioned, "context");

@@ -71,6 +71,8 @@ const char *declare_result(const Scope *scope, const Type *type, const char *nam
 void write_check(const Scope *scope, const char *call);
 const char *c_some(Emitter *out, const Type *optional, const char *value);
 const char *c_null(Emitter *out, const Type *optional);
+/* Stands for a value that is never read, or for one of the type `{}`. */
+const char *c_zero(Emitter *out, const Type *type);
 /* The parts with `separator` between them. */
 typedef Vec(const char *) Texts;
 const char *c_join(Emitter *out, Texts parts, const char *separator);

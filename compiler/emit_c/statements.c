@@ -131,7 +131,7 @@ const char *write_block(const Scope *scope, const IrExpr *expr) {
     Block block = {.depth = scope->block ? scope->block->depth + 1 : 1, .shares_from = scope->shares_from};
     if (!gives_nothing) block.result = declare_result(scope, expr->type, "outcome", NULL);
     write_inline_block(scope, block, expr);
-    return gives_nothing ? c_text(scope->out, "(%s){}", c_type(scope->out, expr->type)) : block.result;
+    return gives_nothing ? c_zero(scope->out, expr->type) : block.result;
 }
 
 void emit_block_at(Emitter *out, const IrExpr *block, Span use) {
