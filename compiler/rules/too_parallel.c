@@ -15,7 +15,7 @@ static void check_count(const Review *review, const IrExpr *parallelism, Span sp
 
 void rule_too_parallel(const Review *review) {
     const IrExpr *for_job = builtin_argument(&review->graph->job, "parallelism");
-    if (for_job) check_count(review, for_job, review->graph->job.span);
+    if (for_job) check_count(review, for_job, for_job->span);
     vec_each (node, review->graph->nodes) {
         if (!node_has_one_instance(*node)) check_count(review, (*node)->parallelism, (*node)->parallelism_span);
     }

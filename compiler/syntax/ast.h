@@ -274,3 +274,6 @@ typedef struct AstFile {
     Vec(Span) comments; /* All of them, in order, each without its line end. */
     bool is_abandoned;  /* It went past a limit, which was reported. It has no declarations, so any name may be its. */
 } AstFile;
+
+/* The declaration whose span holds that byte, or NULL. */
+const AstDeclaration *ast_declaration_at(const AstFile *file, uint32_t offset);

@@ -103,6 +103,7 @@ size_t outline_body(const Tokens *tokens, size_t start, size_t end) {
     if (kind != AST_FUNCTION && kind != AST_AGGREGATOR && kind != AST_OPERATOR && kind != AST_TEST) return 0;
     for (size_t at = keyword; at < end; at = step(tokens, at)) {
         if (tokens->items[at].closer == end - 1) return at;
+        if (tokens->items[at].kind == TOKEN_OPEN_BRACE && !tokens->items[at].closer) break; /* No pair is sure. */
     }
     return 0;
 }

@@ -22,10 +22,10 @@ static size_t check_prefix(const SourceFile *whole, size_t size) {
     return diags.found.count;
 }
 
-static void cut_everywhere(const char *folder) {
+static void cut_everywhere(const char *place) {
     df_arena arena = {0};
     Words files = {0};
-    assert_int_equal(front_end_find_files(&arena, (Words){&folder, 1, 1}, &files), DF_OK);
+    assert_int_equal(front_end_find_files(&arena, WORDS(place), &files), DF_OK);
     vec_each (path, files) {
         const SourceFile *whole = source_load(&arena, *path);
         assert_non_null(whole);
@@ -36,14 +36,21 @@ static void cut_everywhere(const char *folder) {
     df_arena_free(&arena);
 }
 
-static void survives_every_cut_of_the_rules_cases(void **state) {
+static void survives_every_cut_of_the_examples(void **state) {
     (void)state;
-    cut_everywhere("../../language/rules");
+    cut_everywhere("../../../examples");
+}
+
+static void survives_every_cut_of_operators_and_attributes(void **state) {
+    (void)state;
+    cut_everywhere("../../language/rules/unbounded-state.dflow");
+    cut_everywhere("../../language/rules/allow.dflow");
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(survives_every_cut_of_the_rules_cases),
+        cmocka_unit_test(survives_every_cut_of_the_examples),
+        cmocka_unit_test(survives_every_cut_of_operators_and_attributes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -69,6 +69,7 @@ static void finds_each_mistake_in_a_body(void **state) {
     assert_recovers("fn f() {\n  let a = * 1\n  let b = 2\n  if a = b { }\n  return a +\n}\nlet c = 3", "f! c @2@4@6");
     assert_recovers("fn f() {\n  let a = g(1\n  let b = 2\n  return a\n}", "f! @3");
     assert_recovers("test \"t\" {\n  given a = [1,,]\n  expect b = [2 3]\n}", "_! @2@3");
+    assert_recovers("test \"t\" {\n  given a = [{ b: 1 ]\n  expect c = []\n}", "_! @2");
     assert_recovers("fn f() = {\n  a: * 1,\n  if: 2,\n}", "f! @2");
 }
 

@@ -115,6 +115,8 @@ static void keeps_documentation_attributes_and_comments(void **state) {
     assert_string_equal(first->documentation, "First.\n\nLast.");
     assert_string_equal(first->attributes.items[0].name.text, "allow");
     assert_int_equal(span_line(first->span), 6);
+    assert_ptr_equal(ast_declaration_at(file, first->span.end - 1), first);
+    assert_null(ast_declaration_at(file, first->span.end));
     assert_null(file->declarations.items[1]->documentation);
     assert_int_equal(file->comments.count, 7);
     assert_covers(file->comments.items[0], "/// First.");
