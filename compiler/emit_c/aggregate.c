@@ -42,21 +42,21 @@ static void emit_add(Emitter *out, const AggregatorCall *call, const char *membe
     while (depth--) emit_close(out, "");
 }
 
-const char *emit_combine(Program *program, const Step *step) {
+static const char *emit_add_to_group(Program *program, const Step *step, const AggregateNames *names) {
     Emitter *out = program->out;
     const Aggregation *aggregation = step->node->aggregation;
-    const AggregateNames *names = aggregate_names(program, step->edge->to);
-    IrLambda key = step->node->inputs.items[0]->key;
-    const Type *key_type = aggregation->key->type;
-
-    const char *name = emit_step_start(out, step, "combine"), *combiner = c_local(out, "combiner");
+    const char *name = c_node_name(out, "add", step->node), *key = c_type(out, aggregation->key->type),
+               *row = c_type(out, step->row);
+    emit_heading(out, "Adds a row to its group's partial ", step->node);
+    const char *combiner = c_local(out, "combiner");
+    emit_origin(out, step->node->call.span);
+    emit_open(out,
+              "DF_INLINE bool %s(df_stage *stage, df_combiner *%s, df_pane *pane, uint64_t hash, %s key, %s row%s)",
+              name, combiner, key, row, step->stamp ? ", df_stamp stamp" : "");
+    emit_declared(out, "stage");
+    emit_declared(out, "row");
     emit_context(out);
-    emit_line(out, "df_combiner *%s = stage->outputs[%u].combiner;", combiner, step->edge->output);
     emit_if_used(out, "state_arena", c_text(out, "df_arena *state_arena = &%s->arena;", combiner));
-    emit_line(out, "%s key = %s;", c_type(out, key_type), key.body ? emit_lambda(out, key, "row") : "{}");
-    emit_line(out, "uint64_t hash = %s;", c_hash(out, key_type, "key"));
-    emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
-              aggregation->window_start ? "range" : "DF_NO_WINDOW");
     emit_line(out, "%s *entry = df_combiner_find(%s, pane, sizeof *entry, hash, %s, &key);", names->group.type,
               combiner, names->group.has_key);
     emit_new_group(out, aggregation, names, combiner);
@@ -64,6 +64,60 @@ const char *emit_combine(Program *program, const Step *step) {
     for (size_t i = 0; i < aggregation->calls.count; i++)
         emit_add(out, &aggregation->calls.items[i], names->members[i], names->seen_members[i]);
     emit_line(out, "return true;");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+static void emit_queue(Emitter *out, const Step *step, const char *add, AggregateNames *names) {
+    names->queued_row = c_node_name(out, "queued", step->node);
+    names->add_queued = c_node_name(out, "add_queued", step->node);
+    emit_begin(out);
+    emit_comment(out, "When there are many groups, a row waits here while its own is fetched from memory.");
+    emit_open(out, "typedef struct");
+    emit_line(out, "df_group_address address;");
+    emit_line(out, "%s key;", c_type(out, step->node->aggregation->key->type));
+    emit_line(out, "%s row;", c_type(out, step->row));
+    if (step->stamp) emit_line(out, "df_stamp stamp;");
+    emit_close(out, c_text(out, " %s;", names->queued_row));
+    emit_end(out);
+
+    emit_begin(out);
+    emit_open(out, "static bool %s(df_stage *stage, df_combiner *output)", names->add_queued);
+    emit_line(out, "const %s *self = output->queue;", names->queued_row);
+    emit_open(out, "for (size_t count = df_combiner_take_queue(output); count; count--, self++)");
+    emit_line(out,
+              "if (!%s(stage, output, self->address.pane, self->address.hash, self->key, self->row%s)) return false;",
+              add, step->stamp ? ", self->stamp" : "");
+    emit_close(out, "");
+    emit_line(out, "return true;");
+    emit_close(out, "");
+    emit_end(out);
+}
+
+const char *emit_combine(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const Aggregation *aggregation = step->node->aggregation;
+    AggregateNames *names = aggregate_names(program, step->edge->to);
+    IrLambda key = step->node->inputs.items[0]->key;
+    const char *add = emit_add_to_group(program, step, names), *stamp = step->stamp ? ", stamp" : "";
+    if (key.body) emit_queue(out, step, add, names);
+
+    const char *name = emit_step_start(out, step, "combine"), *combiner = c_local(out, "combiner");
+    emit_context(out);
+    emit_line(out, "df_combiner *%s = stage->outputs[%u].combiner;", combiner, step->edge->output);
+    emit_line(out, "%s key = %s;", c_type(out, aggregation->key->type), key.body ? emit_lambda(out, key, "row") : "{}");
+    emit_line(out, "uint64_t hash = %s;", c_hash(out, aggregation->key->type, "key"));
+    emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
+              aggregation->window_start ? "range" : "DF_NO_WINDOW");
+    if (key.body) {
+        emit_open(out, "if (DF_UNLIKELY(%s->queues_rows))", combiner);
+        emit_line(out, "%s *entry = df_combiner_enqueue(%s, sizeof *entry, pane, hash);", names->queued_row, combiner);
+        emit_line(out, "*entry = (%s){{pane, hash}, key, row%s};", names->queued_row, stamp);
+        emit_line(out, "return %s->queued_count < DF_QUEUED_ROWS || %s(stage, %s);", combiner, names->add_queued,
+                  combiner);
+        emit_close(out, "");
+    }
+    emit_line(out, "return %s(stage, %s, pane, hash, key, row%s);", add, combiner, stamp);
     emit_stage_function_end(out, step->row, "row");
     return name;
 }

@@ -8,4 +8,4 @@ const char *emit_combine(Program *program, const Step *step);
 const char *emit_closed_groups_loop(Program *program, const Stage *stage);
 
 /* Defines the stage's types and its df_aggregator on first use. */
-const AggregateNames *aggregate_names(Program *program, const Stage *stage);
+AggregateNames *aggregate_names(Program *program, const Stage *stage);

@@ -14,6 +14,7 @@ typedef struct EntryNames {
 typedef struct AggregateNames {
     EntryNames group;
     const char *state_type, *aggregator;
+    const char *queued_row, *add_queued;  /* NULL without a key. */
     const char **members, **seen_members; /* For each call; the second is NULL where it sees every row. */
 } AggregateNames;
 

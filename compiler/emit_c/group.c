@@ -149,6 +149,18 @@ static const char *emit_get_group(Group group) {
     return end_function(group, name);
 }
 
+/* The path from a value to the first string in it, such as ".country"; NULL if it has none. */
+static const char *path_to_text(Emitter *out, const Type *type) {
+    if (type->kind == TYPE_STRING || type->kind == TYPE_BYTES) return "";
+    const char *rest = type->kind == TYPE_OPTIONAL ? path_to_text(out, type->item) : NULL;
+    if (rest) return c_text(out, ".value%s", rest);
+    for (size_t i = 0; i < type->field_count; i++) {
+        rest = path_to_text(out, type->fields[i].type);
+        if (rest) return c_text(out, ".%s%s", c_field(out, type, i), rest);
+    }
+    return NULL;
+}
+
 static void emit_aggregator(Group group) {
     Emitter *out = group.out;
     const char *type = group.names->group.type;
@@ -158,6 +170,8 @@ static void emit_aggregator(Group group) {
     emit_line(out, ".group_size = sizeof(%s),", type);
     emit_line(out, ".state_offset = offsetof(%s, state),", type);
     emit_line(out, ".state_size = sizeof(%s),", group.names->state_type);
+    const char *text = path_to_text(out, group.aggregation->key->type);
+    if (text) emit_line(out, ".key_text_offset = offsetof(%s, key%s),", type, text);
     emit_line(out, ".same_key = %s,", emit_same_key(group));
     emit_line(out, ".keep_key = %s,", emit_keep_key(group));
     emit_line(out, ".keep_state = %s,", emit_keep_state(group));
@@ -168,7 +182,7 @@ static void emit_aggregator(Group group) {
     emit_end(out);
 }
 
-const AggregateNames *aggregate_names(Program *program, const Stage *stage) {
+AggregateNames *aggregate_names(Program *program, const Stage *stage) {
     Group group = {program->out, program->plan->graph->types, stage->node, stage->node->aggregation,
                    &program->aggregates[stage->id]};
     if (group.names->state_type) return group.names;

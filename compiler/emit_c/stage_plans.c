@@ -86,7 +86,12 @@ static void add_rows(Program *program, const Stage *stage, Lines *fields) {
 static void add_aggregate(Program *program, const Stage *stage, Lines *fields) {
     Emitter *out = program->out;
     const Node *input = stage->node->inputs.items[0];
-    add_line(out, fields, c_text(out, ".aggregator = &%s", aggregate_names(program, stage)->aggregator));
+    const AggregateNames *names = aggregate_names(program, stage);
+    add_line(out, fields, c_text(out, ".aggregator = &%s", names->aggregator));
+    if (names->add_queued) {
+        add_line(out, fields, c_text(out, ".queued_row_size = sizeof(%s)", names->queued_row));
+        add_line(out, fields, c_text(out, ".add_queued = %s", names->add_queued));
+    }
     if (input->kind == NODE_WINDOW) add_line(out, fields, c_text(out, ".windows = %s", emit_windows(out, input)));
     add_line(out, fields, c_text(out, ".run = %s", emit_closed_groups_loop(program, stage)));
 }

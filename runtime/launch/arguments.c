@@ -8,6 +8,7 @@
 #include <string.h>
 
 #include "runtime/base/nearest.h"
+#include "runtime/launch/param_text.h"
 
 typedef enum flag_kind { FLAG_PARALLELISM, FLAG_QUIET, FLAG_HELP, FLAG_UNSUPPORTED } flag_kind;
 
@@ -87,14 +88,12 @@ static bool read_flag(reader *self, const char *argument) {
 
 /* A value from the environment may be a secret, so it is never shown. */
 static bool set_param(reader *self, df_param *param, const char *value, bool from_environment) {
-    df_str text = df_str_from_text(self->arena, value);
-    df_text_problem problem = df_parse_param(param->type, text, param->value);
+    const char *expected = df_read_param(self->arena, param->type, value, param->value);
     param->given = true;
-    if (problem == DF_READABLE) return true;
-    const char *found =
-        from_environment ? df_arena_printf(self->arena, "the value of $%s", param->environment) : excerpt(self, text);
-    return df_fail(self->status, DF_BAD_USAGE, "param `%s`: found %s, expected %s%s", param->name, found,
-                   df_param_expected(param->type), df_text_problem_clause(problem));
+    if (!expected) return true;
+    const char *found = from_environment ? df_arena_printf(self->arena, "the value of $%s", param->environment)
+                                         : excerpt(self, df_str_from_text(self->arena, value));
+    return df_fail(self->status, DF_BAD_USAGE, "param `%s`: found %s, expected %s", param->name, found, expected);
 }
 
 static bool read_param(reader *self, const char *argument) {

@@ -5,6 +5,8 @@
 enum {
     MOST_GROUP_BYTES = 8 << 20,
     MOST_ARENA_BYTES = 16 << 20,
+    CACHE_BYTES = 256 << 10,
+    BYTES_BESIDE_A_GROUP = 64,
     MOST_PANES = 1 << 15,
     /* After filling up with keys that hardly repeat, it passes on this many times as many rows before it tries again.
      */
@@ -14,12 +16,14 @@ enum {
 df_combiner *df_combiner_new(const df_aggregate_plan *plan) {
     df_combiner *combiner = df_allocate(sizeof *combiner);
     combiner->plan = plan;
+    combiner->queue = df_allocate(DF_QUEUED_ROWS * plan->queued_row_size);
     return combiner;
 }
 
 void df_combiner_free(df_combiner *combiner) {
     df_panes_free(&combiner->panes);
     df_arena_free(&combiner->arena);
+    df_free(combiner->queue);
     df_free(combiner);
 }
 
@@ -29,6 +33,13 @@ void *df_combiner_add(df_combiner *combiner, df_pane *pane, uint64_t hash) {
     combiner->groups_held++;
     return combiner->rows_to_pass ? df_table_append(&pane->groups, size, hash)
                                   : df_table_add(&pane->groups, size, hash);
+}
+
+size_t df_combiner_take_queue(df_combiner *combiner) {
+    size_t count = combiner->queued_count;
+    combiner->queued_count = 0;
+    df_prefetch_groups(combiner->plan->aggregator, combiner->queue, combiner->plan->queued_row_size, count);
+    return count;
 }
 
 static void send_earliest(df_output *output) {
@@ -63,7 +74,7 @@ static bool is_full(const df_combiner *combiner) {
            combiner->arena.reserved_bytes >= MOST_ARENA_BYTES || df_panes_count(&combiner->panes) >= MOST_PANES;
 }
 
-void df_combiner_send_if_full(df_output *output) {
+static void send_if_full(df_output *output) {
     df_combiner *combiner = output->combiner;
     uint64_t rows = combiner->rows_added;
     if (combiner->rows_to_pass)
@@ -73,4 +84,14 @@ void df_combiner_send_if_full(df_output *output) {
     else if (rows < combiner->groups_added + combiner->groups_added / 2)
         combiner->rows_to_pass = BACK_OFF * rows;
     df_combiner_send_all(output);
+}
+
+bool df_combiner_end_slice(df_stage *stage, df_output *output) {
+    df_combiner *combiner = output->combiner;
+    const df_aggregate_plan *plan = combiner->plan;
+    if (combiner->queued_count && !plan->add_queued(stage, combiner)) return false;
+    send_if_full(output);
+    size_t bytes = combiner->groups_held * (plan->aggregator->group_size + BYTES_BESIDE_A_GROUP);
+    combiner->queues_rows = plan->add_queued && bytes > CACHE_BYTES;
+    return true;
 }

@@ -7,8 +7,9 @@
 df_combiner *df_combiner_new(const df_aggregate_plan *plan);
 void df_combiner_free(df_combiner *combiner);
 
-/* Each of these moves states from the output's combiner to its lanes: those that a closed window needs, all of them,
- * or all of them if it is full. The last is called between slices of rows. */
+/* Both move states from the output's combiner to its lanes: those that a closed window needs, or all of them. */
 void df_combiner_send_closed(df_output *output, int64_t watermark);
 void df_combiner_send_all(df_output *output);
-void df_combiner_send_if_full(df_output *output);
+
+/* After each slice of rows: adds those that are queued, and sends all states if it is full. False after a fault. */
+bool df_combiner_end_slice(df_stage *stage, df_output *output);

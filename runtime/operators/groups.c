@@ -11,7 +11,7 @@ void df_groups_open(df_groups *groups, const df_aggregate_plan *plan, df_context
         .plan = plan,
         .context = context,
         .compact_at_bytes = LEAST_BYTES_TO_COMPACT,
-        .incoming = df_allocate(plan->aggregator->group_size),
+        .incoming = df_allocate(DF_QUEUED_ROWS * plan->aggregator->group_size),
         .sliding = {.aggregator = plan->aggregator, .context = context, .arena = &groups->arena},
     };
 }
@@ -58,11 +58,31 @@ static bool merge_group(df_groups *groups, df_table *table, const void *incoming
     return true;
 }
 
-bool df_groups_merge(df_groups *groups, df_cursor partials) {
-    while (df_cursor_more(&partials)) {
-        df_range range = df_get_partial(groups->context, &partials, groups->plan->aggregator, groups->incoming);
-        if (!merge_group(groups, &df_panes_at(&groups->panes, range)->groups, groups->incoming)) return false;
+static void *incoming_at(const df_groups *groups, size_t index) {
+    return (char *)groups->incoming + index * groups->plan->aggregator->group_size;
+}
+
+/* Several are read before any is merged, so that their groups are fetched from memory together. */
+static bool merge_some(df_groups *groups, df_cursor *partials) {
+    const df_aggregator *aggregator = groups->plan->aggregator;
+    df_group_address addresses[DF_QUEUED_ROWS];
+    size_t count = 0;
+    for (; count < DF_QUEUED_ROWS && df_cursor_more(partials); count++) {
+        void *group = incoming_at(groups, count);
+        df_pane *pane = df_panes_at(&groups->panes, df_get_partial(groups->context, partials, aggregator, group));
+        addresses[count] = (df_group_address){pane, df_entry_hash(group)};
+        df_table_prefetch_slot(&pane->groups, df_entry_hash(group));
     }
+    df_prefetch_groups(aggregator, addresses, sizeof *addresses, count);
+    for (size_t i = 0; i < count; i++)
+        if (!merge_group(groups, &addresses[i].pane->groups, incoming_at(groups, i))) return false;
+    df_arena_reset(&groups->context->arena);
+    return true;
+}
+
+bool df_groups_merge(df_groups *groups, df_cursor partials) {
+    while (df_cursor_more(&partials))
+        if (!merge_some(groups, &partials)) return false;
     compact_if_due(groups);
     return true;
 }

@@ -11,7 +11,7 @@ typedef struct df_groups {
     df_context *context;
     df_arena arena; /* What keys and states point to. */
     size_t compact_at_bytes;
-    void *incoming; /* Room for one group. */
+    void *incoming; /* Room for DF_QUEUED_ROWS groups. */
     df_panes panes;
 
     /* A closing window is emitted from its pane, or through `sliding` if windows overlap. */
@@ -24,7 +24,7 @@ typedef struct df_groups {
 void df_groups_open(df_groups *groups, const df_aggregate_plan *plan, df_context *context);
 void df_groups_close(df_groups *groups);
 
-/* Takes partial states, from a combiner or a snapshot. */
+/* Takes partial states, from a combiner or a snapshot. It resets the context's arena. */
 bool df_groups_merge(df_groups *groups, df_cursor partials);
 
 /* The next groups of the windows that `watermark` closes, valid until the context's arena is reset or the next call.

@@ -125,3 +125,26 @@ void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group
     if (aggregator->keep_key) aggregator->keep_key(arena, group);
     if (aggregator->keep_state) aggregator->keep_state(arena, df_group_state(aggregator, group));
 }
+
+static bool has_any_key(const void *entry, const void *key) {
+    (void)entry, (void)key;
+    return true;
+}
+
+void df_prefetch_groups(const df_aggregator *aggregator, const void *rows, size_t row_size, size_t count) {
+    const char *likely[DF_QUEUED_ROWS];
+    for (size_t i = 0; i < count; i++) {
+        const df_group_address *address = (const void *)((const char *)rows + i * row_size);
+        likely[i] = df_table_find(&address->pane->groups, aggregator->group_size, address->hash, has_any_key, NULL);
+        if (!likely[i]) continue;
+        __builtin_prefetch(likely[i]);
+        __builtin_prefetch(likely[i] + aggregator->group_size - 1);
+    }
+    for (size_t i = 0; aggregator->key_text_offset && i < count; i++) {
+        if (!likely[i]) continue;
+        const df_str *text = (const void *)(likely[i] + aggregator->key_text_offset);
+        if (!text->data) continue; /* That of an absent optional. */
+        __builtin_prefetch(text->data);
+        __builtin_prefetch(text->data + text->size);
+    }
+}

@@ -28,3 +28,6 @@ static inline void *df_group_state(const df_aggregator *aggregator, const void *
 /* Copies that share no memory with the original, since states are changed in place. */
 void df_copy_state(const df_aggregator *aggregator, df_arena *arena, void *copy, const void *state);
 void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group);
+
+/* Starts fetching the groups that up to DF_QUEUED_ROWS rows will need. Each row starts with a df_group_address. */
+void df_prefetch_groups(const df_aggregator *aggregator, const void *rows, size_t row_size, size_t count);

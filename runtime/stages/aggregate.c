@@ -23,9 +23,7 @@ static df_result fail_in_merge(df_stage *stage) {
 
 static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     (void)input;
-    if (!df_groups_merge(groups_of(stage), batch)) return fail_in_merge(stage);
-    df_arena_reset(&stage->context.arena);
-    return DF_DONE;
+    return df_groups_merge(groups_of(stage), batch) ? DF_DONE : fail_in_merge(stage);
 }
 
 static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
@@ -43,8 +41,8 @@ static df_result resume(df_stage *stage) {
             df_chain_advance(stage, watermark);
             return DF_DONE;
         }
-        if (!stage->plan->aggregate.run(stage, &closed)) return DF_FAILED;
-    } while (!df_chain_end_slice(stage));
+        if (!stage->plan->aggregate.run(stage, &closed) || !df_chain_end_slice(stage)) return DF_FAILED;
+    } while (!df_chain_is_full(stage));
     return DF_MORE;
 }
 

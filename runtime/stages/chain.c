@@ -36,12 +36,16 @@ void df_chain_close(df_stage *stage) {
 }
 
 bool df_chain_end_slice(df_stage *stage) {
-    size_t bytes = 0;
+    for (uint32_t i = 0; i < stage->output_count; i++)
+        if (stage->outputs[i].combiner && !df_combiner_end_slice(stage, &stage->outputs[i])) return false;
     df_arena_reset(&stage->context.arena);
-    for (df_output *output = stage->outputs; output < stage->outputs + stage->output_count; output++) {
-        if (output->combiner) df_combiner_send_if_full(output);
+    return true;
+}
+
+bool df_chain_is_full(const df_stage *stage) {
+    size_t bytes = 0;
+    for (const df_output *output = stage->outputs; output < stage->outputs + stage->output_count; output++)
         for (uint32_t i = 0; i < output->lane_count; i++) bytes += output->lanes[i].size;
-    }
     return bytes >= FULL_BYTES;
 }
 

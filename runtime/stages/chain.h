@@ -10,8 +10,10 @@ bool df_chain_open(df_stage *stage);
 df_result df_chain_flush(df_stage *stage);
 void df_chain_close(df_stage *stage);
 
-/* After each slice. True if the outputs are full, so that the stage should return DF_MORE if it has more. */
+/* After each slice. False after a fault. */
 bool df_chain_end_slice(df_stage *stage);
+/* Whether the stage should return DF_MORE rather than run another slice. */
+bool df_chain_is_full(const df_stage *stage);
 
 /* A watermark never moves back, so a lower one is ignored. */
 void df_output_advance(df_output *output, int64_t watermark);

@@ -20,9 +20,9 @@ static bool open_rows(df_stage *stage) {
 
 static df_result resume(df_stage *stage) {
     df_cursor *batch = &((rows_stage *)stage)->batch;
-    for (bool full = false; df_cursor_more(batch); full = df_chain_end_slice(stage)) {
-        if (full) return DF_MORE;
-        if (!stage->plan->rows.run(stage, batch, DF_SLICE_ROWS)) return DF_FAILED;
+    while (df_cursor_more(batch)) {
+        if (df_chain_is_full(stage)) return DF_MORE;
+        if (!stage->plan->rows.run(stage, batch, DF_SLICE_ROWS) || !df_chain_end_slice(stage)) return DF_FAILED;
     }
     return DF_DONE;
 }

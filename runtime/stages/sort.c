@@ -37,10 +37,11 @@ static int by_key_then_arrival(const void *left, const void *right, void *plan) 
 
 static df_result resume(df_stage *stage) {
     sort_stage *self = (sort_stage *)stage;
-    for (bool full = false; self->emitted < self->count; full = df_chain_end_slice(stage)) {
-        if (full) return DF_MORE;
+    while (self->emitted < self->count) {
+        if (df_chain_is_full(stage)) return DF_MORE;
         size_t count = self->count - self->emitted < DF_SLICE_ROWS ? self->count - self->emitted : DF_SLICE_ROWS;
-        if (!stage->plan->sort.run(stage, self->sorted + self->emitted, count)) return DF_FAILED;
+        if (!stage->plan->sort.run(stage, self->sorted + self->emitted, count) || !df_chain_end_slice(stage))
+            return DF_FAILED;
         self->emitted += count;
     }
     return DF_DONE;

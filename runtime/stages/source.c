@@ -96,12 +96,12 @@ static df_result resume(df_stage *stage) {
     source_stage *self = (source_stage *)stage;
     const df_source_plan *plan = &stage->plan->source;
     df_slice *slice = &self->slice;
-    for (bool full = false;; start_branch(self)) {
-        for (; slice->to < self->row_count; full = df_chain_end_slice(stage)) {
-            if (full) return DF_MORE;
+    for (;; start_branch(self)) {
+        while (slice->to < self->row_count) {
+            if (df_chain_is_full(stage)) return DF_MORE;
             slice->from = slice->to;
             slice->to = self->row_count - slice->from < DF_SLICE_ROWS ? self->row_count : slice->from + DF_SLICE_ROWS;
-            if (!plan->branches[self->branch].run(stage, slice)) return DF_FAILED;
+            if (!plan->branches[self->branch].run(stage, slice) || !df_chain_end_slice(stage)) return DF_FAILED;
         }
         if (++self->branch == plan->branch_count) break;
     }

@@ -12,6 +12,7 @@
 /* The generated part. A group is `struct { uint64_t hash; Key key; State state; }`. */
 typedef struct df_aggregator {
     size_t group_size, state_offset, state_size;
+    size_t key_text_offset; /* Of the key's first string within a group, or 0 if it has none. */
     /* `key` is another group. */
     df_has_key *same_key;
     /* Moves what a key or state points to into the arena. NULL where it points to nothing. */
@@ -52,6 +53,16 @@ DF_INLINE df_pane *df_panes_at(df_panes *panes, df_range range) {
     return df_panes_find_or_add(panes, range);
 }
 
+/* Finding a group follows three pointers, one after another: to its slot, its entry and its key's text. Once those no
+ * longer fit in the cache, rows wait in a short queue, so that the memory of many is fetched at once. A queued row
+ * starts with this. */
+typedef struct df_group_address {
+    df_pane *pane;
+    uint64_t hash;
+} df_group_address;
+
+enum { DF_QUEUED_ROWS = 32 };
+
 typedef struct df_combiner {
     const struct df_aggregate_plan *plan;
     df_panes panes;
@@ -59,6 +70,10 @@ typedef struct df_combiner {
     uint64_t groups_held;
     uint64_t rows_added, groups_added; /* Since it was last emptied. */
     uint64_t rows_to_pass;             /* While above 0, keys are not looked for: they have not been repeating. */
+
+    bool queues_rows; /* It changes only while the queue is empty. */
+    size_t queued_count;
+    void *queue;
 } df_combiner;
 
 #define DF_NO_WINDOW ((df_range){0, 0})
@@ -71,6 +86,15 @@ DF_INLINE void *df_combiner_find(df_combiner *combiner, const df_pane *pane, siz
 }
 
 void *df_combiner_add(df_combiner *combiner, df_pane *pane, uint64_t hash);
+
+/* Room for one more row, of that pane and hash. */
+DF_INLINE void *df_combiner_enqueue(df_combiner *combiner, size_t row_size, const df_pane *pane, uint64_t hash) {
+    df_table_prefetch_slot(&pane->groups, hash);
+    return (char *)combiner->queue + row_size * combiner->queued_count++;
+}
+
+/* Starts fetching the groups of the queued rows, and returns how many the caller must now add. */
+size_t df_combiner_take_queue(df_combiner *combiner);
 
 /* A group whose window has closed. Its state is that of the whole window, which may not be the one inside `group`. */
 typedef struct df_closed_group {
@@ -87,4 +111,7 @@ typedef struct df_aggregate_plan {
     const df_aggregator *aggregator;
     df_windows windows; /* All zero without a window: the groups are then emitted when input ends. */
     bool (*run)(df_stage *stage, const df_closed_groups *closed);
+    /* These two belong to the stage upstream. Without them, it never queues rows. */
+    size_t queued_row_size;
+    bool (*add_queued)(df_stage *stage, df_combiner *combiner);
 } df_aggregate_plan;

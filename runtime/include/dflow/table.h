@@ -36,6 +36,10 @@ DF_INLINE void *df_table_find(const df_table *table, size_t entry_size, uint64_t
     }
 }
 
+DF_INLINE void df_table_prefetch_slot(const df_table *table, uint64_t hash) {
+    if (table->slots) __builtin_prefetch(&table->slots[(uint32_t)hash & table->slot_mask]);
+}
+
 /* A new entry for a key that is not there. Only its hash is set. */
 void *df_table_add(df_table *table, size_t entry_size, uint64_t hash);
 /* The same, but `df_table_find` may never see it, and it must not be removed. */

@@ -58,7 +58,15 @@ static void get(df_context *context, df_cursor *cursor, void *output) {
 }
 
 static const df_aggregator sum = {
-    sizeof(group), offsetof(group, total), sizeof(int64_t *), same_key, NULL, keep_state, merge, put, get};
+    .group_size = sizeof(group),
+    .state_offset = offsetof(group, total),
+    .state_size = sizeof(int64_t *),
+    .same_key = same_key,
+    .keep_state = keep_state,
+    .merge = merge,
+    .put = put,
+    .get = get,
+};
 
 /* A window's total, or with LATE as its start a late row. */
 typedef struct result {
@@ -173,7 +181,7 @@ static void run_job(df_threads_options options, memory_store *store) {
     df_stage_plan stages[STAGE_COUNT] = {
         {"numbers", &df_source_stage,
          .source = {&df_from_sequence, {&count, 1}, &int_type, .branches = &branch, .branch_count = 1}},
-        {"sums", &df_aggregate_stage, .aggregate = {&sum, given.windows, run_groups}},
+        {"sums", &df_aggregate_stage, .aggregate = {&sum, given.windows, .run = run_groups}},
         {"collector", &collector, .parallelism = 1},
     };
     df_edge_plan edges[] = {
