@@ -98,7 +98,7 @@ const char *emit_combine(Program *program, const Step *step) {
     Emitter *out = program->out;
     const Aggregation *aggregation = step->node->aggregation;
     AggregateNames *names = aggregate_names(program, step->edge->to);
-    IrLambda key = step->node->inputs.items[0]->key;
+    IrLambda key = step->edge->key;
     const char *add = emit_add_to_group(program, step, names), *stamp = step->stamp ? ", stamp" : "";
     if (key.body) emit_queue(out, step, add, names);
 

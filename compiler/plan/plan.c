@@ -201,7 +201,7 @@ static Outlet place_aggregate(Planner *planner, const Node *node) {
     Outlet from = rows_for(planner, node, input_of(node), JOB_PARALLELISM);
     Parallelism parallelism = input_of(node)->key.body ? keyed_parallelism(planner, node) : ONE_INSTANCE;
     Stage *stage = add_stage(&planner->builder, STAGE_AGGREGATE, node, node->row, parallelism);
-    add_edge(&planner->builder, from, STEP_COMBINE, stage, DF_HASH);
+    add_edge(&planner->builder, from, STEP_COMBINE, stage, DF_HASH)->key = input_of(node)->key;
     return stage_outlet(stage);
 }
 

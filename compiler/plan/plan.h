@@ -31,7 +31,7 @@ typedef struct Edge {
     df_partitioner partitioner;
     bool in_order;
     uint32_t branch;
-    IrLambda key; /* Of rows that are sent by key. */
+    IrLambda key; /* Of the rows, where they go by key. */
 } Edge;
 
 enum { NO_SLOT = -1 };

@@ -34,7 +34,7 @@ Stage 2: clicks, parallelism 4, pass 2
   lookup(ads |> keyBy(.id), on: .ad)
   window(tumbling(1m))
   partial aggregate({ views: count() })
-    -> stage 3 (hash)
+    -> stage 3 (hash, by key `.right.campaign`)
 
 Stage 3: report, parallelism 4, pass 2
   aggregate({ views: count() })

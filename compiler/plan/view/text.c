@@ -1,18 +1,22 @@
 #include "compiler/plan/label.h"
 #include "compiler/plan/view/view.h"
 
+static void write_edge(df_buffer *out, const View *view, const Edge *edge, int depth) {
+    df_buffer_printf(out, "%*s  -> stage %u (%s", 2 * depth, "", edge->to->id + 1, partitioner_name(edge->partitioner));
+    if (edge->key.body) df_buffer_printf(out, ", by key `%s`", span_label(view->arena, edge->key.body->span));
+    df_buffer_printf(out, "%s)\n", edge->in_order ? ", in the order read" : "");
+}
+
 /* Operators in a line stay at one depth. Where rows fan out, each way starts with a dash. */
-static void write_chain(df_buffer *out, const ViewOperator *own, int depth, bool starts_way) {
+static void write_chain(df_buffer *out, const View *view, const ViewOperator *own, int depth, bool starts_way) {
     for (;; own = own->fused.items[0], starts_way = false) {
         df_buffer_printf(out, "%*s%s%s%s\n", 2 * (depth - starts_way), "", starts_way ? "- " : "",
                          own->takes_late_rows ? "late rows: " : "", own->label);
         if (own->state) df_buffer_printf(out, "%*s  state: %s\n", 2 * depth, "", own->state);
-        vec_each (edge, own->outputs)
-            df_buffer_printf(out, "%*s  -> stage %u (%s%s)\n", 2 * depth, "", (*edge)->to->id + 1,
-                             partitioner_name((*edge)->partitioner), (*edge)->in_order ? ", in the order read" : "");
+        vec_each (edge, own->outputs) write_edge(out, view, *edge, depth);
         if (own->fused.count != 1) break;
     }
-    vec_each (next, own->fused) write_chain(out, *next, depth + 1, true);
+    vec_each (next, own->fused) write_chain(out, view, *next, depth + 1, true);
 }
 
 static void write_stage(df_buffer *out, const View *view, const ViewStage *stage) {
@@ -20,7 +24,7 @@ static void write_stage(df_buffer *out, const View *view, const ViewStage *stage
                      stage->parallelism);
     if (view->plan->lookups.count) df_buffer_printf(out, ", pass %u", stage->stage->pass + 1);
     df_buffer_append_text(out, "\n");
-    write_chain(out, stage->operators.items[0], 1, false);
+    write_chain(out, view, stage->operators.items[0], 1, false);
     df_buffer_append_text(out, "\n");
 }
 
