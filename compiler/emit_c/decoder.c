@@ -2,23 +2,21 @@
 #include <string.h>
 
 #include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/row_width.h"
 #include "compiler/emit_c/types.h"
-
-/* Each inline parser costs compile time, so the fields of a very wide row beyond this many share one call. */
-enum { MOST_INLINE_PARSERS = 64 };
 
 typedef struct Converter {
     Emitter *out;
     bool has_nested_cells;
-    size_t cell_count, parser_count;
+    size_t cell_count;
 } Converter;
 
-static const char *taker_name(Converter *converter, const Type *type) {
-    static const char *const parsers[TYPE_RECORD + 1] = {
-        [TYPE_BOOL] = "bool",       [TYPE_INT] = "int",           [TYPE_FLOAT] = "float",
-        [TYPE_DECIMAL] = "decimal", [TYPE_DURATION] = "duration", [TYPE_TIMESTAMP] = "timestamp"};
-    if (type->kind == TYPE_STRING) return "string";
-    return parsers[type->kind] && converter->parser_count++ < MOST_INLINE_PARSERS ? parsers[type->kind] : NULL;
+static const char *taker_name(const Type *type) {
+    static const char *const names[TYPE_RECORD + 1] = {
+        [TYPE_BOOL] = "bool",          [TYPE_INT] = "int",         [TYPE_FLOAT] = "float",
+        [TYPE_STRING] = "string",      [TYPE_DECIMAL] = "decimal", [TYPE_DURATION] = "duration",
+        [TYPE_TIMESTAMP] = "timestamp"};
+    return names[type->kind] ? names[type->kind] : "any";
 }
 
 static void emit_cell(Converter *converter, const Type *type, const char *place);
@@ -36,9 +34,8 @@ static void emit_present(Converter *converter, size_t cell, const Type *type, co
         emit_fields(converter, type, c_text(out, "%s.", place));
         return;
     }
-    const char *taker = taker_name(converter, type);
-    const char *scale = taker && type->kind == TYPE_DECIMAL ? c_text(out, ", %d", type->scale) : "";
-    emit_line(out, "if (!df_take_%s(&records, %zu, &%s%s)) break;", taker ? taker : "any", cell, place, scale);
+    const char *scale = type->kind == TYPE_DECIMAL ? c_text(out, ", %d", type->scale) : "";
+    emit_line(out, "if (!df_take_%s(&records, %zu, &%s%s)) break;", taker_name(type), cell, place, scale);
 }
 
 static void emit_cell(Converter *converter, const Type *type, const char *place) {
@@ -55,6 +52,7 @@ static void emit_cell(Converter *converter, const Type *type, const char *place)
 }
 
 static const char *emit_converter(Emitter *out, const Node *source, bool has_nested_cells) {
+    if (is_wide_row(source->row)) return "df_convert_described";
     const char *name = c_name(out, "convert", source->declaration->name), *row = c_type(out, source->row);
     Converter converter = {.out = out, .has_nested_cells = has_nested_cells};
     emit_begin(out);

@@ -4,10 +4,8 @@
 #include <string.h>
 
 #include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/row_width.h"
 #include "compiler/emit_c/types.h"
-
-/* Each inline printer costs compile time, so a row with more values than this is written from its description. */
-enum { MOST_INLINE_VALUES = 64 };
 
 typedef struct Value {
     const Type *type;
@@ -26,14 +24,6 @@ static Value inside(Emitter *out, Value optional) {
 }
 
 static const Type *without_optional(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->item : type; }
-
-static size_t count_values(const Type *type) {
-    type = without_optional(type);
-    size_t count = 1;
-    for (size_t i = 0; i < type->field_count && count <= MOST_INLINE_VALUES; i++)
-        count += count_values(type->fields[i].type);
-    return count;
-}
 
 /* NULL for the types that print.h does not write at a bounded size. */
 static const char *c_print(Emitter *out, Value value) {
@@ -72,7 +62,7 @@ static size_t count_name_bytes(const Type *type) {
 static void emit_reserve(Emitter *out, Value row, const char *growth, size_t name_bytes) {
     const char *sizes =
         c_text(out, "%s%s", name_bytes ? c_text(out, " + %zu", name_bytes) : "", c_string_sizes(out, row));
-    emit_line(out, "size_t room = %zu * DF_PRINT_ROOM%s;", count_values(row.type) + 1,
+    emit_line(out, "size_t room = %zu * DF_PRINT_ROOM%s;", row_width(row.type) + 1,
               *sizes ? c_text(out, " + %s * (%s)", growth, sizes + strlen(" + ")) : "");
     emit_line(out, "char *to = df_buffer_reserve(text, room);");
 }
@@ -151,7 +141,7 @@ static void emit_body(Emitter *out, const Builtin *format, const Type *type) {
     const char *by_description = c_text(out, "%s.encode(codec, text, row, status)", format->symbol);
     bool is_json = strcmp(format->name, "json") == 0;
     bool is_csv = strcmp(format->name, "csv") == 0 && is_flat_record(out, type);
-    if (!(is_json || is_csv) || count_values(type) > MOST_INLINE_VALUES) {
+    if (!(is_json || is_csv) || is_wide_row(type)) {
         emit_line(out, "return %s;", by_description);
         return;
     }

@@ -91,3 +91,11 @@ class Codecs(Workspace):
         for row, cells in zip(rows, csv.DictReader(io.StringIO(self.written("generated"), newline=""))):
             self.assertEqual((cells["text"], float(cells["ratio"])), (row["text"], row["ratio"]))
             self.assertEqual(cells["price"], "" if row["price"] is None else f"{Decimal(str(row['price'])):.2f}")
+
+    def test_rows_too_wide_for_generated_code(self):
+        rows = [{f"c{i}": [n * i, f"t{n}", None][i % 3] for i in range(90)} for n in range(50)]
+        fields = ", ".join(f"c{i}: {['int', 'string', 'float?'][i % 3]}" for i in range(90))
+        self.put("in.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
+        for source, sink in ('"in.jsonl", json()', '"out.csv", csv()'), ('"out.csv", csv()', '"out.jsonl", json()'):
+            self.run_job(f"source rows: {{ {fields} }} = fromFile({source})\nsink out = rows |> toFile({sink})")
+        self.assert_holds("out.jsonl", rows)

@@ -5,8 +5,9 @@
 
 typedef struct df_csv_codec {
     df_style style;
+    const df_type *row;
     const df_field *fields; /* The row's, or a single one that is the whole row. */
-    size_t field_count, row_size;
+    size_t field_count;
     bool is_record, has_header;
     char delimiter; /* Zero if it is to be found in each input. */
     df_list nulls;  /* The user's, as df_str. */

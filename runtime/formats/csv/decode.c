@@ -158,6 +158,7 @@ static void convert_run(Decoder *decoder, df_csv_piece *piece, size_t count) {
                           .stride = decoder->layout->column_count,
                           .remaining = count,
                           .numbers = decoder->numbers,
+                          .row = decoder->codec->row,
                           .style = &decoder->layout->style,
                           .read = read_cell,
                           .decoder = decoder};
@@ -246,7 +247,7 @@ void df_csv_decode(void *memory, const void *layout, df_chunk *chunk, df_convert
     Decoder *decoder = memory;
     decoder->layout = layout;
     decoder->convert = convert;
-    decoder->progress = df_progress_start(chunk, decoder->codec->row_size);
+    decoder->progress = df_progress_start(chunk, decoder->codec->row->size);
     decoder->reading = (df_reading){.style = &decoder->layout->style, .arena = &chunk->arena};
     while (df_progress_more(&decoder->progress)) {
         if (convert)

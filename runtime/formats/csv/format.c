@@ -38,7 +38,7 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     codec->is_record = row->kind == DF_RECORD;
     codec->fields = codec->is_record ? row->fields : whole;
     codec->field_count = codec->is_record ? row->field_count : 1;
-    codec->row_size = row->size;
+    codec->row = row;
     return codec;
 }
 

@@ -164,6 +164,8 @@ static void convert_run(Decoder *decoder, const Run *run, df_convert_function *c
                           .stride = decoder->stride,
                           .remaining = run->count,
                           .missing_size = DF_CELL_ABSENT,
+                          .has_nested_cells = true,
+                          .row = decoder->codec->row,
                           .style = &decoder->codec->style,
                           .read = read_cell,
                           .decoder = decoder};

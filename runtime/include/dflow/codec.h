@@ -40,6 +40,8 @@ typedef struct df_records {
     /* The current record's, DF_RUN_RECORDS apart: an int, a float's bits, a decimal's digits or milliseconds. */
     const int64_t *numbers;
     uint32_t missing_size; /* Of a cell that is null for an optional field. */
+    bool has_nested_cells;
+    const df_type *row;
     const df_style *style;
     /* Reads a cell by the full rules, into its whole field. */
     bool (*read)(void *decoder, size_t number, df_str cell, void *field);
@@ -48,8 +50,10 @@ typedef struct df_records {
 
 /* Converts records into `rows` until one fails. Returns how many records remain, that one included. */
 typedef size_t df_convert_function(df_records records, void *rows);
+/* For any row type, and so for those too wide to be worth generating code for. */
+df_convert_function df_convert_described;
 
-/* The `decode` of each format. Without `convert`, every record is read from the description. For JSON it is only for
+/* The `decode` of each format. Without `convert`, every record is read by the full rules. For JSON it is only for
  * rows that are records. */
 void df_csv_decode(void *decoder, const void *layout, df_chunk *chunk, df_convert_function *convert);
 void df_json_decode(void *decoder, const void *layout, df_chunk *chunk, df_convert_function *convert);

@@ -81,52 +81,6 @@ const void *configure_reader(df_arena *arena, const Reader *reader, df_status *s
     return reader->format->configure(arena, settings, describe(arena, reader->row), status);
 }
 
-/* Does from a description what the compiler generates. A df_convert_function has no argument to carry that in. */
-static struct {
-    const df_type *row;
-    bool has_nested_cells;
-} converting;
-
-static bool take(const df_records *records, size_t *next_cell, const df_type *type, char *value, bool is_wanted);
-
-static bool take_fields(const df_records *records, size_t *next_cell, const df_type *type, char *value, bool wanted) {
-    for (size_t i = 0; i < type->field_count; i++)
-        if (!take(records, next_cell, type->fields[i].type, value + type->fields[i].offset, wanted)) return false;
-    return true;
-}
-
-static bool take(const df_records *records, size_t *next_cell, const df_type *type, char *value, bool is_wanted) {
-    size_t cell = (*next_cell)++;
-    if (type->kind == DF_OPTIONAL) {
-        type = type->item;
-        is_wanted = is_wanted && !df_cell_is_missing(records, cell);
-        *(bool *)(value + type->size) = is_wanted;
-    }
-    if (type->kind == DF_RECORD && converting.has_nested_cells)
-        return (!is_wanted || df_cell_is_object(records, cell)) &&
-               take_fields(records, next_cell, type, value, is_wanted);
-    if (!is_wanted) return true;
-    switch (type->kind) {
-    case DF_BOOL: return df_take_bool(records, cell, (void *)value);
-    case DF_INT: return df_take_int(records, cell, (void *)value);
-    case DF_FLOAT: return df_take_float(records, cell, (void *)value);
-    case DF_DECIMAL: return df_take_decimal(records, cell, (void *)value, type->scale);
-    case DF_STRING: return df_take_string(records, cell, (void *)value);
-    case DF_TIMESTAMP: return df_take_timestamp(records, cell, (void *)value);
-    case DF_DURATION: return df_take_duration(records, cell, (void *)value);
-    default: return df_take_any(records, cell, value);
-    }
-}
-
-static size_t convert(df_records records, void *rows) {
-    const df_type *type = converting.row;
-    for (char *row = rows; records.remaining; df_next_record(&records), row += type->size) {
-        size_t cell = 0;
-        if (!(type->kind == DF_RECORD ? take_fields : take)(&records, &cell, type, row, true)) break;
-    }
-    return records.remaining;
-}
-
 typedef struct Job {
     const df_format *format;
     const df_type *row;
@@ -169,12 +123,10 @@ static void note_chunk(Job *job, const df_chunk *chunk, df_buffer *rows) {
 
 static size_t decode_chunk(Job *job, df_str text, bool last, df_buffer *rows) {
     df_chunk chunk = {.text = isolate(text), .last = last, .keeps_unreadable = true};
-    converting.row = job->row;
-    converting.has_nested_cells = job->format == &df_format_json;
     if (job->path == BY_CELLS && job->format == &df_format_csv)
-        df_csv_decode(job->decoder, job->preamble.layout, &chunk, convert);
+        df_csv_decode(job->decoder, job->preamble.layout, &chunk, df_convert_described);
     else if (job->path == BY_CELLS && job->format == &df_format_json && job->row->kind == DF_RECORD)
-        df_json_decode(job->decoder, job->preamble.layout, &chunk, convert);
+        df_json_decode(job->decoder, job->preamble.layout, &chunk, df_convert_described);
     else
         job->format->decode(job->decoder, job->preamble.layout, &chunk);
     note_chunk(job, &chunk, rows);
@@ -221,10 +173,10 @@ const char *transcribe(df_arena *arena, const Reader *reader, df_str text, Path 
 }
 
 const char *transcribe_every_way(df_arena *arena, const Reader *reader, df_str text) {
-    const char *expected = transcribe(arena, reader, text, BY_DESCRIPTION, text.size + 1);
+    const char *expected = transcribe(arena, reader, text, BY_FULL_RULES, text.size + 1);
     df_arena scratch = {0};
     for (size_t step = text.size + 1; step > text.size / 256; step = step > 256 ? step / 2 : step - 1) {
-        for (Path path = BY_DESCRIPTION; path <= BY_CELLS; path++) {
+        for (Path path = BY_FULL_RULES; path <= BY_CELLS; path++) {
             const char *found = transcribe(&scratch, reader, text, path, step);
             if (strcmp(found, expected) != 0)
                 fail_msg("path %d, cut every %zu bytes of\n%.*s\ngives\n%s\nrather than\n%s", path, step,

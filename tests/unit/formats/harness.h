@@ -16,7 +16,7 @@ df_setting text_setting(df_arena *arena, const char *name, const char *text);
 df_setting flag_setting(const char *name, bool value);
 const void *configure_reader(df_arena *arena, const Reader *reader, df_status *status);
 
-typedef enum Path { BY_DESCRIPTION, BY_CELLS } Path;
+typedef enum Path { BY_FULL_RULES, BY_CELLS } Path;
 
 /* A line for each record, after its line number: first the rows as JSON, then `! reason <raw text>`, or
  * `!! reason` for what ends the job. The text is cut every `step` bytes. */
