@@ -50,7 +50,34 @@ static const char *choose(const Scope *scope, const IrExpr *expr, const char *co
     return enclose(scope, expr, NULL, condition, then, &otherwise);
 }
 
+bool open_if(Emitter *out, const char *condition, Line *above) {
+    if (above && emit_mark(out) == above) {
+        above->text = c_text(out, "} else if (%s) {", c_bare(out, condition));
+        return false;
+    }
+    emit_open(out, "if (%s)", c_bare(out, condition));
+    return true;
+}
+
+static void write_rung(Scope scope, const IrExpr *expr, const char *result, Line *above) {
+    Emitter *out = scope.out;
+    scope_enter(&scope, expr->span);
+    bool has_opened = open_if(out, write_operand(&scope, expr, 0), above);
+    emit_line(out, "%s = %s;", result, c_bare(out, write_operand(&scope, expr, 1)));
+    emit_reopen(out, "else");
+    if (expr->operands.items[2]->kind == IR_IF)
+        write_rung(scope, expr->operands.items[2], result, emit_mark(out));
+    else
+        emit_line(out, "%s = %s;", result, c_bare(out, write_operand(&scope, expr, 2)));
+    if (has_opened) emit_close(out, "");
+}
+
 const char *write_if(const Scope *scope, const IrExpr *expr) {
+    if (expr->operands.items[2]->kind == IR_IF) {
+        const char *result = declare_result(scope, expr->type, "chosen", NULL);
+        write_rung(*scope, expr, result, NULL);
+        return result;
+    }
     const char *condition = write_operand(scope, expr, 0);
     Arm then = write_arm(scope, expr, 1);
     return choose(scope, expr, condition, then, write_arm(scope, expr, 2));

@@ -88,6 +88,9 @@ const char *write_comparison(const Scope *scope, const IrExpr *expr);
 const char *write_concat(const Scope *scope, const IrExpr *expr);
 
 /* choices.c */
+/* Opens an `if`, and returns true. `above` is NULL, or a line `} else {` whose block will hold only this `if`: where
+ * nothing has come between, that line becomes `} else if` instead, and no block is opened. */
+bool open_if(Emitter *out, const char *condition, Line *above);
 const char *write_if(const Scope *scope, const IrExpr *expr);
 const char *write_logic(const Scope *scope, const IrExpr *expr);
 const char *write_coalesce(const Scope *scope, const IrExpr *expr);

@@ -77,16 +77,10 @@ static void write_return(const Scope *scope, const IrStatement *statement, bool 
     emit_line(out, "goto %s;", block->end.name);
 }
 
-/* `above` is the line `} else {` if the branch is all that follows it. The two are joined if nothing comes between. */
 static void write_branch(const Scope *scope, const IrStatement *branch, bool ends_block, Line *above) {
     Emitter *out = scope->out;
     Scope inner = scope_inside(scope);
-    const char *condition = c_bare(out, write_value(&inner, branch->value));
-    bool joins = above && emit_mark(out) == above;
-    if (joins)
-        above->text = c_text(out, "} else if (%s) {", condition);
-    else
-        emit_open(out, "if (%s)", condition);
+    bool has_opened = open_if(out, write_value(&inner, branch->value), above);
     write_statements(scope, branch->body, ends_block);
 
     IrStatements otherwise = branch->otherwise;
@@ -95,7 +89,7 @@ static void write_branch(const Scope *scope, const IrStatement *branch, bool end
         write_branch(scope, otherwise.items[0], ends_block, emit_mark(out));
     else
         write_statements(scope, otherwise, ends_block);
-    if (!joins) emit_close(out, "");
+    if (has_opened) emit_close(out, "");
 }
 
 static void write_statement(const Scope *outer, const IrStatement *statement, bool ends_block) {

@@ -39,8 +39,7 @@ bool type_has_collections(const Type *type) { return has_part(type, type_is_coll
 bool type_has_pointers(const Type *type) { return has_part(type, type_is_text) || type_has_collections(type); }
 
 const Type *type_element(Emitter *out, const Type *collection) {
-    if (collection->kind == TYPE_LIST) return collection->item;
-    return type_record(out->graph->types, (Field[]){{"key", collection->key}, {"value", collection->item}}, 2);
+    return collection->kind == TYPE_LIST ? collection->item : map_entry_type(out->graph->types, collection);
 }
 
 const char *c_elements(Emitter *out, const Type *collection, const char *value) {

@@ -14,10 +14,13 @@ typedef struct Layout {
     size_t alignment;
 } Layout;
 
+const Type *map_entry_type(Types *types, const Type *map) {
+    return type_record(types, (Field[]){{"key", map->key}, {"value", map->item}}, 2);
+}
+
 Folder *folder_new(df_arena *arena, Types *types) {
-    (void)types;
     Folder *folder = DF_NEW(arena, Folder);
-    folder->arena = arena;
+    *folder = (Folder){.arena = arena, .types = types};
     return folder;
 }
 
@@ -43,12 +46,6 @@ static Layout lay_out_optional(const Layout *item) {
     return (Layout){{DF_OPTIONAL, item->type.size + item->alignment, .item = &item->type}, item->alignment};
 }
 
-static const df_type *lay_out_entry(Folder *folder, const Type *map) {
-    df_type *entry = DF_NEW(folder->arena, df_type);
-    *entry = lay_out_record(folder, (Field[]){{"key", map->key}, {"value", map->item}}, 2).type;
-    return entry;
-}
-
 #define LAYOUT(layout_kind, T, ...) ((Layout){{.kind = (layout_kind), .size = sizeof(T), __VA_ARGS__}, _Alignof(T)})
 
 static Layout lay_out(Folder *folder, const Type *type) {
@@ -64,7 +61,7 @@ static Layout lay_out(Folder *folder, const Type *type) {
     case TYPE_JSON: return LAYOUT(DF_JSON, df_str);
     case TYPE_OPTIONAL: return lay_out_optional(layout_of(folder, type->item));
     case TYPE_LIST: return LAYOUT(DF_LIST, df_list, .item = fold_layout(folder, type->item));
-    case TYPE_MAP: return LAYOUT(DF_MAP, df_map, .item = lay_out_entry(folder, type));
+    case TYPE_MAP: return LAYOUT(DF_MAP, df_map, .item = fold_layout(folder, map_entry_type(folder->types, type)));
     default: return lay_out_record(folder, type->fields, type->field_count);
     }
 }

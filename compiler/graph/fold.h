@@ -29,3 +29,5 @@ enum { FOLD_BYTES_PER_WEIGHT = 16 };
 
 /* That layout. */
 const df_type *fold_layout(Folder *folder, const Type *type);
+/* The record { key, value } that a map holds in it. */
+const Type *map_entry_type(Types *types, const Type *map);

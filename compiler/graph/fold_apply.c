@@ -137,6 +137,16 @@ static const void *apply_listing(Machine *machine, const IrExpr *expr, Operands 
     return BOXED(machine, expr, df_list, list(&machine->context.arena, AS(df_map, operands[0]), entry));
 }
 
+/* A call cannot be stopped, so it is paid for first. Its result can be as large as the product of two arguments, as for
+ * `replace`, and a list can be as long as an int says, as for `range`. */
+static bool pay_for_call(Machine *machine, const IrExpr *expr, Operands operands, size_t weight) {
+    for (size_t i = 0; expr->type->kind == TYPE_LIST && i < expr->operands.count; i++) {
+        if (operand_type(expr, i)->kind != TYPE_INT) continue;
+        if (!machine_spend(machine, (size_t)df_decimal_abs(AS(int64_t, operands[i])))) return false;
+    }
+    return machine_spend(machine, weight * weight);
+}
+
 static const void *call_runtime(Machine *machine, const IrExpr *expr, Operands operands) {
     const RuntimeCall *call = runtime_calls;
     while (call->symbol && strcmp(call->symbol, expr->function->symbol) != 0) call++;
@@ -158,9 +168,7 @@ static const void *apply_costly(Machine *machine, const IrExpr *expr, Operands o
     case IR_CONCAT: return apply_concat(machine, expr, operands);
     case IR_HASH:
         return BOXED(machine, expr, int64_t, (int64_t)df_any_hash(operand_layout(machine, expr, 0), operands[0]));
-    case IR_CALL:
-        /* A result such as that of `replace` can be as large as the product of two arguments. */
-        return machine_spend(machine, weight * weight) ? call_runtime(machine, expr, operands) : NULL;
+    case IR_CALL: return pay_for_call(machine, expr, operands, weight) ? call_runtime(machine, expr, operands) : NULL;
     default: return apply_listing(machine, expr, operands);
     }
 }

@@ -8,6 +8,7 @@
 
 struct Folder {
     df_arena *arena;
+    Types *types;
     Table layouts; /* By type. */
     Table globals;
 };

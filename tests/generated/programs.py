@@ -162,7 +162,13 @@ FORMS_OF_TYPES = {
     optional(INT): ["<float?> as int?", "try <string> as int", "try <json> as int"],
     optional(list_of(STRING)): ["captures(<string>, <#pattern>)"],
 }
-FORMS_OF_ANY = ["if <bool> then <T> else <T>", "<T?> ?? <T>", "<{T}>.inner", "<[T]>[<#index>]"]
+FORMS_OF_ANY = [
+    "if <bool> then <T> else <T>",
+    "if <bool> then <T> else if <bool> then <T> else <T>",
+    "<T?> ?? <T>",
+    "<{T}>.inner",
+    "<[T]>[<#index>]",
+]
 FORMS_OF_NUMBERS = ["least(<T>, <T>)", "greatest(<T>, <T>)"]
 
 CHOICES = {
@@ -238,7 +244,8 @@ class Writer:
         if found and self.draw.random() < 0.85:
             return self.draw.choice(found)
         text = literal(self.draw, of)
-        return text if of in SCALARS.values() else self.typed(of, text)
+        is_loose = of == FLOAT or of not in SCALARS.values()  # Beside a decimal, 0.5 would be one.
+        return self.typed(of, text) if is_loose else text
 
     def expression(self, of, depth):
         """Faults are often caught, or few functions would reach their end."""
@@ -336,6 +343,8 @@ class Writer:
 
     def branch(self, depth):
         lines = self.nested(f"if {self.expression(BOOL, 2)}", depth)
+        if self.draw.random() < 0.3:
+            lines = lines[:-1] + self.nested(f"}} else if {self.expression(BOOL, 1)}", depth)
         return lines if self.draw.random() < 0.5 else lines[:-1] + self.nested("} else", depth)
 
     def narrowing(self, depth):
