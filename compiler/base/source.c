@@ -12,12 +12,17 @@
 #include "compiler/base/limits.h"
 
 static const char byte_order_mark[] = "\xEF\xBB\xBF";
-enum { MARK_SIZE = sizeof byte_order_mark - 1, READ_SIZE = 64 << 10 };
+enum { MARK_SIZE = sizeof byte_order_mark - 1, READ_SIZE = 64 << 10, MILESTONE_BYTES = 256 };
 
-static void find_line_starts(df_arena *arena, SourceFile *file) {
+static bool starts_code_point(char byte) { return (byte & 0xC0) != 0x80; }
+
+static void index_text(df_arena *arena, SourceFile *file) {
     vec_push(arena, &file->line_starts, 0);
-    for (uint32_t at = 0; at < file->size; at++) {
+    uint32_t code_points = 0;
+    for (uint32_t at = 0; at <= file->size; at++) {
+        if (at % MILESTONE_BYTES == 0) vec_push(arena, &file->milestones, code_points);
         if (file->text[at] == '\n') vec_push(arena, &file->line_starts, at + 1);
+        code_points += starts_code_point(file->text[at]);
     }
 }
 
@@ -28,7 +33,7 @@ SourceFile *source_from_text(df_arena *arena, const char *path, const char *text
     file->is_too_large = size > LIMIT_SOURCE_BYTES;
     file->size = file->is_too_large ? 0 : size - skipped;
     file->text = df_arena_text(arena, text + skipped, file->size);
-    find_line_starts(arena, file);
+    index_text(arena, file);
     return file;
 }
 
@@ -78,10 +83,12 @@ Span span_whole_line(Span span) {
     return (Span){file, start, end};
 }
 
-uint32_t span_column(Span span) {
-    uint32_t column = 1;
-    for (uint32_t at = span_whole_line(span).start; at < span.start; at++) {
-        column += (span.file->text[at] & 0xC0) != 0x80;
+static uint32_t code_points_before(Span span) {
+    uint32_t count = span.file->milestones.items[span.start / MILESTONE_BYTES];
+    for (uint32_t at = span.start - span.start % MILESTONE_BYTES; at < span.start; at++) {
+        count += starts_code_point(span.file->text[at]);
     }
-    return column;
+    return count;
 }
+
+uint32_t span_column(Span span) { return code_points_before(span) - code_points_before(span_whole_line(span)) + 1; }

@@ -11,6 +11,7 @@ typedef struct SourceFile {
     bool is_library;   /* Part of stdlib/. */
     bool is_too_large; /* Over LIMIT_SOURCE_BYTES. Its text is left out, and parsing it reports the limit. */
     Vec(uint32_t) line_starts;
+    Vec(uint32_t) milestones; /* Code points before evenly spaced bytes, so a column is quick on any line. */
 } SourceFile;
 
 /* Copies `path` and `text`. */

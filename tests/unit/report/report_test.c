@@ -64,6 +64,7 @@ static void shows_a_window_on_a_long_line(void **state) {
     (void)state;
     report_on("a.dflow", df_arena_printf(&arena, "%5000s%5000s", "here", "end"), "here");
     report_text(&out, &diags, false);
+    assert_holds("a.dflow:1:4997: ");
     assert_holds(df_arena_printf(&arena, "  1 | ...%54s%86s...\n    | %57s\n", "here", "", "^^^^"));
 }
 
