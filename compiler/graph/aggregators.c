@@ -192,16 +192,13 @@ static Value instantiate(Checker *checker, const Call *call, Aggregation *aggreg
                            .is_library = call->callee->module->is_library,
                            .span = blamed_span(checker, call->span),
                            .where = where};
-    bool skips = take_arguments(checker, call, aggregation->row, &made), is_broken = call_is_broken(checker, call);
+    bool skips = take_arguments(checker, call, aggregation->row, &made);
     Entered entered = enter_expansion(checker, call->callee, call->type_arguments, call->span);
     for (size_t i = 0; i < call->argument_count; i++) {
         if (call_parameter(call, i)->is_const)
-            bind_staged(checker, call_parameter(call, i)->name, call->arguments[i].value, is_broken);
+            bind_staged(checker, call_parameter(call, i)->name, call->arguments[i].value);
     }
-    const Declaration *declaration = checker->task->declaration;
-    checker->task->declaration = NULL;
     check_bodies(checker, call->callee, &made, skips);
-    checker->task->declaration = declaration;
     leave_expansion(checker, entered);
     if (!checker->task->is_trial) vec_push(checker->arena, &aggregation->calls, made);
     return data_value(build_local(checker, made.value, call->span));
@@ -221,8 +218,12 @@ Value call_aggregator(Checker *checker, Call *call) {
     bind_name(checker, (AstName){"it", call->span}, data_value(build_local(checker, aggregation->row, call->span)),
               false);
     checker->scope.aggregating = NULL;
+    /* The arguments are computed for every row, whatever guards the call. */
+    const struct Fact *facts = checker->task->facts;
+    checker->task->facts = NULL;
     const IrExpr *where = take_where(checker, call);
     bool is_bound = bind_call(checker, call);
+    checker->task->facts = facts;
     checker->scope = scope;
     return is_bound && can_expand(call) ? instantiate(checker, call, aggregation, where)
                                         : error_value(checker, call->span);

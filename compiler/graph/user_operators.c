@@ -2,7 +2,6 @@
 
 #include "compiler/graph/members.h"
 #include "compiler/graph/streams.h"
-#include "compiler/types/attributes.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
 #include "compiler/types/convert.h"
@@ -12,6 +11,7 @@
 #include "compiler/types/functions.h"
 #include "compiler/types/names.h"
 #include "compiler/types/resolve.h"
+#include "compiler/types/substitute.h"
 
 static const Type *first_input(const Entity *entity) {
     for (size_t i = 0; i < entity->ast->parameters.count; i++) {
@@ -176,12 +176,11 @@ Value call_operator(Checker *checker, Call *call) {
     Stream *stream = start_node(checker, call, NODE_OPERATOR);
     stream->node.call.arguments.count = 0;
     Operator *made = DF_NEW(checker->arena, Operator);
-    bool is_broken = call_is_broken(checker, call);
 
     Entered entered = enter_expansion(checker, call->callee, call->type_arguments, call->span);
     for (size_t i = 0; i < call->argument_count; i++) {
         Value value = call->arguments[i].value;
-        if (value.kind != VALUE_STREAM) bind_staged(checker, call_parameter(call, i)->name, value, is_broken);
+        if (value.kind != VALUE_STREAM) bind_staged(checker, call_parameter(call, i)->name, value);
     }
     const Declaration *declaration = checker->task->declaration;
     checker->task->declaration = NULL;

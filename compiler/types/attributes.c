@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/graph/fold.h"
+#include "compiler/graph/walk.h"
 #include "compiler/types/build.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/expr.h"
@@ -92,6 +93,9 @@ static void add_one(Checker *checker, const Call *call, const AstAttribute *requ
     Entered entered = enter_attribute(checker, call);
     Requirement requirement = {.condition = check_condition(checker, require->arguments.items[0].value).ir};
     const Actual *read = take_argument_read(checker, call);
+    /* Where the call is guarded by a test for null, its argument cannot be computed at launch. */
+    const IrExpr *given = read && read->value.kind == VALUE_DATA ? read->value.ir : NULL;
+    if (checker->task->facts && (ir_has_kind(given, IR_NARROWED) || ir_has_kind(given, IR_UNWRAP))) read = NULL;
     if (read) requirement.message = check_settled(checker, require->arguments.items[1].value);
     leave_expansion(checker, entered);
     if (!read) return;

@@ -73,11 +73,11 @@ const IrExpr *build_local(Checker *checker, const IrLocal *local, Span span) {
     return expr;
 }
 
-IrGlobal *new_global(Checker *checker, IrGlobal global, bool is_broken) {
+IrGlobal *new_global(Checker *checker, IrGlobal global) {
     IrGlobal *made = DF_NEW(checker->arena, IrGlobal);
     *made = global;
     made->id = (uint32_t)checker->graph->globals.count;
-    if (!is_broken) vec_push(checker->arena, &checker->graph->globals, made);
+    if (!task_is_broken(checker)) vec_push(checker->arena, &checker->graph->globals, made);
     return made;
 }
 

@@ -30,8 +30,8 @@ IrStatement *new_statement(Checker *checker, IrStatementKind kind, Span span, co
 
 IrLocal *new_local(Checker *checker, const char *name, const Type *type);
 const IrExpr *build_local(Checker *checker, const IrLocal *local, Span span);
-/* Adds it to the graph unless it is broken. */
-IrGlobal *new_global(Checker *checker, IrGlobal global, bool is_broken);
+/* Adds it to the graph unless the task is broken. */
+IrGlobal *new_global(Checker *checker, IrGlobal global);
 const IrExpr *build_global(Checker *checker, const IrGlobal *global, Span span);
 
 /* Values that are computed once, ahead of an expression that uses them many times. */

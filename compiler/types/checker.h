@@ -85,7 +85,8 @@ typedef struct Expansion {
     const struct Expansion *outer;
     const Entity *entity;
     const Type **type_arguments;
-    Span use; /* Has no file for the check at the definition. */
+    Span use;    /* Has no file for the check at the definition. */
+    Span blamed; /* The use at which its findings stand. Has no file if they stand in the body. */
 } Expansion;
 
 /* What the names at some place in the source mean. A lambda keeps its own. */
@@ -101,9 +102,10 @@ typedef struct Scope {
 typedef struct Task {
     struct Task *outer;
     Entity *entity;
+    size_t mistakes;                /* The checker's count when it began. */
     const Declaration *declaration; /* What new nodes stand in. NULL where they do not join the graph. */
     const Type *source_row;         /* In a source, until its connector takes it. */
-    bool has_broken_row;
+
     struct Instance *instance;
     const struct Fact *facts; /* See narrowing.h. */
     struct CallStatement *statement;
@@ -122,6 +124,7 @@ typedef struct Checker {
     const Module *root;
     Vec(Module *) modules;
     Table modules_by_path, uids;
+    Table local_names; /* All that were ever bound, so that other names need no search of the scope. */
 
     Scope scope;
     Task *task;
@@ -139,6 +142,8 @@ typedef struct Checker {
 static inline const Type *scalar(Checker *checker, TypeKind kind) { return type_scalar(checker->types, kind); }
 static inline const Type *unit_type(Checker *checker) { return type_record(checker->types, NULL, 0); }
 static inline const char *name_of(Checker *checker, const Type *type) { return type_name(checker->types, type); }
+
+static inline bool task_is_broken(const Checker *checker) { return checker->mistakes != checker->task->mistakes; }
 
 /* The library may order, compare and use as a key values of any type. */
 static inline bool is_trusted(const Checker *checker) { return checker->scope.module->is_library; }

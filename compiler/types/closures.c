@@ -1,7 +1,5 @@
 #include "compiler/types/closures.h"
 
-#include <string.h>
-
 #include "compiler/graph/aggregators.h"
 #include "compiler/types/build.h"
 #include "compiler/types/calls.h"
@@ -19,12 +17,8 @@ static Value function_value(Checker *checker, Closure closure) {
 }
 
 Value lambda_function(Checker *checker, const AstExpr *lambda) {
-    const AstNames *names = &lambda->lambda.parameters;
-    for (size_t i = 1; i < names->count; i++) {
-        size_t earlier = 0;
-        while (strcmp(names->items[earlier].text, names->items[i].text) != 0) earlier++;
-        if (earlier < i) report_duplicate(checker, "a parameter", names->items[i], names->items[earlier].span);
-    }
+    Table seen = {0};
+    vec_each (name, lambda->lambda.parameters) is_new_name(checker, &seen, "a parameter", name);
     return function_value(checker, (Closure){.kind = CLOSURE_LAMBDA, .span = lambda->span, .syntax = lambda});
 }
 
@@ -69,12 +63,10 @@ static Value check_body(Checker *checker, const Closure *closure, const Applicat
     for (size_t i = 0; i < application->count; i++) {
         AstName name = is_lambda ? closure->syntax->lambda.parameters.items[i] : (AstName){"it", closure->span};
         Value value = application->arguments[i];
-        if (value.kind == VALUE_DATA) {
-            const IrExpr *data = settle(checker, value.ir);
-            value.ir = lets ? lets_add(checker, lets, name.text, data) : hoist(checker, name.text, data, false);
-        }
-        bind_name(checker, name, value, false);
-        if (i == 0) first = value;
+        if (value.kind == VALUE_DATA) value.ir = settle(checker, value.ir);
+        if (value.kind == VALUE_DATA && lets) value.ir = lets_add(checker, lets, name.text, value.ir);
+        const Binding *binding = lets ? bind_name(checker, name, value, false) : bind_staged(checker, name, value);
+        if (i == 0) first = binding->value;
     }
     if (lets && lets->count) checker->task->declaration = NULL;
     const Type *expected = application->expected;
@@ -142,7 +134,7 @@ Value apply(Checker *checker, Closure *closure, size_t count, const Value *argum
     return result;
 }
 
-IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, const Type *result) {
+IrLambda apply_loosely(Checker *checker, Closure *closure, const Type *item, const Type *result) {
     const char *name = closure->kind == CLOSURE_LAMBDA ? closure->syntax->lambda.parameters.items[0].text : "it";
     const IrLocal *parameter = new_local(checker, name, item);
     Value argument = data_value(build_local(checker, parameter, closure->span));
@@ -150,8 +142,13 @@ IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, con
     checker->task->declaration = NULL;
     Value value = apply(checker, closure, 1, &argument, result, closure->span);
     checker->task->declaration = declaration;
-    const IrExpr *body = require_data(checker, value, closure->span);
-    return (IrLambda){parameter, result ? convert(checker, body, result) : settle(checker, body)};
+    return (IrLambda){parameter, require_data(checker, value, closure->span)};
+}
+
+IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, const Type *result) {
+    IrLambda lambda = apply_loosely(checker, closure, item, result);
+    lambda.body = result ? convert(checker, lambda.body, result) : settle(checker, lambda.body);
+    return lambda;
 }
 
 static Value try_with(Checker *checker, Closure *closure, size_t count, const Value *arguments, const Type *expected) {

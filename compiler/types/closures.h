@@ -18,7 +18,7 @@ struct Closure {
     Entity *entity;
     Closure *inner;
     const Type *type;
-    bool was_applied;
+    bool was_named, was_applied;
 };
 
 Value lambda_function(Checker *checker, const AstExpr *lambda);
@@ -32,6 +32,8 @@ Value placeholder_value(Checker *checker, const Type *type, Span span);
 Value apply(Checker *checker, Closure *closure, size_t count, const Value *arguments, const Type *expected, Span span);
 /* To each item or row of that type. The body has the type `result`, or is settled if that is NULL. */
 IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, const Type *result);
+/* The same, but the body is left as it is. */
+IrLambda apply_loosely(Checker *checker, Closure *closure, const Type *item, const Type *result);
 /* To placeholders for the parameters of a function type. */
 Value apply_in_trial(Checker *checker, Closure *closure, const Type *type, const Type *expected);
 /* Checks a typed function that may never be called. */

@@ -21,7 +21,10 @@ enum { LONGEST_LOOP_SHOWN = 12 };
 Entered enter_expansion(Checker *checker, const Entity *entity, const Type **type_arguments, Span use) {
     Entered entered = {checker->scope, checker->task->is_expanding};
     Expansion *expansion = DF_NEW(checker->arena, Expansion);
-    *expansion = (Expansion){use.file ? checker->scope.expansion : NULL, entity, type_arguments, use};
+    *expansion = (Expansion){.entity = entity, .type_arguments = type_arguments, .use = use};
+    if (use.file) expansion->outer = checker->scope.expansion;
+    if (use.file && (entity->module->is_library || entity->ast->generics.count))
+        expansion->blamed = blamed_span(checker, use);
     checker->scope = (Scope){.module = entity->module, .expansion = expansion};
     checker->task->is_expanding |= use.file && !entity->module->is_library;
     return entered;
@@ -34,11 +37,11 @@ void leave_expansion(Checker *checker, Entered entered) {
 
 /* Params and constants. */
 
-static void define_global(Checker *checker, Entity *entity, IrGlobal global, bool is_broken) {
+static void define_global(Checker *checker, Entity *entity, IrGlobal global) {
     global.name = entity->ast->name.text;
     global.span = entity->ast->name.span;
     global.documentation = entity->ast->documentation;
-    entity->value = data_value(build_global(checker, new_global(checker, global, is_broken), global.span));
+    entity->value = data_value(build_global(checker, new_global(checker, global), global.span));
 }
 
 /* The NAME of `env("NAME")`, or NULL for any other default. */
@@ -51,16 +54,14 @@ static const char *environment_name(const Checker *checker, const AstExpr *value
 
 static void define_param(Checker *checker, Entity *entity) {
     const AstDeclaration *ast = entity->ast;
-    size_t mistakes = checker->mistakes;
     IrGlobal global = {.type = resolve_data_type(checker, ast->type), .is_param = true};
     global.environment = environment_name(checker, ast->value);
     if (ast->value && !global.environment) global.value = check_data_as(checker, ast->value, global.type);
-    define_global(checker, entity, global, checker->mistakes != mistakes);
+    define_global(checker, entity, global);
 }
 
 static void define_let(Checker *checker, Entity *entity) {
     const AstDeclaration *ast = entity->ast;
-    size_t mistakes = checker->mistakes;
     Value value = check_initializer(checker, ast->value, ast->type ? resolve_type(checker, ast->type) : NULL);
     if (value.kind == VALUE_SINK) {
         Diag *diag = report(checker, RULE_TYPE_MISMATCH, ast->name.span, "`%s` ends in a connector, so it is a sink",
@@ -70,9 +71,7 @@ static void define_let(Checker *checker, Entity *entity) {
         value = error_value(checker, ast->name.span);
     }
     entity->value = value;
-    if (value.kind == VALUE_DATA)
-        define_global(checker, entity, (IrGlobal){.type = value.ir->type, .value = value.ir},
-                      checker->mistakes != mistakes);
+    if (value.kind == VALUE_DATA) define_global(checker, entity, (IrGlobal){.type = value.ir->type, .value = value.ir});
 }
 
 /* Sources, sinks and the job. */
@@ -86,12 +85,11 @@ static bool is_declared_source(const Checker *checker, Value value) {
 
 static void define_source(Checker *checker, Entity *entity) {
     const AstDeclaration *ast = entity->ast;
-    size_t mistakes = checker->mistakes;
     const Type *row = checker->task->source_row = resolve_data_type(checker, ast->type);
-    checker->task->has_broken_row = checker->mistakes != mistakes;
+
     entity->value = check_expr(checker, ast->value, NULL);
     if (is_declared_source(checker, entity->value)) return;
-    if (checker->mistakes == mistakes) {
+    if (!task_is_broken(checker)) {
         Diag *diag = report(checker, RULE_TYPE_MISMATCH, ast->value->span,
                             "a source is a connector, which only `eventTime` and `parallelism` may follow");
         diag_hint(diag, "start with one such as `fromFile(...)`, and put other operators in a `let`");
@@ -197,9 +195,11 @@ static const Declaration *declaration_of(Checker *checker, const Entity *entity)
 }
 
 static void check_entity(Checker *checker, Entity *entity) {
-    size_t mistakes = checker->mistakes;
     Scope scope = checker->scope;
-    Task task = {.outer = checker->task, .entity = entity, .declaration = declaration_of(checker, entity)};
+    Task task = {.outer = checker->task,
+                 .entity = entity,
+                 .mistakes = checker->mistakes,
+                 .declaration = declaration_of(checker, entity)};
     checker->task = &task;
     checker->scope = (Scope){.module = entity->module};
     entity->progress = BEING_CHECKED;
@@ -208,7 +208,7 @@ static void check_entity(Checker *checker, Entity *entity) {
     checker->scope = scope;
     checker->task = task.outer;
 
-    entity->is_broken = checker->mistakes != mistakes;
+    entity->is_broken = checker->mistakes != task.mistakes;
     if (!entity->is_broken) return;
     vec_each (stream, task.streams_used) (*stream)->node.feeds_broken = true;
 }

@@ -244,8 +244,14 @@ static Value check_by_kind(Checker *checker, const AstExpr *expr, const Type *ex
         Value value = use_meaning(checker, find_value(checker, name.text), name);
         return value.kind == VALUE_DATA ? data_value(narrow(checker, expr, value.ir)) : value;
     }
-    default: return data_value(check_data_by_kind(checker, expr, expected));
+    default: break;
     }
+    /* Nothing inside an expression of data adds to the graph, or is sure to be computed. */
+    const Declaration *declaration = checker->task->declaration;
+    checker->task->declaration = NULL;
+    const IrExpr *data = check_data_by_kind(checker, expr, expected);
+    checker->task->declaration = declaration;
+    return data_value(data);
 }
 
 Value check_expr(Checker *checker, const AstExpr *expr, const Type *expected) {

@@ -8,14 +8,9 @@
 
 enum { LONGEST_QUOTE = 40 };
 
-static bool blames_use(const Expansion *expansion) {
-    if (!expansion || !expansion->use.file) return false;
-    return expansion->entity->module->is_library || expansion->entity->ast->generics.count;
-}
-
 Span blamed_span(const Checker *checker, Span span) {
-    for (const Expansion *each = checker->scope.expansion; blames_use(each); each = each->outer) span = each->use;
-    return span;
+    const Expansion *expansion = checker->scope.expansion;
+    return expansion && expansion->blamed.file ? expansion->blamed : span;
 }
 
 static const char *describe_type_arguments(Checker *checker, const Expansion *expansion) {
@@ -32,7 +27,7 @@ static void note_other_place(Checker *checker, Diag *diag, Span span) {
     const Expansion *expansion = checker->scope.expansion;
     if (!expansion || !expansion->use.file || span.file->is_library) return;
     const char *name = expansion->entity->ast->name.text;
-    if (blames_use(expansion))
+    if (expansion->blamed.file)
         diag_note(diag, span, "found here in `%s`%s", name, describe_type_arguments(checker, expansion));
     else
         diag_note(diag, expansion->use, "found in this use of `%s`", name);
@@ -55,6 +50,15 @@ Diag *report_duplicate(Checker *checker, const char *what, AstName later, Span e
     if (earlier.file) diag_note(diag, earlier, "the first is here");
     diag_hint(diag, "rename one of them, or remove it");
     return diag;
+}
+
+bool is_new_name(Checker *checker, Table *seen, const char *what, const AstName *name) {
+    const AstName *earlier = table_find_name(seen, name->text);
+    if (earlier)
+        report_duplicate(checker, what, *name, earlier->span);
+    else
+        table_add_name(checker->arena, seen, name->text, (void *)name);
+    return !earlier;
 }
 
 const char *quoted(Checker *checker, Span span) {
@@ -104,11 +108,16 @@ const char *describe_value(Checker *checker, Value value) {
     return "nothing";
 }
 
+static const char *with_commas(Checker *checker, int number) {
+    if (number < 1000) return df_arena_printf(checker->arena, "%d", number);
+    return df_arena_printf(checker->arena, "%s,%03d", with_commas(checker, number / 1000), number % 1000);
+}
+
 static bool refuse(Checker *checker, Span span, const char *message, int limit, const char *hint) {
     const Expansion *expansion = checker->scope.expansion;
     for (const Expansion *each = expansion; each && each->use.file; each = each->outer) span = each->use;
     checker->scope.expansion = NULL;
-    diag_hint(report(checker, RULE_SYNTAX, span, message, limit), "%s", hint);
+    diag_hint(report(checker, RULE_SYNTAX, span, message, with_commas(checker, limit)), "%s", hint);
     checker->scope.expansion = expansion;
     checker->is_exhausted = true;
     return false;
@@ -117,17 +126,17 @@ static bool refuse(Checker *checker, Span span, const char *message, int limit, 
 bool spend_nodes(Checker *checker, size_t count, Span span) {
     checker->expanded += count;
     if (checker->expanded <= LIMIT_NODES && !checker->is_exhausted) return true;
-    return refuse(checker, span, "the program grows past the limit of %d nodes after expansion", LIMIT_NODES,
+    return refuse(checker, span, "the program grows past the limit of %s nodes after expansion", LIMIT_NODES,
                   "generics and functions over streams or functions are copied at each use: use them fewer times");
 }
 
 bool type_is_within_limits(Checker *checker, const Type *type, Span span) {
     if (type->size > LIMIT_NODES) {
-        return refuse(checker, span, "this type grows past the limit of %d nodes after expansion", LIMIT_NODES,
+        return refuse(checker, span, "this type grows past the limit of %s nodes after expansion", LIMIT_NODES,
                       "hold repeated parts in a list");
     }
     if (type->depth <= LIMIT_NESTING) return true;
-    return refuse(checker, span, "this type passes the limit on nesting, which is %d", LIMIT_NESTING,
+    return refuse(checker, span, "this type passes the limit on nesting, which is %s", LIMIT_NESTING,
                   "flatten the records and lists inside it");
 }
 
@@ -138,7 +147,7 @@ bool descend(Checker *checker, Span span) {
     }
     if (checker->task->is_expanding && !spend_nodes(checker, 1, span)) return false;
     if (checker->depth > LIMIT_TREE_DEPTH) {
-        return refuse(checker, span, "declarations depend on each other past the limit of %d levels", LIMIT_TREE_DEPTH,
+        return refuse(checker, span, "declarations depend on each other past the limit of %s levels", LIMIT_TREE_DEPTH,
                       "put declarations before those that use them");
     }
     checker->depth++;

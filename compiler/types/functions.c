@@ -82,9 +82,12 @@ static Instance *new_instance(Checker *checker, Entity *entity, const Type **typ
     IrFunction *function = &instance->function;
     *function = (IrFunction){.name = ast->name.text, .id = checker->function_count++, .span = ast->name.span};
 
-    size_t mistakes = checker->mistakes;
     Task *outer = checker->task;
-    Task task = {.outer = outer, .entity = outer->entity, .instance = instance, .is_expanding = outer->is_expanding};
+    Task task = {.outer = outer,
+                 .entity = outer->entity,
+                 .mistakes = checker->mistakes,
+                 .instance = instance,
+                 .is_expanding = outer->is_expanding};
     task.is_trial =
         entity->is_inlined || any_has(type_arguments, ast->generics.count, TRAIT_HAS_VARIABLE | TRAIT_HAS_ERROR);
     checker->task = &task;
@@ -100,7 +103,7 @@ static Instance *new_instance(Checker *checker, Entity *entity, const Type **typ
     leave_expansion(checker, entered);
     checker->task = outer;
     vec_each (stream, task.streams_used) vec_push(checker->arena, &outer->streams_used, *stream);
-    instance->is_broken = checker->mistakes != mistakes;
+    instance->is_broken = checker->mistakes != task.mistakes;
     return instance;
 }
 
@@ -111,6 +114,8 @@ static const Instance *find_instance(Checker *checker, Entity *entity, const Typ
         checker->mistakes += instance->is_broken;
         return instance;
     }
+    /* An instance takes the memory of several expressions. */
+    if (checker->task->is_expanding && use.file) spend_nodes(checker, 8, use);
     instance = new_instance(checker, entity, type_arguments, use);
     table_add(checker->arena, &entity->instances, type_arguments, key_size, instance);
     return instance;
@@ -135,15 +140,9 @@ static Value call_instance(Checker *checker, const Call *call) {
 
 /* Inlining. */
 
-void bind_staged(Checker *checker, AstName name, Value value, bool is_broken) {
-    if (value.kind == VALUE_DATA) value.ir = hoist(checker, name.text, value.ir, is_broken);
-    bind_name(checker, name, value, is_broken);
-}
-
 static Value inline_call(Checker *checker, const Call *call) {
     const Entity *callee = call->callee;
     const Declaration *declaration = checker->task->declaration;
-    bool is_broken = call_is_broken(checker, call);
     Lets lets = {0};
     Entered entered = enter_expansion(checker, callee, call->type_arguments, call->span);
     if (!callee->is_staged) checker->task->declaration = NULL;
@@ -151,7 +150,7 @@ static Value inline_call(Checker *checker, const Call *call) {
         AstName name = call_parameter(call, i)->name;
         Value value = call->arguments[i].value;
         if (value.kind == VALUE_DATA && !callee->is_staged) value.ir = lets_add(checker, &lets, name.text, value.ir);
-        bind_staged(checker, name, value, is_broken);
+        bind_staged(checker, name, value);
     }
     Value result = check_body(checker, callee->is_staged);
     if (!callee->is_staged) result = data_value(lets_around(&lets, require_data(checker, result, call->span)));

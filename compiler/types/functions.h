@@ -17,6 +17,3 @@ Value call_function(Checker *checker, Call *call);
 Value broken_result(Checker *checker, const Call *call);
 /* Whether the callee's body can be checked for this call. */
 bool can_expand(const Call *call);
-
-/* Names a parameter in the current scope, with its data written into each use. */
-void bind_staged(Checker *checker, AstName name, Value value, bool is_broken);

@@ -166,17 +166,18 @@ static void report_unbound(const Inference *inference, size_t place) {
     diag_hint(diag, "state the type of an argument or of the result in a `let`, as in `let none: list<int> = []`");
 }
 
-/* The argument whose type is `variable`, but for being optional. */
+static bool meets(const Type *type, const Type *variable) {
+    return variable->item ? type->kind == TYPE_RECORD : type_has(type, variable->traits & ~TRAIT_HAS_VARIABLE);
+}
+
+/* An argument for `variable` that would meet its constraint if it were not optional. */
 static const IrExpr *find_optional_argument(const Inference *inference, const Type *variable) {
     const Call *call = inference->call;
     for (size_t i = 0; i < call->callee->ast->parameters.count; i++) {
         Value value = call->arguments[i].value;
         if (inference->signature->parameters[i] != variable || value.kind != VALUE_DATA) continue;
         const Type *type = value.ir->type;
-        if (type->kind != TYPE_OPTIONAL ||
-            type_has(type, variable->traits & ~TRAIT_HAS_VARIABLE) > (variable->item != NULL))
-            continue;
-        if (type_has(type->item, variable->traits & ~TRAIT_HAS_VARIABLE)) return value.ir;
+        if (!meets(type, variable) && meets(type_required(type), variable)) return value.ir;
     }
     return NULL;
 }
@@ -223,12 +224,13 @@ static bool has_all_static_arguments(const Call *call) {
     return true;
 }
 
+/* What no argument says, a built-in works out for itself. */
 static bool is_left_to_intrinsic(const Inference *inference, size_t place) {
-    const Type *guess = inference->guessed[place];
-    return inference->call->intrinsic && !guess;
+    return inference->call->intrinsic && !inference->guessed[place];
 }
 
 bool infer_call(Checker *checker, Call *call) {
+    if (intrinsic_has(call->intrinsic, CHECKS_ARGUMENTS)) return true;
     size_t variables = call->callee->ast->generics.count;
     const Type **slots = DF_NEW_ARRAY(checker->arena, const Type *, 3 * variables);
     Inference inference = {checker, call, &call->callee->signature, slots, slots + variables, slots + 2 * variables};

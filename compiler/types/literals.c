@@ -66,17 +66,10 @@ static bool spread(Checker *checker, RecordBuilder *record, Lets *lets, const As
     return false;
 }
 
-static void report_if_repeated(Checker *checker, const AstExpr *record, const AstEntry *entry) {
-    for (const AstEntry *earlier = record->entries.items; earlier != entry; earlier++) {
-        if (!earlier->name.text || __builtin_strcmp(earlier->name.text, entry->name.text) != 0) continue;
-        report_duplicate(checker, "a field", entry->name, earlier->name.span);
-        return;
-    }
-}
-
 static const IrExpr *check_record(Checker *checker, const AstExpr *expr, const Type *expected) {
     RecordBuilder record = {0};
     Lets lets = {0};
+    Table written = {0};
     bool is_known = true;
     vec_each (entry, expr->entries) {
         const char *name = entry->name.text;
@@ -84,7 +77,7 @@ static const IrExpr *check_record(Checker *checker, const AstExpr *expr, const T
             is_known &= spread(checker, &record, &lets, entry->value);
             continue;
         }
-        if (record_find(&record, name) >= 0) report_if_repeated(checker, expr, entry);
+        is_new_name(checker, &written, "a field", &entry->name);
         const Field *field = expected ? type_find_field(type_required(expected), name) : NULL;
         record_set(checker, &record, name, check_loose(checker, entry->value, field ? field->type : NULL));
     }

@@ -60,10 +60,10 @@ static void hint_conversion(Checker *checker, Diag *diag, const Type *found, con
     else if (is_number && wanted->kind == TYPE_BOOL)
         diag_hint(diag, "compare it with something, as in `n != 0`");
     else if (found->kind == TYPE_FLOAT && wanted->kind == TYPE_INT)
-        diag_hint(diag, "truncate it with `as int`; `/` gives a float, and `div(a, b)` a whole number");
+        diag_hint(diag, "truncate the `float` with `as int`; `/` gives a float, and `div(a, b)` a whole number");
     else if ((is_number && type_has(wanted, TRAIT_NUM)) || wanted->kind == TYPE_STRING ||
              (is_scalar && (found->kind == TYPE_STRING || found->kind == TYPE_JSON)))
-        diag_hint(diag, "convert it with `as %s`", name);
+        diag_hint(diag, "convert the `%s` with `as %s`", name_of(checker, found), name);
     else if (found->kind == TYPE_LIST && wanted->kind == TYPE_LIST)
         diag_hint(diag, "only a literal list converts by itself: convert the items with `map`");
     else

@@ -24,8 +24,12 @@ static Entity *find_public(const Checker *checker, const char *name) {
     return name[0] == '_' ? NULL : find_in_library(checker, name);
 }
 
+static const Binding *bindings_to_search(const Checker *checker, const char *name) {
+    return table_find_name(&checker->local_names, name) ? checker->scope.bindings : NULL;
+}
+
 Meaning find_value(const Checker *checker, const char *name) {
-    for (const Binding *binding = checker->scope.bindings; binding; binding = binding->outer) {
+    for (const Binding *binding = bindings_to_search(checker, name); binding; binding = binding->outer) {
         if (strcmp(binding->name.text, name) == 0) return (Meaning){.binding = binding};
     }
     Entity *entity = table_find_name(&checker->scope.module->values, name);
@@ -40,7 +44,7 @@ static bool looks_like_function(const Entity *entity) {
 }
 
 Meaning find_callee(const Checker *checker, const char *name) {
-    for (const Binding *binding = checker->scope.bindings; binding; binding = binding->outer) {
+    for (const Binding *binding = bindings_to_search(checker, name); binding; binding = binding->outer) {
         if (binding->value.kind == VALUE_FUNCTION && strcmp(binding->name.text, name) == 0)
             return (Meaning){.binding = binding};
     }
@@ -57,6 +61,8 @@ Binding *bind_name(Checker *checker, AstName name, Value value, bool is_broken) 
     Binding *binding = DF_NEW(checker->arena, Binding);
     *binding = (Binding){.outer = checker->scope.bindings, .name = name, .value = value, .is_broken = is_broken};
     checker->scope.bindings = binding;
+    if (!table_find_name(&checker->local_names, name.text))
+        table_add_name(checker->arena, &checker->local_names, name.text, binding);
     return binding;
 }
 
@@ -128,6 +134,7 @@ static void report_missing_it(Checker *checker, Span span) {
 /* Data is copied, so that it has the span of this use and locals of its own. */
 static Value use_value(Checker *checker, Value value, Span span) {
     if (value.kind == VALUE_STREAM) vec_push(checker->arena, &checker->task->streams_used, value.stream);
+    if (value.kind == VALUE_FUNCTION) value.closure->was_named = true;
     if (value.kind != VALUE_DATA) return value;
     IrExpr *copy = copy_expr(checker, value.ir);
     copy->span = span;

@@ -201,16 +201,6 @@ static const Type *resolve_named(Checker *checker, const AstType *syntax) {
 
 /* Other types. */
 
-/* False, after reporting it, if `seen` already has the name. */
-static bool is_new_name(Checker *checker, Table *seen, const char *what, const AstName *name) {
-    const AstName *earlier = table_find_name(seen, name->text);
-    if (earlier)
-        report_duplicate(checker, what, *name, earlier->span);
-    else
-        table_add_name(checker->arena, seen, name->text, (void *)name);
-    return !earlier;
-}
-
 static const Type *resolve_record(Checker *checker, const AstType *syntax) {
     Vec(Field) fields = {0};
     Table seen = {0};

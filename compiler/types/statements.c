@@ -67,12 +67,12 @@ static const IrExpr *declare_local(Checker *checker, Block *block, AstName name,
     return build_local(checker, local, name.span);
 }
 
-static Binding *declare_name(Checker *checker, Block *block, AstName name, Value value, bool is_broken) {
-    const Binding *earlier = table_find_name(&block->declared, name.text);
-    if (earlier) report_duplicate(checker, "a variable", name, earlier->name.span);
-    Binding *binding = bind_name(checker, name, value, is_broken);
-    if (!earlier) table_add_name(checker->arena, &block->declared, name.text, binding);
-    return binding;
+static void declare_name(Checker *checker, Block *block, Binding *binding) {
+    const Binding *earlier = table_find_name(&block->declared, binding->name.text);
+    if (earlier)
+        report_duplicate(checker, "a variable", binding->name, earlier->name.span);
+    else
+        table_add_name(checker->arena, &block->declared, binding->name.text, binding);
 }
 
 /* Hides each `var` behind a constant with its present value, for a stream or a function that outlasts the statement.
@@ -89,11 +89,11 @@ static void freeze_variables(Checker *checker, Block *block, bool is_staged) {
             add(checker, &replay, IR_RETURN, variable->span, variable);
             const IrExpr *last =
                 copy_expr(checker, build_block_of(checker, variable->type, variable->span, replay.statements));
-            variable = hoist(checker, binding->name.text, last, binding->is_broken);
+            bind_staged(checker, binding->name, data_value(last));
         } else {
-            variable = declare_local(checker, block, binding->name, variable, false);
+            const IrExpr *copy = declare_local(checker, block, binding->name, variable, false);
+            bind_name(checker, binding->name, data_value(copy), binding->is_broken);
         }
-        bind_name(checker, binding->name, data_value(variable), binding->is_broken);
     }
 }
 
@@ -114,12 +114,10 @@ static void check_let(Checker *checker, Block *block, const AstStatement *let, b
     if (value.kind == VALUE_FUNCTION && !is_staged && !is_function && checker->mistakes == mistakes)
         value = check_frozen(checker, block, let->value, type, false);
 
-    bool is_broken = checker->mistakes != mistakes;
-    if (value.kind == VALUE_DATA) {
-        value.ir = is_staged ? hoist(checker, let->name.text, value.ir, is_broken)
-                             : declare_local(checker, block, let->name, value.ir, false);
-    }
-    declare_name(checker, block, let->name, value, is_broken);
+    if (value.kind == VALUE_DATA && !is_staged) value.ir = declare_local(checker, block, let->name, value.ir, false);
+    declare_name(checker, block,
+                 is_staged ? bind_staged(checker, let->name, value)
+                           : bind_name(checker, let->name, value, checker->mistakes != mistakes));
 }
 
 static void check_var(Checker *checker, Block *block, const AstStatement *var) {
@@ -127,7 +125,9 @@ static void check_var(Checker *checker, Block *block, const AstStatement *var) {
     const IrExpr *value = var->type ? check_data_as(checker, var->value, resolve_data_type(checker, var->type))
                                     : check_settled(checker, var->value);
     Value local = data_value(declare_local(checker, block, var->name, value, true));
-    declare_name(checker, block, var->name, local, checker->mistakes != mistakes)->is_mutable = true;
+    Binding *binding = bind_name(checker, var->name, local, checker->mistakes != mistakes);
+    binding->is_mutable = true;
+    declare_name(checker, block, binding);
 }
 
 /* Assignment. */

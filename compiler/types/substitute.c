@@ -2,6 +2,7 @@
 
 #include "compiler/types/build.h"
 #include "compiler/types/findings.h"
+#include "compiler/types/names.h"
 
 static bool binds_local(const IrExpr *expr) {
     return expr->kind == IR_LET || (expr->kind >= IR_EACH_MAP && expr->kind <= IR_EACH_SORT_BY);
@@ -108,10 +109,15 @@ IrExpr *substitute(Checker *checker, const IrExpr *expr, IrLocals locals, const 
     return copy(&copier, expr);
 }
 
-const IrExpr *hoist(Checker *checker, const char *name, const IrExpr *value, bool is_broken) {
+static const IrExpr *hoist(Checker *checker, const char *name, const IrExpr *value) {
     const IrExpr *inner = value->kind == IR_SOME ? value->operands.items[0] : value;
     bool is_simple = inner->kind == IR_CONSTANT || inner->kind == IR_NULL || inner->kind == IR_GLOBAL;
     if (is_simple || !checker->task->declaration || checker->task->is_trial || !is_fixed(value)) return value;
     IrGlobal global = {.name = name, .type = value->type, .span = value->span, .value = value};
-    return build_global(checker, new_global(checker, global, is_broken), value->span);
+    return build_global(checker, new_global(checker, global), value->span);
+}
+
+Binding *bind_staged(Checker *checker, AstName name, Value value) {
+    if (value.kind == VALUE_DATA) value.ir = hoist(checker, name.text, value.ir);
+    return bind_name(checker, name, value, task_is_broken(checker));
 }

@@ -14,5 +14,5 @@ static inline IrExpr *copy_expr(Checker *checker, const IrExpr *expr) {
     return substitute(checker, expr, (IrLocals){0}, NULL);
 }
 
-/* An expression for `value` that a node may use: a new global if it is fixed, or else itself, to be copied. */
-const IrExpr *hoist(Checker *checker, const char *name, const IrExpr *value, bool is_broken);
+/* Names a value that nodes may use. Data becomes a global if it is fixed, and is otherwise copied into each use. */
+Binding *bind_staged(Checker *checker, AstName name, Value value);

@@ -77,7 +77,7 @@ static const Type *take_source_row(Checker *checker, const Call *call) {
     const Type *row = checker->task->source_row;
     if (!is_building(checker)) return row ? row : scalar(checker, TYPE_ERROR);
     checker->task->source_row = NULL;
-    checker->mistakes += checker->task->has_broken_row;
+    checker->mistakes += task_is_broken(checker); /* It may be in the type of the rows. */
     if (row) return row;
     Diag *diag = report(checker, RULE_TYPE_MISMATCH, call->span, "`%s` needs a `source` declaration of its own",
                         callee_name(call));

@@ -6,10 +6,11 @@
 
 typedef enum IntrinsicTrait {
     IS_VARIADIC = 1 << 0,
-    TYPES_ITSELF = 1 << 1, /* Its arguments are not converted, and may be loose. */
-    TAKES_WINDOWED = 1 << 2,
-    TAKES_SINK = 1 << 3,
-    READS_SOURCE_ROWS = 1 << 4, /* Its type argument is the type that the `source` declares. */
+    TYPES_ITSELF = 1 << 1,     /* Its arguments are not converted, and may be loose. */
+    CHECKS_ARGUMENTS = 1 << 2, /* They are not even checked. */
+    TAKES_WINDOWED = 1 << 3,
+    TAKES_SINK = 1 << 4,
+    READS_SOURCE_ROWS = 1 << 5, /* Its type argument is the type that the `source` declares. */
 } IntrinsicTrait;
 
 typedef struct Intrinsic {

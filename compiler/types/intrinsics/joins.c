@@ -36,7 +36,6 @@ static IrLambda key_as(Checker *checker, IrLambda key, const Type *type) {
 /* A side without a key is for the rule `needs-key`. */
 static void match_keys(Checker *checker, const Call *call, Node *node, IrLambda left) {
     IrLambda right = node->inputs.items[1]->key;
-    node->function = left;
     if (!left.body || !right.body) return;
     const Type *first = type_required(left.body->type), *second = type_required(right.body->type);
     const Type *common = common_type(checker, first, second, LEEWAY_NONE);

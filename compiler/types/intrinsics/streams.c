@@ -6,6 +6,7 @@
 #include "compiler/types/attributes.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
+#include "compiler/types/convert.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/expr.h"
 #include "compiler/types/findings.h"
@@ -13,8 +14,20 @@
 #include "compiler/types/names.h"
 #include "compiler/types/resolve.h"
 
+static const Type *stream_of(Checker *checker, TypeKind row) {
+    return type_intern(checker->types, (Type){.kind = TYPE_STREAM, .item = scalar(checker, row)});
+}
+
+static Value map_in_union(Checker *checker, const Call *call, Stream *stream) {
+    Node *node = &stream->node;
+    node->function = apply_loosely(checker, function_argument(call, 1), node->row, NULL);
+    node->row = node->function.body->type;
+    return type_has(node->row, TRAIT_HAS_LOOSE) ? stream_value(stream) : finish_node(checker, call, stream);
+}
+
 static Value transform(Checker *checker, Call *call) {
     Stream *stream = start_node(checker, call, call->intrinsic->kind);
+    if (call->expected == stream_of(checker, TYPE_UNKNOWN)) return map_in_union(checker, call, stream);
     Node *node = &stream->node;
     const Type *expected = call->expected && type_is_stream(call->expected) ? call->expected->item : NULL;
     if (expected && node->kind == NODE_FLAT_MAP) expected = type_list(checker->types, expected);
@@ -36,18 +49,39 @@ static Value filter(Checker *checker, Call *call) {
     return finish_node(checker, call, stream);
 }
 
+/* A `map` that stands directly in a `union` takes the types of its literals from the other inputs, so it waits for
+ * them before it joins the graph. */
+static Value check_union_input(Checker *checker, Actual *input) {
+    const AstExpr *syntax = input->syntax;
+    if (input->is_checked) return input->value;
+    input->is_checked = true;
+    const Entity *callee = syntax->kind == AST_CALL ? find_callee(checker, syntax->call.callee.text).entity : NULL;
+    if (!callee || callee != find_in_library(checker, "map")) return check_expr(checker, syntax, NULL);
+    return check_expr(checker, syntax, stream_of(checker, TYPE_UNKNOWN));
+}
+
+static Stream *finish_union_input(Checker *checker, const Call *call, Stream *input, const Type *row) {
+    Node *node = &input->node;
+    if (!type_has(node->row, TRAIT_HAS_LOOSE)) return convert_rows(checker, input, row, call->span);
+    node->function.body = settle(checker, convert(checker, node->function.body, row));
+    node->row = node->function.body->type;
+    return finish_node(checker, call, input).stream;
+}
+
 static Value union_of(Checker *checker, Call *call) {
-    const Type *any_stream =
-        type_intern(checker->types, (Type){.kind = TYPE_STREAM, .item = scalar(checker, TYPE_ERROR)});
     const Type *row = scalar(checker, TYPE_UNKNOWN);
     for (size_t i = 0; i < call->argument_count; i++) {
         Actual *input = &call->arguments[i];
-        input->value = conform(checker, input->value, any_stream, call->span);
+        input->value = conform(checker, check_union_input(checker, input), stream_of(checker, TYPE_ERROR), call->span);
         if (input->value.kind != VALUE_STREAM) return input->value;
         row = require_common_type(checker, row, input->value.stream->node.row, "the rows of `union`", call->span);
     }
-    for (size_t i = 0; i < call->argument_count; i++)
-        call->arguments[i].value.stream = convert_rows(checker, stream_argument(call, i), row, call->span);
+    if (!type_has(row, TRAIT_HAS_UNKNOWN)) row = settled_type(checker, row);
+    for (size_t i = 0; i < call->argument_count; i++) {
+        Stream *input = finish_union_input(checker, call, stream_argument(call, i), row);
+        call->arguments[i].value.stream = input;
+        row = call_is_broken(checker, call) ? scalar(checker, TYPE_ERROR) : input->node.row;
+    }
     return finish_node(checker, call, start_node(checker, call, NODE_UNION));
 }
 
@@ -192,7 +226,7 @@ const Intrinsic STREAM_INTRINSICS[] = {
     {"filter", filter, 0, 0},
     {"flatMap", transform, NODE_FLAT_MAP, 0},
     {"filterMap", transform, NODE_FILTER_MAP, 0},
-    {"union", union_of, 0, TYPES_ITSELF | IS_VARIADIC},
+    {"union", union_of, 0, CHECKS_ARGUMENTS | IS_VARIADIC},
     {"eventTime", event_time, 0, 0},
     {"windowKind", window_kind, 0, 0},
     {"window", window, 0, 0},

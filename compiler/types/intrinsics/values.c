@@ -59,6 +59,7 @@ static const Type *compared_type(Checker *checker, const Call *call, const IrExp
 static Value extreme(Checker *checker, Call *call) {
     const IrExpr **values = DF_NEW_ARRAY(checker->arena, const IrExpr *, call->argument_count);
     const Type *type = compared_type(checker, call, values);
+    if (type_is_error(type)) return error_value(checker, call->span);
     require_constraint(checker, call->callee, call->callee->signature.variables[0], NULL, type, call->span);
     Lets lets = {0};
     const IrExpr *best = convert_with(checker, values[0], type, LEEWAY_WIDEN);
