@@ -34,14 +34,16 @@ void emit_heading(Emitter *out, const char *prefix, const Node *node) {
     emit_comment(out, "%s%s", prefix, node_label(emitter_arena(out), node));
 }
 
+const char *c_step_linkage(const Step *step) { return step->is_called ? "DF_NO_INLINE" : "DF_INLINE"; }
+
 const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
     const char *name = c_node_name(out, role, step->node);
     bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
     const char *row = c_type(out, step->row);
     emit_heading(out, step->kind == STEP_SEND ? "To the stage of " : "", step->node);
     emit_origin(out, step->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s row%s%s)", name, row, step->stamp ? ", df_stamp stamp" : "",
-              takes_range ? ", df_range range" : "");
+    emit_open(out, "%s bool %s(df_stage *stage, %s row%s%s)", c_step_linkage(step), name, row,
+              step->stamp ? ", df_stamp stamp" : "", takes_range ? ", df_range range" : "");
     emit_declared(out, "stage");
     emit_declared(out, "row");
     return name;

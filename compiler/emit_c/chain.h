@@ -47,6 +47,8 @@ void emit_tail_calls(Emitter *out, Callees callees, const char *row);
 const char *c_node_name(Emitter *out, const char *role, const Node *node);
 /* Starts a definition, with a comment that quotes the node's call. */
 void emit_heading(Emitter *out, const char *prefix, const Node *node);
+/* What stands before the result type of a step's function. */
+const char *c_step_linkage(const Step *step);
 /* Starts a step's function, and returns its name. */
 const char *emit_step_start(Emitter *out, const Step *step, const char *role);
 /* Declares `context` from `stage`. */

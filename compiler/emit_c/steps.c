@@ -65,7 +65,8 @@ static const char *emit_first_loop_step(Program *program, const Step *step, bool
     const char *row_type = c_type(out, step->row);
     emit_heading(out, "", step->node);
     emit_origin(out, step->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s row, df_timed_rows *output, size_t record)", name, row_type);
+    emit_open(out, "%s bool %s(df_stage *stage, %s row, df_timed_rows *output, size_t record)", c_step_linkage(step),
+              name, row_type);
     emit_declared(out, "row");
     if (next)
         emit_line(out, "if (!%s(stage, %s, output, record)) return false;", next,

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "compiler/plan/builder.h"
+#include "compiler/plan/inlining.h"
 #include "compiler/plan/stamps.h"
 
 typedef struct NodeFacts {
@@ -278,5 +279,6 @@ const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder) {
     vec_each (node, graph->nodes)
         if ((*node)->kind == NODE_SINK) place_sink(&planner, *node);
     plan_stamps(plan);
+    plan_inlining(plan);
     return plan;
 }

@@ -41,6 +41,7 @@ struct Step {
     const Node *node; /* For STEP_SEND, the one that the rows are sent to. */
     const Type *row;  /* What it takes. */
     unsigned stamp;   /* The DF_STAMP_ parts that it and the steps after it read. */
+    bool is_called;   /* It is a function of its own, not inlined into the step before. */
     Steps next;
     Steps late; /* Of a window or a keyed operator. */
     const Edge *edge;

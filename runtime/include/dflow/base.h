@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #define DF_INLINE static inline __attribute__((always_inline))
+#define DF_NO_INLINE static __attribute__((noinline))
 #define DF_COLD __attribute__((cold, noinline))
 #define DF_UNUSED __attribute__((unused))
 #define DF_PRINTF(format_index) __attribute__((format(printf, format_index, (format_index) + 1)))
