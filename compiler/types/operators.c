@@ -160,6 +160,8 @@ static const IrExpr *check_negation(Checker *checker, const AstExpr *expr, const
 static const IrExpr *compare_with_null(Checker *checker, IrKind kind, const IrExpr *other, Span span) {
     const Type *boolean = scalar(checker, TYPE_BOOL);
     if (other->kind == IR_NULL) return build_bool(checker, kind == IR_EQUAL, span);
+    /* An attribute can tell that an argument was given, even if only the launch knows its value. */
+    if (other->kind == IR_SOME && is_trusted(checker)) return build_bool(checker, kind != IR_EQUAL, span);
     const IrExpr *is_null = BUILD(checker, IR_IS_NULL, boolean, span, build_optional(checker, settle(checker, other)));
     return kind == IR_EQUAL ? is_null : BUILD(checker, IR_NOT, boolean, span, is_null);
 }
