@@ -63,6 +63,7 @@ static void emit_sort_item(Emitter *out, const Stage *stage, SortNames names) {
     emit_heading(out, "A row, and its place in the order of ", stage->node);
     emit_open(out, "typedef struct");
     emit_line(out, "%s key;", c_type(out, key.body->type));
+    emit_line(out, "df_place position;");
     emit_line(out, "%s row;", c_type(out, stage->row));
     emit_close(out, c_text(out, " %s;", names.item));
     emit_end(out);
@@ -71,28 +72,26 @@ static void emit_sort_item(Emitter *out, const Stage *stage, SortNames names) {
     emit_open(out, "static bool %s(df_stage *stage, df_cursor *cursor, void *output)", names.read);
     emit_declared(out, "stage");
     emit_context(out);
-    emit_read_row(out, stage, false);
-    emit_line(out, "*(%s *)output = (%s){%s, row};", names.item, names.item, emit_lambda(out, key, "row"));
+    emit_read_row(out, stage, true);
+    emit_line(out, "*(%s *)output = (%s){%s, stamp.position, row};", names.item, names.item,
+              emit_lambda(out, key, "row"));
     emit_line(out, "return true;");
     emit_stage_function_end(out, stage->row, "row");
 }
 
-/* Ties keep the order read. Where threads would decide that order, the rows' values do. */
+/* Ties keep the order read. Rows that share a position came from one row, or were made by an operator: they keep their
+ * order of arrival unless threads would decide that, and then go by their values. */
 static void emit_sort_comparison(Emitter *out, const Stage *stage, SortNames names) {
     emit_begin(out);
     emit_open(out, "static int %s(const void *input, const void *entry)", names.compare);
-    emit_declared(out, "input");
-    emit_declared(out, "entry");
-    emit_if_used(out, "self", c_text(out, "const %s *self = input;", names.item));
-    emit_if_used(out, "other", c_text(out, "const %s *other = entry;", names.item));
-    const char *by_key = c_compare(out, stage->node->function.body->type, "self->key", "other->key");
-    if (stage->inputs.items[0]->in_order) {
-        emit_line(out, "return %s;", by_key);
-    } else {
-        const char *order = c_local(out, "order");
-        emit_line(out, "int %s = %s;", order, by_key);
-        emit_line(out, "return %s ? %s : %s;", order, order, c_compare(out, stage->row, "self->row", "other->row"));
-    }
+    const char *order = c_local(out, "order");
+    emit_line(out, "const %s *self = input, *other = entry;", names.item);
+    emit_line(out, "int %s = %s;", order, c_compare(out, stage->node->function.body->type, "self->key", "other->key"));
+    emit_line(out, "if (!%s) %s = (self->position > other->position) - (self->position < other->position);", order,
+              order);
+    if (!stage->inputs.items[0]->in_order)
+        emit_line(out, "if (!%s) %s = %s;", order, order, c_compare(out, stage->row, "self->row", "other->row"));
+    emit_line(out, "return %s;", order);
     emit_close(out, "");
     emit_end(out);
 }

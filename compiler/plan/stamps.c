@@ -44,6 +44,7 @@ void plan_stamps(Plan *plan) {
         Stage *stage = plan->stages.items[i];
         vec_each (branch, stage->branches) mark_steps((*branch)->next);
         stage->stamp = mark_steps(stage->next);
+        if (stage->kind == STAGE_SORT) stage->stamp |= DF_STAMP_POSITION;
         /* A batch has no count of its rows, so each must take some room. */
         if (stage->kind != STAGE_AGGREGATE && takes_no_bytes(stage->row)) stage->stamp |= DF_STAMP_POSITION;
     }

@@ -100,7 +100,7 @@ static void describe(df_groups *groups, int64_t window, size_t count, df_closed_
         (df_closed_groups){df_window_start(windows, window), df_window_end(windows, window), groups->closed, count};
 }
 
-static void next_from_panes(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+static void next_from_panes(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed) {
     const df_aggregator *aggregator = groups->plan->aggregator;
     if (groups->closing && groups->next_group == groups->closing->groups.count) {
         df_panes_recycle(&groups->panes, groups->closing);
@@ -113,7 +113,7 @@ static void next_from_panes(df_groups *groups, int64_t watermark, df_closed_grou
         groups->next_group = 0;
     }
     size_t count = 0;
-    while (count < DF_CLOSED_GROUPS_AT_ONCE && groups->next_group < groups->closing->groups.count) {
+    while (count < most && groups->next_group < groups->closing->groups.count) {
         const void *group = df_table_entry(&groups->closing->groups, aggregator->group_size, groups->next_group++);
         groups->closed[count++] = (df_closed_group){group, df_group_state(aggregator, group)};
     }
@@ -132,11 +132,11 @@ static bool begin_sliding_window(df_groups *groups, int64_t window) {
     return true;
 }
 
-static bool next_from_sliding(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+static bool next_from_sliding(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed) {
     df_sliding *sliding = &groups->sliding;
     size_t count;
     for (;;) {
-        if (!df_sliding_next(sliding, groups->closed, DF_CLOSED_GROUPS_AT_ONCE, &count)) return false;
+        if (!df_sliding_next(sliding, groups->closed, most, &count)) return false;
         if (count) break;
         int64_t window = sliding->window + 1;
         if (!sliding->keys.count && !earliest_window(groups, &window)) return true;
@@ -147,10 +147,12 @@ static bool next_from_sliding(df_groups *groups, int64_t watermark, df_closed_gr
     return true;
 }
 
-bool df_groups_next_closed(df_groups *groups, int64_t watermark, df_closed_groups *closed) {
+bool df_groups_next_closed(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed) {
     closed->count = 0;
-    if (groups->plan->windows.size > groups->plan->windows.every) return next_from_sliding(groups, watermark, closed);
-    next_from_panes(groups, watermark, closed);
+    if (most > DF_COUNT(groups->closed)) most = DF_COUNT(groups->closed);
+    if (groups->plan->windows.size > groups->plan->windows.every)
+        return next_from_sliding(groups, watermark, most, closed);
+    next_from_panes(groups, watermark, most, closed);
     return true;
 }
 

@@ -29,6 +29,6 @@ bool df_groups_merge(df_groups *groups, df_cursor partials);
 
 /* The next groups of the windows that `watermark` closes, valid until the context's arena is reset or the next call.
  * Once it has given some, it must be called until it gives none before anything else is. */
-bool df_groups_next_closed(df_groups *groups, int64_t watermark, df_closed_groups *closed);
+bool df_groups_next_closed(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed);
 
 void df_groups_snapshot(const df_groups *groups, uint32_t key_group, df_buffer *state);

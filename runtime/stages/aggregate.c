@@ -36,7 +36,8 @@ static df_result resume(df_stage *stage) {
     int64_t watermark = ((aggregate_stage *)stage)->watermark;
     do {
         df_closed_groups closed;
-        if (!df_groups_next_closed(groups_of(stage), watermark, &closed)) return fail_in_merge(stage);
+        if (!df_groups_next_closed(groups_of(stage), watermark, stage->slice_rows, &closed))
+            return fail_in_merge(stage);
         if (!closed.count) {
             df_chain_advance(stage, watermark);
             return DF_DONE;

@@ -5,7 +5,7 @@
 #include "runtime/engine/host.h"
 #include "runtime/operators/combiner.h"
 
-enum { FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
+enum { MOST_SLICE_ROWS = 1024, FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
 
 void df_chain_each_output(df_stage *stage, void (*visit)(df_stage *, const df_edge_plan *, df_output *)) {
     const df_job_plan *job = stage->host->job;
@@ -20,6 +20,7 @@ static void add_combiner(df_stage *stage, const df_edge_plan *edge, df_output *o
 }
 
 bool df_chain_open(df_stage *stage) {
+    stage->slice_rows = 1;
     df_chain_each_output(stage, add_combiner);
     return true;
 }
@@ -35,19 +36,31 @@ void df_chain_close(df_stage *stage) {
         if (stage->outputs[i].combiner) df_combiner_free(stage->outputs[i].combiner);
 }
 
+static size_t output_bytes(const df_stage *stage) {
+    size_t bytes = 0;
+    for (const df_output *output = stage->outputs; output < stage->outputs + stage->output_count; output++)
+        for (uint32_t i = 0; i < output->lane_count; i++) bytes += output->lanes[i].size;
+    return bytes;
+}
+
+/* One row may give any number, so slices start small and follow what the last one made. */
+static void resize_slice(df_stage *stage) {
+    size_t made = df_arena_used_bytes(&stage->context.arena) + output_bytes(stage);
+    if (made > 8 * (size_t)FULL_BYTES)
+        stage->slice_rows = stage->slice_rows / 4 + 1;
+    else if (made < 2 * (size_t)FULL_BYTES)
+        stage->slice_rows = stage->slice_rows < MOST_SLICE_ROWS / 2 ? 2 * stage->slice_rows : MOST_SLICE_ROWS;
+}
+
 bool df_chain_end_slice(df_stage *stage) {
+    resize_slice(stage);
     for (uint32_t i = 0; i < stage->output_count; i++)
         if (stage->outputs[i].combiner && !df_combiner_end_slice(stage, &stage->outputs[i])) return false;
     df_arena_reset(&stage->context.arena);
     return true;
 }
 
-bool df_chain_is_full(const df_stage *stage) {
-    size_t bytes = 0;
-    for (const df_output *output = stage->outputs; output < stage->outputs + stage->output_count; output++)
-        for (uint32_t i = 0; i < output->lane_count; i++) bytes += output->lanes[i].size;
-    return bytes >= FULL_BYTES;
-}
+bool df_chain_is_full(const df_stage *stage) { return output_bytes(stage) >= FULL_BYTES; }
 
 void df_output_advance(df_output *output, int64_t watermark) {
     if (watermark <= output->watermark) return;
@@ -59,7 +72,7 @@ void df_chain_advance(df_stage *stage, int64_t watermark) {
     for (uint32_t i = 0; i < stage->output_count; i++) df_output_advance(&stage->outputs[i], watermark);
 }
 
-bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
+void df_stage_report_fault(df_stage *stage, const df_type *type, const void *row) {
     df_buffer json = {0};
     df_json_write(&json, type, row);
     size_t shown = json.size < MOST_ROW_BYTES_SHOWN ? json.size : MOST_ROW_BYTES_SHOWN;
@@ -67,5 +80,4 @@ bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
     df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  row: %.*s%s", stage->context.fault.place,
             stage->context.fault.message, (int)shown, json.data, shown < json.size ? "..." : "");
     df_buffer_free(&json);
-    return false;
 }

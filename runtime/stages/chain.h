@@ -3,8 +3,10 @@
 
 #include <dflow/job.h>
 
-/* A chain is run on at most this many rows at a time, so its scratch memory and its outputs stay small. */
-enum { DF_SLICE_ROWS = 1024 };
+/* A chain is run on a slice of rows at a time, so that its scratch memory and its outputs stay small. */
+static inline size_t df_chain_slice(const df_stage *stage, size_t rows_left) {
+    return rows_left < stage->slice_rows ? rows_left : stage->slice_rows;
+}
 
 bool df_chain_open(df_stage *stage);
 df_result df_chain_flush(df_stage *stage);

@@ -25,10 +25,9 @@ void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage) {
     df_free(decoded->timed);
 }
 
-bool df_fault_time_limit(df_context *context, const char *place) {
+void df_fault_time_limit(df_context *context, const char *place) {
     df_fault(context, "an event time must be within 36,000 years of 1970");
     df_fault_at(context, place);
-    return false;
 }
 
 const df_unreadable *df_fatal_record(const df_chunk *chunk) {

@@ -22,7 +22,7 @@ static df_result resume(df_stage *stage) {
     df_cursor *batch = &((rows_stage *)stage)->batch;
     while (df_cursor_more(batch)) {
         if (df_chain_is_full(stage)) return DF_MORE;
-        if (!stage->plan->rows.run(stage, batch, DF_SLICE_ROWS) || !df_chain_end_slice(stage)) return DF_FAILED;
+        if (!stage->plan->rows.run(stage, batch, stage->slice_rows) || !df_chain_end_slice(stage)) return DF_FAILED;
     }
     return DF_DONE;
 }

@@ -39,7 +39,7 @@ static df_result resume(df_stage *stage) {
     sort_stage *self = (sort_stage *)stage;
     while (self->emitted < self->count) {
         if (df_chain_is_full(stage)) return DF_MORE;
-        size_t count = self->count - self->emitted < DF_SLICE_ROWS ? self->count - self->emitted : DF_SLICE_ROWS;
+        size_t count = df_chain_slice(stage, self->count - self->emitted);
         if (!stage->plan->sort.run(stage, self->sorted + self->emitted, count) || !df_chain_end_slice(stage))
             return DF_FAILED;
         self->emitted += count;
@@ -72,6 +72,7 @@ static void close_sort(df_stage *stage) {
 
 const df_stage_calls df_sort_stage = {
     .size = sizeof(sort_stage),
+    .open = df_chain_open,
     .restore = restore,
     .process = process,
     .end_input = end_input,

@@ -100,7 +100,7 @@ static df_result resume(df_stage *stage) {
         while (slice->to < self->row_count) {
             if (df_chain_is_full(stage)) return DF_MORE;
             slice->from = slice->to;
-            slice->to = self->row_count - slice->from < DF_SLICE_ROWS ? self->row_count : slice->from + DF_SLICE_ROWS;
+            slice->to += df_chain_slice(stage, self->row_count - slice->from);
             if (!plan->branches[self->branch].run(stage, slice) || !df_chain_end_slice(stage)) return DF_FAILED;
         }
         if (++self->branch == plan->branch_count) break;

@@ -41,6 +41,10 @@ char *df_arena_text(df_arena *arena, const char *text, size_t size);
 DF_PRINTF(2) char *df_arena_printf(df_arena *arena, const char *format, ...);
 char *df_arena_vprintf(df_arena *arena, const char *format, __builtin_va_list arguments);
 
+DF_INLINE size_t df_arena_used_bytes(const df_arena *arena) {
+    return arena->reserved_bytes - ((uintptr_t)arena->end - (uintptr_t)arena->next);
+}
+
 /* Ends the life of all allocations. `reset` keeps a block for reuse. */
 void df_arena_reset(df_arena *arena);
 void df_arena_free(df_arena *arena);

@@ -22,11 +22,14 @@ typedef struct df_timed_rows {
     df_buffer rows;  /* Empty if no operator stands before `eventTime`: the rows are then the chunk's own. */
 } df_timed_rows;
 
-DF_COLD bool df_fault_time_limit(df_context *context, const char *place);
+DF_COLD void df_fault_time_limit(df_context *context, const char *place);
 
 DF_INLINE bool df_timed_rows_add(df_context *context, df_timed_rows *timed, size_t record, int64_t time,
                                  const char *place) {
-    if (DF_UNLIKELY(time < -DF_TIME_LIMIT || time > DF_TIME_LIMIT)) return df_fault_time_limit(context, place);
+    if (DF_UNLIKELY((uint64_t)time + DF_TIME_LIMIT > 2 * DF_TIME_LIMIT)) {
+        df_fault_time_limit(context, place);
+        return false;
+    }
     *(df_timed_row *)df_buffer_extend(&timed->times, sizeof(df_timed_row)) = (df_timed_row){time, record};
     return true;
 }

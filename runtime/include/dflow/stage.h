@@ -37,6 +37,7 @@ typedef struct df_stage {
     df_status status; /* Why a call failed. */
     df_output *outputs;
     uint32_t output_count;
+    size_t slice_rows;         /* How many rows its chain runs on at a time. */
     uint64_t chunk;            /* The source chunk that the present call's rows come from, or DF_NO_CHUNK. */
     struct df_lookup *lookups; /* The job's, from the host. */
     struct df_late_rows *late; /* This instance's count for each window of the job. */
@@ -78,5 +79,10 @@ typedef struct df_stage_calls {
     void (*close)(df_stage *stage);
 } df_stage_calls;
 
-/* Turns the context's fault into the stage's failure, with the row that caused it. Returns false. */
-DF_COLD bool df_stage_fault(df_stage *stage, const df_type *type, const void *row);
+DF_COLD void df_stage_report_fault(df_stage *stage, const df_type *type, const void *row);
+
+/* Turns the context's fault into the stage's failure, with the row that caused it. */
+DF_INLINE bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
+    df_stage_report_fault(stage, type, row);
+    return false;
+}
