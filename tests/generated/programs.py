@@ -275,7 +275,7 @@ class Writer:
         if of.kind != "record":
             return None
         fields = [f"{name}: {self.expression(field, depth)}" for name, field in of.fields]
-        if self.draw.random() < 0.3:
+        if fields and self.draw.random() < 0.3:
             fields = ["..." + self.expression(of, depth), self.draw.choice(fields)]
         return "({ " + ", ".join(fields) + " })"
 
