@@ -2,6 +2,7 @@
 
 #include "runtime/formats/csv/csv.h"
 #include "runtime/formats/json/values.h"
+#include "runtime/formats/line_ends.h"
 #include "runtime/formats/style.h"
 #include "runtime/formats/words.h"
 
@@ -22,18 +23,19 @@ DF_INLINE bool copy_unquoted(char *to, df_str text, char delimiter) {
     return true;
 }
 
+static char *copy_doubling_quotes(char *to, df_str text) {
+    const char *next = text.data, *end = next + text.size;
+    for (const char *quote; (quote = memchr(next, '"', (size_t)(end - next))); next = quote + 1)
+        to = DF_PUT(df_str_copy(to, df_str_between(next, quote)), "\"\"");
+    return df_str_copy(to, df_str_between(next, end));
+}
+
 DF_INLINE char *put_cell(char *to, df_str text, char delimiter, bool is_guarded) {
     *to = '\'';
     if (copy_unquoted(to + is_guarded, text, delimiter) && !(is_guarded && delimiter == '\''))
         return to + is_guarded + text.size;
-    *to++ = '"';
-    if (is_guarded) *to++ = '\'';
-    for (size_t i = 0; i < text.size; i++) {
-        if (text.data[i] == '"') *to++ = '"';
-        *to++ = text.data[i];
-    }
-    *to++ = '"';
-    return to;
+    to = DF_PUT(to, "\"'") - !is_guarded;
+    return DF_PUT(copy_doubling_quotes(to, text), "\"");
 }
 
 char *df_csv_put_string(char *to, df_str string, const df_style *style) {

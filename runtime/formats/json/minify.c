@@ -1,4 +1,5 @@
-/* The result is never longer than the text that it comes from, so it is written into room of that size. */
+/* The result is never longer than the text that it comes from, so it is written into room of that size,
+ * and a word to scribble on. */
 #include <dflow/hash.h>
 #include <string.h>
 
@@ -22,7 +23,7 @@ enum { FEW_MEMBERS = 16 };
 
 static void copy_value(Minifier *minifier);
 
-static void copy_byte(Minifier *minifier) {
+DF_INLINE void copy_byte(Minifier *minifier) {
     df_json_skip_space(&minifier->from);
     *minifier->to++ = *minifier->from.next++;
 }
@@ -32,10 +33,12 @@ static void copy_string(Minifier *minifier) {
     const char *next = minifier->from.next;
     char *to = minifier->to;
     while (*next != '"') {
-        if (*next == '\\')
-            to = df_json_put_code_point(to, df_json_decode_escape(&next));
-        else
-            *to++ = *next++;
+        uint64_t word = df_load64(next), stops = df_json_string_stops(word);
+        size_t plain_size = stops ? (size_t)__builtin_ctzll(stops) / 8 : sizeof word;
+        df_store64(to, word);
+        next += plain_size;
+        to += plain_size;
+        if (*next == '\\') to = df_json_put_code_point(to, df_json_decode_escape(&next));
     }
     minifier->from.next = next;
     minifier->to = to;
@@ -43,7 +46,7 @@ static void copy_string(Minifier *minifier) {
 }
 
 /* Copies the opening bracket, a comma or the closing bracket. True if an item follows. */
-static bool copy_separator(Minifier *minifier) {
+DF_INLINE bool copy_separator(Minifier *minifier) {
     copy_byte(minifier);
     if (minifier->to[-1] == ']' || minifier->to[-1] == '}') return false;
     df_json_skip_space(&minifier->from);
@@ -119,7 +122,7 @@ static void copy_value(Minifier *minifier) {
 }
 
 df_str df_json_minify(df_arena *arena, df_str json) {
-    char *start = df_arena_bytes(arena, json.size);
+    char *start = df_arena_bytes(arena, json.size + sizeof(uint64_t));
     Minifier minifier = {arena, df_json_cursor_over(json), start};
     copy_value(&minifier);
     return df_str_between(start, minifier.to);

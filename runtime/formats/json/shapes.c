@@ -115,7 +115,7 @@ DF_INLINE df_json_cursor cursor_at(const df_marked_text *text, size_t at, int de
 DF_INLINE size_t skip_space(df_shapes *shapes, size_t at) {
     if ((uint8_t)shapes->text.start[at] > ' ') return at;
     df_json_cursor cursor = cursor_at(&shapes->text, at, 0);
-    df_json_skip_more_space(&cursor);
+    df_json_skip_space(&cursor);
     shapes->line_ends += cursor.line_ends;
     return (size_t)(cursor.next - shapes->text.start);
 }

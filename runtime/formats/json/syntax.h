@@ -24,7 +24,11 @@ DF_INLINE uint64_t df_json_string_stops(uint64_t word) {
 void df_json_skip_more_space(df_json_cursor *cursor);
 
 DF_INLINE void df_json_skip_space(df_json_cursor *cursor) {
-    if ((uint8_t)*cursor->next <= ' ') df_json_skip_more_space(cursor);
+    if ((uint8_t)*cursor->next > ' ') return;
+    if (*cursor->next == ' ' && (uint8_t)cursor->next[1] > ' ' && cursor->next < cursor->end)
+        cursor->next++;
+    else
+        df_json_skip_more_space(cursor);
 }
 
 /* Skips space, and then `byte` if that is next. */
