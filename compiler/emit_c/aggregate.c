@@ -1,46 +1,6 @@
 #include "compiler/emit_c/aggregate.h"
 
-static void emit_new_group(Emitter *out, const Aggregation *aggregation, const AggregateNames *names,
-                           const char *combiner) {
-    emit_open(out, "if (DF_UNLIKELY(!entry))");
-    emit_line(out, "entry = df_combiner_add(%s, pane, hash);", combiner);
-    emit_line(out, "entry->key = %s;", c_keep(out, aggregation->key->type, "state_arena", "key"));
-    for (size_t i = 0; i < aggregation->calls.count; i++) {
-        const AggregatorCall *call = &aggregation->calls.items[i];
-        const char *initial = emit_expr_at(out, call->initial, call->span);
-        emit_line(out, "entry->state.%s = %s;", names->members[i],
-                  c_keep(out, call->state->type, "state_arena", initial));
-        if (names->seen_members[i]) emit_line(out, "entry->state.%s = false;", names->seen_members[i]);
-    }
-    emit_close(out, "");
-}
-
-/* Opens a block for the test, and for each argument that may be null, and returns how many. */
-static size_t emit_arguments(Emitter *out, const AggregatorCall *call) {
-    size_t depth = call->where != NULL;
-    if (call->where) emit_open(out, "if (%s)", c_bare(out, emit_expr(out, call->where)));
-    for (size_t i = 0; i < call->arguments.count; i++) {
-        const IrLocal *parameter = call->parameters.items[i];
-        const IrExpr *argument = call->arguments.items[i];
-        const char *name = emit_variable(out, argument->type, parameter->name, emit_expr_at(out, argument, call->span));
-        if (argument->type != parameter->type) {
-            emit_open(out, "if (%s.present)", name);
-            name = c_text(out, "%s.value", name);
-            depth++;
-        }
-        emit_bind(out, parameter, name);
-    }
-    return depth;
-}
-
-static void emit_add(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
-    emit_comment(out, "%s", call->name);
-    size_t depth = emit_arguments(out, call);
-    if (seen_member) emit_line(out, "entry->state.%s = true;", seen_member);
-    emit_bind(out, call->state, c_text(out, "entry->state.%s", member));
-    emit_block_at(out, call->add, call->span);
-    while (depth--) emit_close(out, "");
-}
+#include "compiler/emit_c/aggregators.h"
 
 static const char *emit_add_to_group(Program *program, const Step *step, const AggregateNames *names) {
     Emitter *out = program->out;
@@ -59,10 +19,12 @@ static const char *emit_add_to_group(Program *program, const Step *step, const A
     emit_if_used(out, "state_arena", c_text(out, "df_arena *state_arena = &%s->arena;", combiner));
     emit_line(out, "%s *entry = df_combiner_find(%s, pane, sizeof *entry, hash, %s, &key);", names->group.type,
               combiner, names->group.has_key);
-    emit_new_group(out, aggregation, names, combiner);
-    emit_bind(out, aggregation->row, "row");
-    for (size_t i = 0; i < aggregation->calls.count; i++)
-        emit_add(out, &aggregation->calls.items[i], names->members[i], names->seen_members[i]);
+    emit_open(out, "if (DF_UNLIKELY(!entry))");
+    emit_line(out, "entry = df_combiner_add(%s, pane, hash);", combiner);
+    emit_line(out, "entry->key = %s;", c_keep(out, aggregation->key->type, "state_arena", "key"));
+    emit_start_state(out, aggregation, "entry->state");
+    emit_close(out, "");
+    emit_add_to_state(out, aggregation, "entry->state", false);
     emit_line(out, "return true;");
     emit_stage_function_end(out, step->row, "row");
     return name;
@@ -100,7 +62,9 @@ const char *emit_combine(Program *program, const Step *step) {
     AggregateNames *names = aggregate_names(program, step->edge->to);
     IrLambda key = step->edge->key;
     const char *add = emit_add_to_group(program, step, names), *stamp = step->stamp ? ", stamp" : "";
-    if (key.body) emit_queue(out, step, add, names);
+    /* An operator upstream may go on to change, in place, a list that it has emitted. */
+    bool may_queue = key.body && !type_has_collections(step->row);
+    if (may_queue) emit_queue(out, step, add, names);
 
     const char *name = emit_step_start(out, step, "combine"), *combiner = c_local(out, "combiner");
     emit_context(out);
@@ -109,7 +73,7 @@ const char *emit_combine(Program *program, const Step *step) {
     emit_line(out, "uint64_t hash = %s;", c_hash(out, aggregation->key->type, "key"));
     emit_line(out, "df_pane *pane = df_panes_at(&%s->panes, %s);", combiner,
               aggregation->window_start ? "range" : "DF_NO_WINDOW");
-    if (key.body) {
+    if (may_queue) {
         emit_open(out, "if (DF_UNLIKELY(%s->queues_rows))", combiner);
         emit_line(out, "%s *entry = df_combiner_enqueue(%s, sizeof *entry, pane, hash);", names->queued_row, combiner);
         emit_line(out, "*entry = (%s){{pane, hash}, key, row%s};", names->queued_row, stamp);
@@ -122,36 +86,16 @@ const char *emit_combine(Program *program, const Step *step) {
     return name;
 }
 
-static void emit_assignment(Emitter *out, const char *name, const IrExpr *value, Span use) {
-    emit_line(out, "%s = %s;", name, c_bare(out, emit_expr_at(out, value, use)));
-}
-
-/* Returns the variable that holds it. */
-static const char *emit_result(Emitter *out, const AggregatorCall *call, const char *member, const char *seen_member) {
-    emit_bind(out, call->state, c_text(out, "self->%s", member));
-    if (!seen_member)
-        return emit_variable(out, call->value->type, call->name, emit_expr_at(out, call->result, call->span));
-    const char *name = c_local(out, call->name);
-    emit_line(out, "%s %s;", c_type(out, call->value->type), name);
-    emit_declared(out, name);
-    emit_open(out, "if (self->%s)", seen_member);
-    emit_assignment(out, name, call->result, call->span);
-    emit_reopen(out, "else");
-    emit_assignment(out, name, call->empty, call->span);
-    emit_close(out, "");
-    return name;
-}
-
 static const char *emit_group_row(Program *program, const Stage *stage) {
     Emitter *out = program->out;
     const Aggregation *aggregation = stage->node->aggregation;
-    const AggregateNames *names = aggregate_names(program, stage);
+    const char *state_type = c_type(out, aggregation_state(out, aggregation));
     Callees next = emit_steps(program, stage->next);
     const char *name = c_node_name(out, "result", stage->node), *key_type = c_type(out, aggregation->key->type);
 
     emit_heading(out, "The row of one group of ", stage->node);
     emit_origin(out, stage->node->call.span);
-    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s key, const %s *self%s)", name, key_type, names->state_type,
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s key, const %s *self%s)", name, key_type, state_type,
               aggregation->window_start ? ", const df_closed_groups *batch" : "");
     emit_declared(out, "key");
     emit_declared(out, "self");
@@ -161,11 +105,7 @@ static const char *emit_group_row(Program *program, const Stage *stage) {
         emit_bind(out, aggregation->window_start, "batch->window_start");
         emit_bind(out, aggregation->window_end, "batch->window_end");
     }
-    for (size_t i = 0; i < aggregation->calls.count; i++) {
-        const AggregatorCall *call = &aggregation->calls.items[i];
-        emit_bind(out, call->value, emit_result(out, call, names->members[i], names->seen_members[i]));
-    }
-    emit_assignment(out, c_text(out, "%s row", c_type(out, stage->row)), aggregation->output, stage->node->call.span);
+    emit_line(out, "%s row = %s;", c_type(out, stage->row), emit_result_of_state(out, stage->node, "*self"));
     if (next.stamp)
         emit_line(out, "df_stamp stamp = df_stamp_at(%s);", aggregation->window_end ? "batch->window_end - 1" : "0");
     emit_tail_calls(out, next, "row");

@@ -40,12 +40,33 @@ const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
     const char *name = c_node_name(out, role, step->node);
     bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
     const char *row = c_type(out, step->row);
-    emit_heading(out, step->kind == STEP_SEND ? "To the stage of " : "", step->node);
+    emit_heading(out, step->kind == STEP_SEND || step->kind == STEP_SEND_KEYED ? "To the stage of " : "", step->node);
     emit_origin(out, step->node->call.span);
     emit_open(out, "%s bool %s(df_stage *stage, %s row%s%s)", c_step_linkage(step), name, row,
               step->stamp ? ", df_stamp stamp" : "", takes_range ? ", df_range range" : "");
     emit_declared(out, "stage");
     emit_declared(out, "row");
+    if (step->stamp) emit_declared(out, "stamp");
+    return name;
+}
+
+const char *emit_function_start(Emitter *out, const Node *node, const char *result, const char *role,
+                                const char *parameters) {
+    const char *name = c_node_name(out, role, node);
+    emit_begin(out);
+    emit_open(out, "static %s %s(%s)", result, name, parameters);
+    for (const char *end = parameters; *end; end += *end == ',') {
+        end += strcspn(end, ",");
+        const char *start = end;
+        while (start[-1] != ' ' && start[-1] != '*') start--;
+        emit_declared(out, c_text(out, "%.*s", (int)(end - start), start));
+    }
+    return name;
+}
+
+const char *emit_function_end(Emitter *out, const char *name) {
+    emit_close(out, "");
+    emit_end(out);
     return name;
 }
 
@@ -54,10 +75,14 @@ void emit_context(Emitter *out) { emit_if_used(out, "context", "df_context *cont
 void emit_stage_function_end(Emitter *out, const Type *type, const char *row) {
     /* The copy is made here, so that the row's address is not taken on the way that is usually run. */
     if (emit_fault_label(out))
-        emit_line(out, "return df_stage_fault(stage, %s, (%s[]){%s});", c_descriptor(out, type), c_type(out, type),
-                  row);
+        emit_line(out, "return df_stage_fault(stage, %s);",
+                  type ? c_text(out, "%s, (%s[]){%s}", c_descriptor(out, type), c_type(out, type), row) : "NULL, NULL");
     emit_close(out, "");
     emit_end(out);
+}
+
+void emit_unpacked(Emitter *out, const Type *type, const char *name, const char *bytes) {
+    emit_if_used(out, name, c_text(out, "%s %s = %s;", c_type(out, type), name, c_unpack(out, type, bytes)));
 }
 
 const char *emit_lambda(Emitter *out, IrLambda lambda, const char *argument) {
@@ -75,17 +100,28 @@ const char *emit_argument(Emitter *out, const Builtin *call, const char *name, c
 }
 
 const char *emit_windows(Emitter *out, const Node *window) {
-    const char *size = emit_argument(out, &window->window, "size", NULL);
-    const char *every = emit_argument(out, &window->window, "every", size);
-    const char *offset = emit_argument(out, &window->window, "offset", "0");
-    return c_text(out, "{.size = %s, .every = %s, .offset = %s}", size, every, offset);
+    const Builtin *kind = &window->window;
+    const char *size = emit_argument(out, kind, "size", "0"), *every = emit_argument(out, kind, "every", size);
+    const char *offset = emit_argument(out, kind, "offset", "0");
+    const char *lateness = emit_argument(out, &window->call, "allowedLateness", "0");
+    const char *zone = builtin_argument(kind, "zone")
+                           ? c_text(out, ", .zone = %s", emit_argument(out, kind, "zone", "DF_STR(\"UTC\")"))
+                           : "";
+    return c_text(out, "{.size = %s, .every = %s, .offset = %s, .lateness = %s%s}", size, every, offset, lateness,
+                  zone);
+}
+
+const char *c_hash_of_row(Emitter *out, const Type *type) {
+    emit_include(out, "dflow/any.h");
+    return c_text(out, "df_any_hash(%s, &row)", c_descriptor(out, type));
 }
 
 const char *c_stamp_parts(Emitter *out, unsigned parts) {
-    const char *text = c_text(out, "%s%s%s", parts & DF_STAMP_TIME ? " | DF_STAMP_TIME" : "",
+    const char *text = c_text(out, "%s%s%s%s", parts & DF_STAMP_TIME ? " | DF_STAMP_TIME" : "",
                               parts & DF_STAMP_WATERMARK ? " | DF_STAMP_WATERMARK" : "",
-                              parts & DF_STAMP_POSITION ? " | DF_STAMP_POSITION" : "");
-    return text + strlen(" | ");
+                              parts & DF_STAMP_POSITION ? " | DF_STAMP_POSITION" : "",
+                              parts & DF_STAMP_CHANGE ? " | DF_STAMP_CHANGE" : "");
+    return parts ? text + strlen(" | ") : "0";
 }
 
 const char *c_format(Program *program, const Stage *stage) {

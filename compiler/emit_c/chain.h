@@ -13,9 +13,8 @@ typedef struct EntryNames {
 
 typedef struct AggregateNames {
     EntryNames group;
-    const char *state_type, *aggregator;
-    const char *queued_row, *add_queued;  /* NULL without a key. */
-    const char **members, **seen_members; /* For each call; the second is NULL where it sees every row. */
+    const char *aggregator;
+    const char *queued_row, *add_queued; /* NULL if rows are never queued. */
 } AggregateNames;
 
 /* Definitions that more than one stage uses, each made on first use. */
@@ -51,16 +50,24 @@ void emit_heading(Emitter *out, const char *prefix, const Node *node);
 const char *c_step_linkage(const Step *step);
 /* Starts a step's function, and returns its name. */
 const char *emit_step_start(Emitter *out, const Step *step, const char *role);
+/* Starts a static function whose parameters may go unused. Both return its name. */
+const char *emit_function_start(Emitter *out, const Node *node, const char *result, const char *role,
+                                const char *parameters);
+const char *emit_function_end(Emitter *out, const char *name);
 /* Declares `context` from `stage`. */
 void emit_context(Emitter *out);
-/* Ends a function that has `stage`. A fault in it is reported with `row`. */
+/* Ends a function that has `stage`. A fault in it is reported with `row`, unless `type` is NULL. */
 void emit_stage_function_end(Emitter *out, const Type *type, const char *row);
+/* Declares a variable, if it is used, for the value that a df_str holds. */
+void emit_unpacked(Emitter *out, const Type *type, const char *name, const char *bytes);
 
 const char *emit_lambda(Emitter *out, IrLambda lambda, const char *argument);
 /* The value of an argument that is fixed at launch, or `otherwise` where it is absent or null. */
 const char *emit_argument(Emitter *out, const Builtin *call, const char *name, const char *otherwise);
-/* A df_windows. */
+/* The initialiser of a df_windows. */
 const char *emit_windows(Emitter *out, const Node *window);
+/* Of `row`, whatever its type. */
+const char *c_hash_of_row(Emitter *out, const Type *type);
 const char *c_stamp_parts(Emitter *out, unsigned parts);
 /* The df_format_plan of a source's or sink's stage, which the launch fills in. */
 const char *c_format(Program *program, const Stage *stage);

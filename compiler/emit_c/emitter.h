@@ -43,6 +43,9 @@ DF_PRINTF(2) void emit_comment(Emitter *out, const char *format, ...);
 void emit_origin(Emitter *out, Span span);
 
 DF_PRINTF(2) const char *c_text(Emitter *out, const char *format, ...);
+typedef Vec(const char *) Texts;
+/* The parts with `separator` between them. */
+const char *c_join(Emitter *out, Texts parts, const char *separator);
 /* The expression without parentheses that enclose all of it. */
 const char *c_bare(Emitter *out, const char *expression);
 /* Any bytes, as a C string literal. */

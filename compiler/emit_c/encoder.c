@@ -159,8 +159,7 @@ static void emit_body(Emitter *out, const Builtin *format, const Type *type) {
     }
 }
 
-const char *emit_encoder(Emitter *out, const Node *sink) {
-    const Type *row = sink->inputs.items[0]->row;
+const char *emit_encoder(Emitter *out, const Node *sink, const Type *row) {
     const char *name = c_name(out, "encode", sink->declaration->name);
     emit_include(out, "dflow/codec.h");
     emit_begin(out);

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/emit_c/keyed.h"
+
 static const Type *key_type(const Node *lookup) {
     const Type *type = lookup->right_key.body->type;
     return type->kind == TYPE_OPTIONAL ? type->item : type;
@@ -13,16 +15,6 @@ static EntryNames entry_names(Program *program, const Step *step) {
     if (!names->type)
         *names = emit_entry(program->out, step->node, "entry", key_type(step->node), "df_matches matches");
     return *names;
-}
-
-/* Null matches nothing, in a field of a key too, so such keys stay out of the table. */
-static void emit_skip_nulls(Emitter *out, const Type *type, const char *value) {
-    if (type->kind == TYPE_OPTIONAL) {
-        emit_line(out, "if (!%s.present) return true;", value);
-        emit_skip_nulls(out, type->item, c_text(out, "%s.value", value));
-    }
-    for (size_t i = 0; i < type->field_count; i++)
-        emit_skip_nulls(out, type->fields[i].type, c_text(out, "%s.%s", value, c_field(out, type, i)));
 }
 
 static const char *c_find(Emitter *out, const Step *step, EntryNames names, const char *hash, const char *key) {
@@ -43,7 +35,8 @@ const char *emit_lookup_fill(Program *program, const Step *step) {
     EntryNames names = entry_names(program, step);
     const char *name = emit_step_start(out, step, "fill");
     const char *key = emit_key(out, node->right_key);
-    emit_skip_nulls(out, node->right_key.body->type, "key");
+    const char *can_match = c_has_no_null(out, node->right_key.body->type, "key");
+    if (can_match) emit_line(out, "if (!(%s)) return true;", can_match);
     emit_line(out, "df_lookup *output = &stage->lookups[%d];", step->slot);
     emit_line(out, "uint64_t hash = %s;", c_hash(out, key_type(node), key));
     emit_line(out, "%s *entry = %s;", names.type, c_find(out, step, names, "hash", key));

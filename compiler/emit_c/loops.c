@@ -30,9 +30,12 @@ const char *emit_branch_loop(Program *program, const Branch *branch) {
     emit_open(out, "static bool %s(df_stage *stage, df_slice *restrict input)", name);
     emit_line(out, "const %s *rows = input->rows;", c_type(out, branch->node->row));
     emit_open(out, "for (size_t i = input->from; i < input->to; i++)");
-    if (next.stamp)
-        emit_line(out, "df_stamp stamp = %s(input, i);",
-                  branch->kind == DF_BRANCH_TIMED ? "df_slice_timed_stamp" : "df_slice_stamp");
+    const char *stamp = "df_slice_stamp(input, i)";
+    if (branch->kind == DF_BRANCH_TIMED)
+        stamp = c_text(out, "df_slice_timed_stamp(input, i, %s)",
+                       builtin_argument(&branch->node->call, "maxAhead") ? "true" : "false");
+    if (branch->node->is_table) stamp = c_text(out, "df_slice_change(input, %s)", stamp);
+    if (next.stamp) emit_line(out, "df_stamp stamp = %s;", stamp);
     emit_calls(out, next, "rows[i]");
     return end_loop(out, name);
 }
@@ -54,6 +57,8 @@ const char *emit_batch_loop(Program *program, const Stage *stage) {
     emit_context(out);
     emit_open(out, "for (size_t i = 0; i < count && df_cursor_more(cursor); i++)");
     emit_read_row(out, stage, next.stamp);
+    if (stage->inputs.count > 1 && next.stamp & DF_STAMP_WATERMARK)
+        emit_line(out, "df_stamp_catch_up(&stamp, stage->watermark);");
     emit_calls(out, next, "row");
     return end_loop(out, name);
 }

@@ -14,8 +14,9 @@ static const char kept_by_c[] =
 
 /* What the emitters write by hand. */
 static const char kept_by_emitters[] =
-    " argc argv batch buffer chunk codec context count cursor decoder entry fault hash host i input job key layout main"
-    " other output pane range record row rows self stage stamp state_arena status text ";
+    " argc argv batch buffer chunk codec context count cursor decoder entry fault handling hash host i input job key "
+    "layout main"
+    " other output pane range record row rows self stage stamp state_arena status subject text ";
 
 static bool is_digit(char c) { return c >= '0' && c <= '9'; }
 static bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }

@@ -73,9 +73,6 @@ const char *c_some(Emitter *out, const Type *optional, const char *value);
 const char *c_null(Emitter *out, const Type *optional);
 /* Stands for a value that is never read, or for one of the type `{}`. */
 const char *c_zero(Emitter *out, const Type *type);
-/* The parts with `separator` between them. */
-typedef Vec(const char *) Texts;
-const char *c_join(Emitter *out, Texts parts, const char *separator);
 
 /* constants.c */
 /* NULL unless the expression is better written as its value. May set `is_unfoldable`. */

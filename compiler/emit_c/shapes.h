@@ -5,8 +5,6 @@
 
 bool type_is_text(const Type *type);
 bool type_is_collection(const Type *type);
-/* Whether it is a list or a map, or has one inside. */
-bool type_has_collections(const Type *type);
 
 /* The type of what a list or a map holds in its array: the item, or { key, value }. */
 const Type *type_element(Emitter *out, const Type *collection);

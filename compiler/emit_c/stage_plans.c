@@ -5,14 +5,13 @@
 
 #include "compiler/emit_c/aggregate.h"
 #include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/keyed.h"
 #include "compiler/emit_c/loops.h"
 
-typedef Vec(const char *) Lines;
-
-static void add_line(Emitter *out, Lines *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
+static void add_line(Emitter *out, Texts *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
 
 /* The items are computed first, since that may take statements. Returns the array's name, or NULL as C. */
-static const char *emit_array(Emitter *out, const char *type, const char *name, Lines items) {
+static const char *emit_array(Emitter *out, const char *type, const char *name, Texts items) {
     if (!items.count) return "NULL";
     name = c_local(out, name);
     emit_open(out, "const %s %s[] =", type, name);
@@ -26,7 +25,7 @@ static const char *c_name_string(Emitter *out, const Node *node) {
 }
 
 static const char *emit_settings(Emitter *out, const Node *node, const Builtin *call) {
-    Lines settings = {0};
+    Texts settings = {0};
     vec_each (argument, call->arguments) {
         const Type *type = argument->value->type;
         if (argument->value->kind == IR_NULL) continue;
@@ -40,7 +39,7 @@ static const char *emit_settings(Emitter *out, const Node *node, const Builtin *
     return c_text(out, "{%s, %zu}", name, settings.count);
 }
 
-static void add_connector(Program *program, const Stage *stage, const char *connector_type, Lines *fields) {
+static void add_connector(Program *program, const Stage *stage, const char *connector_type, Texts *fields) {
     Emitter *out = program->out;
     const Node *node = stage->node;
     emit_line(out, "extern const %s %s;", connector_type, node->call.symbol);
@@ -61,17 +60,27 @@ static const char *emit_branch(Program *program, const Stage *source, const Bran
                       branch->kind == DF_BRANCH_PLAIN ? "DF_BRANCH_PLAIN" : "DF_BRANCH_REJECTED",
                       emit_branch_loop(program, branch));
     const char *find_times = emit_first_loop(program, source, branch), *run = emit_branch_loop(program, branch);
-    return c_text(out, "{DF_BRANCH_TIMED, .find_times = %s, .lag = %s, .run = %s}", find_times,
-                  emit_argument(out, &branch->node->call, "lag", "DF_NO_LAG"), run);
+    const Builtin *call = &branch->node->call;
+    const char *time = ".by_clock = true";
+    if (branch->node->function.body) time = c_text(out, ".lag = %s", emit_argument(out, call, "lag", "DF_NO_LAG"));
+    if (builtin_argument(call, "idle"))
+        time = c_text(out, "%s, .idle = %s", time, emit_argument(out, call, "idle", "0"));
+    if (builtin_argument(call, "maxAhead"))
+        time = c_text(out, "%s, .has_horizon = true, .max_ahead = %s", time,
+                      emit_argument(out, call, "maxAhead", "2 * DF_TIME_LIMIT"));
+    return c_text(out, "{DF_BRANCH_TIMED, .find_times = %s, .run = %s, %s}", find_times, run, time);
 }
 
-static void add_source(Program *program, const Stage *stage, Lines *fields) {
+static void add_source(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     add_connector(program, stage, "df_source_connector", fields);
     add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
     if (stage->node->format.name) add_line(out, fields, c_text(out, ".decode = %s", emit_decoder(out, stage->node)));
     if (stage->keeps_unreadable) add_line(out, fields, ".keeps_unreadable = true");
-    Lines branches = {0};
+    const Flow *flow = flow_of(program->plan, stage->node);
+    if (flow->wave) add_line(out, fields, c_text(out, ".wave = %u", flow->wave));
+    if (flow->pack) add_line(out, fields, c_text(out, ".pack = %u", flow->pack));
+    Texts branches = {0};
     vec_each (branch, stage->branches) add_line(out, &branches, emit_branch(program, stage, *branch));
     const char *name =
         emit_array(out, "df_branch", c_text(out, "%s_branches", stage->node->declaration->name), branches);
@@ -79,11 +88,11 @@ static void add_source(Program *program, const Stage *stage, Lines *fields) {
     add_line(out, fields, c_text(out, ".branch_count = %zu", branches.count));
 }
 
-static void add_rows(Program *program, const Stage *stage, Lines *fields) {
+static void add_rows(Program *program, const Stage *stage, Texts *fields) {
     add_line(program->out, fields, c_text(program->out, ".run = %s", emit_batch_loop(program, stage)));
 }
 
-static void add_aggregate(Program *program, const Stage *stage, Lines *fields) {
+static void add_aggregate(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     const Node *input = stage->node->inputs.items[0];
     const AggregateNames *names = aggregate_names(program, stage);
@@ -96,7 +105,7 @@ static void add_aggregate(Program *program, const Stage *stage, Lines *fields) {
     add_line(out, fields, c_text(out, ".run = %s", emit_closed_groups_loop(program, stage)));
 }
 
-static void add_sort(Program *program, const Stage *stage, Lines *fields) {
+static void add_sort(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     SortNames names = emit_sort(program, stage);
     add_line(out, fields, c_text(out, ".item_size = sizeof(%s)", names.item));
@@ -105,25 +114,27 @@ static void add_sort(Program *program, const Stage *stage, Lines *fields) {
     add_line(out, fields, c_text(out, ".run = %s", names.run));
 }
 
-static void add_sink(Program *program, const Stage *stage, Lines *fields) {
+static void add_sink(Program *program, const Stage *stage, Texts *fields) {
     add_connector(program, stage, "df_sink_connector", fields);
+    if (stage->has_changes) add_line(program->out, fields, ".has_changes = true");
 }
 
 static void emit_stage_plan(Program *program, const Stage *stage, const char *stages) {
     static const struct {
         const char *name;
-        void (*add_fields)(Program *, const Stage *, Lines *);
+        void (*add_fields)(Program *, const Stage *, Texts *);
     } kinds[] = {
         [STAGE_SOURCE] = {"source", add_source},
         [STAGE_ROWS] = {"rows", add_rows},
         [STAGE_AGGREGATE] = {"aggregate", add_aggregate},
+        [STAGE_KEYED] = {"keyed", add_keyed_fields},
         [STAGE_SORT] = {"sort", add_sort},
         [STAGE_SINK] = {"sink", add_sink},
     };
     Emitter *out = program->out;
     const char *kind = kinds[stage->kind].name;
     emit_line(out, "%s", "");
-    Lines fields = {0};
+    Texts fields = {0};
     kinds[stage->kind].add_fields(program, stage, &fields);
     Parallelism parallelism = stage->parallelism;
     const char *instances =
@@ -146,19 +157,20 @@ static const char *emit_edges(Program *program) {
         [DF_REBALANCE] = "DF_REBALANCE", [DF_RESCALE] = "DF_RESCALE", [DF_BROADCAST] = "DF_BROADCAST",
     };
     Emitter *out = program->out;
-    Lines edges = {0};
+    Texts edges = {0};
     vec_each (each, program->plan->edges) {
         const Edge *edge = *each;
         add_line(out, &edges,
-                 c_text(out, "{.from = %u, .to = %u, .partitioner = %s%s%s}", edge->from->id, edge->to->id,
+                 c_text(out, "{.from = %u, .to = %u, .partitioner = %s%s%s%s}", edge->from->id, edge->to->id,
                         partitioners[edge->partitioner], edge->in_order ? ", .in_order = true" : "",
+                        edge->is_passive ? ", .is_passive = true" : "",
                         edge->branch ? c_text(out, ", .branch = %u", edge->branch) : ""));
     }
     return emit_array(out, "df_edge_plan", "edges", edges);
 }
 
 /* Adds the lag of each `eventTime` whose rows reach the node as they were read. */
-static void add_lags(Emitter *out, const Node *node, bool *visited, Lines *lags) {
+static void add_lags(Emitter *out, const Node *node, bool *visited, Texts *lags) {
     if (visited[node->id] || node->kind == NODE_AGGREGATE) return;
     visited[node->id] = true;
     if (node->kind == NODE_EVENT_TIME) add_line(out, lags, emit_argument(out, &node->call, "lag", "0"));
@@ -168,17 +180,20 @@ static void add_lags(Emitter *out, const Node *node, bool *visited, Lines *lags)
 
 static const char *emit_late_plans(Program *program) {
     Emitter *out = program->out;
-    Lines plans = {0};
+    Texts plans = {0};
     size_t node_count = program->plan->graph->nodes.count;
     bool *visited = DF_NEW_ARRAY(emitter_arena(out), bool, node_count);
-    vec_each (window, program->plan->late_windows) {
-        Lines lags = {0};
-        add_lags(out, *window, memset(visited, 0, node_count), &lags);
+    vec_each (judge, program->plan->late_judges) {
+        Texts lags = {0};
+        add_lags(out, *judge, memset(visited, 0, node_count), &lags);
+        const char *what = (*judge)->kind == NODE_WINDOW    ? "window"
+                           : (*judge)->kind == NODE_ORDERED ? "`ordered()`"
+                                                            : "join";
         const char *lag = lags.count ? lags.items[0] : "0";
-        for (size_t i = 1; i < lags.count; i++) lag = c_text(out, "df_longer_lag(%s, %s)", lag, lags.items[i]);
-        add_line(
-            out, &plans,
-            c_text(out, "{%s, %s, .lag = %s}", c_name_string(out, *window), c_place(out, (*window)->call.span), lag));
+        for (size_t i = 1; i < lags.count; i++) lag = c_text(out, "df_greatest(%s, %s)", lag, lags.items[i]);
+        add_line(out, &plans,
+                 c_text(out, "{%s, %s, \"%s\", .lag = %s}", c_name_string(out, *judge),
+                        c_place(out, (*judge)->call.span), what, lag));
     }
     return emit_array(out, "df_late_plan", "late", plans);
 }
@@ -197,7 +212,8 @@ const char *emit_job_plan(Program *program) {
     if (builtin_argument(&plan->graph->job, "parallelism")) emit_line(out, ".parallelism = %s,", parallelism);
     emit_line(out, ".stages = %s, .stage_count = %zu,", stages, plan->stages.count);
     emit_line(out, ".edges = %s, .edge_count = %zu,", edges, plan->edges.count);
-    if (plan->late_windows.count) emit_line(out, ".late = %s, .late_count = %zu,", late, plan->late_windows.count);
+    if (plan->late_judges.count) emit_line(out, ".late = %s, .late_count = %zu,", late, plan->late_judges.count);
+    if (plan->is_endless) emit_line(out, ".is_endless = true,");
     if (plan->lookups.count) emit_line(out, ".lookup_count = %zu,", plan->lookups.count);
     emit_close(out, ";");
     return name;

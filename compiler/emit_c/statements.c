@@ -1,8 +1,6 @@
 /* Blocks and their statements. */
 #include "compiler/emit_c/scope.h"
 
-#include <assert.h>
-
 /* For a value that a statement puts in a variable of the current block. */
 static Scope scope_for_variable(const Scope *scope) {
     Scope inner = scope_inside(scope);
@@ -30,6 +28,7 @@ static bool changes(IrStatements statements, const IrLocal *local) {
     vec_each (each, statements) {
         const IrStatement *statement = *each;
         if (statement->place && root_of(statement->place) == local) return true;
+        if (statement->kind == IR_EFFECT && statement->effect == IR_CLEAR_STATE && local->is_state) return true;
         if (changes(statement->body, local) || changes(statement->otherwise, local)) return true;
     }
     return false;
@@ -92,6 +91,26 @@ static void write_branch(const Scope *scope, const IrStatement *branch, bool end
     if (has_opened) emit_close(out, "");
 }
 
+static void write_effect(const Scope *scope, const IrStatement *statement) {
+    Emitter *out = scope->out;
+    Scope inner = scope_inside(scope);
+    const char *value = statement->value ? c_bare(out, write_value(&inner, statement->value)) : NULL;
+    switch (statement->effect) {
+    case IR_EMIT: emit_line(out, "if (!%s(stage, %s, stamp)) return false;", out->current->effects->emit, value); break;
+    case IR_SET_TIMER: write_check(scope, c_text(out, "df_set_timer(handling, %s)", value)); break;
+    case IR_SET_CLOCK_TIMER: write_check(scope, c_text(out, "df_set_clock_timer(handling, %s)", value)); break;
+    case IR_CANCEL_TIMER: emit_line(out, "df_cancel_timer(handling, %s);", value); break;
+    case IR_CLEAR_STATE: emit_line(out, "df_clear_state(handling);"); break;
+    }
+}
+
+static void renew_ttl(Emitter *out, const IrLocal *written) {
+    const Effects *effects = out->current->effects;
+    for (size_t i = 0; effects && i < effects->own->states.count; i++)
+        if (effects->own->states.items[i].local == written && effects->own->states.items[i].ttl)
+            emit_line(out, "df_note_write(handling, %zu);", i);
+}
+
 static void write_statement(const Scope *outer, const IrStatement *statement, bool ends_block) {
     Scope scope = scope_for_variable(outer);
     scope_enter(&scope, statement->span);
@@ -99,12 +118,15 @@ static void write_statement(const Scope *outer, const IrStatement *statement, bo
     case IR_DECLARE: write_binding(&scope, statement->local, statement->value, false); break;
     case IR_ASSIGN:
     case IR_PUSH:
-    case IR_REMOVE: write_store(&scope, statement); break;
+    case IR_REMOVE:
+        write_store(&scope, statement);
+        renew_ttl(scope.out, root_of(statement->place));
+        break;
     case IR_EVALUATE: write_evaluation(&scope, statement->value); break;
     case IR_BRANCH: write_branch(&scope, statement, ends_block, NULL); break;
     case IR_FOR: write_for(&scope, statement); break;
     case IR_RETURN: write_return(&scope, statement, ends_block); break;
-    case IR_EFFECT: assert(!"the planner refuses users' operators");
+    case IR_EFFECT: write_effect(&scope, statement); break;
     }
 }
 

@@ -2,6 +2,7 @@
 #include "compiler/emit_c/aggregate.h"
 #include "compiler/emit_c/chain.h"
 #include "compiler/emit_c/codecs.h"
+#include "compiler/emit_c/keyed.h"
 #include "compiler/emit_c/lookup.h"
 
 static const char *transform_role(const Node *node) {
@@ -50,7 +51,7 @@ static const char *emit_transform(Program *program, const Step *step) {
 
 static void emit_time_of_row(Emitter *out, const Step *step, bool keeps_row) {
     emit_context(out);
-    const char *time = emit_lambda(out, step->node->function, "row");
+    const char *time = step->node->function.body ? emit_lambda(out, step->node->function, "row") : "output->read_at";
     emit_line(out, "if (!df_timed_rows_add(context, output, record, %s, %s))", time,
               c_place(out, step->node->call.span));
     emit_line(out, "    return df_stage_fault(stage, %s, (%s[]){row});", c_descriptor(out, step->row),
@@ -83,19 +84,63 @@ const char *emit_first_loop_steps(Program *program, const Step *first) {
     return emit_first_loop_step(program, first, true);
 }
 
-static const char *emit_window(Program *program, const Step *step) {
+static const char *c_change(Emitter *out, const Step *step, const char *op) {
+    const char *type = c_type(out, step->change);
+    if (step->shape == CHANGE_NESTED) return c_text(out, "(%s){%s, row}", type, op);
+    if (step->shape == CHANGE_TEXT)
+        return c_text(out, "df_str_concat(context, (df_str[]){%s, DF_STR(\" \"), row}, 3)", op);
+    const char *fields = op;
+    for (size_t i = 0; i < step->row->field_count; i++)
+        fields = c_text(out, "%s, row.%s", fields, c_field(out, step->row, i));
+    return c_text(out, "(%s){%s}", type, fields);
+}
+
+static const char *emit_changes(Program *program, const Step *step) {
     Emitter *out = program->out;
-    Callees next = emit_steps(program, step->next), late = emit_steps(program, step->late);
-    const char *name = emit_step_start(out, step, "window");
+    Callees next = emit_steps(program, step->next);
+    const char *name = emit_step_start(out, step, "changes"), *op = c_local(out, "op");
+    emit_include(out, "dflow/strings.h");
     emit_context(out);
+    emit_line(out, "df_str %s = %sDF_STR(\"insert\");", op,
+              step->retracts ? "stamp.deletes ? DF_STR(\"delete\") : " : "");
+    emit_line(out, "%s output = %s;", c_type(out, step->change), c_change(out, step, op));
+    if (next.stamp) emit_line(out, "stamp = df_stamp_of_change(stamp);");
+    emit_tail_calls(out, next, "output");
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
+/* Both open a block for a late row, and return the watermark from which it was. */
+static const char *emit_window_test(Emitter *out, const Node *node) {
     const char *windows = c_local(out, "windows");
-    emit_line(out, "const df_windows %s = %s;", windows, emit_windows(out, step->node));
-    emit_line(out, "df_range range = df_windows_holding(%s, stamp.time);", windows);
-    if (builtin_argument(&step->node->window, "every"))
+    emit_line(out, "const df_windows %s = %s;", windows, emit_windows(out, node));
+    emit_line(out, "df_range range = df_windows_holding(context, %s, stamp.time);", windows);
+    if (builtin_argument(&node->window, "every"))
         emit_line(out, "if (range.first > range.last) return true; /* It falls between two windows. */");
     emit_open(out, "if (!df_keep_open_windows(%s, &range, stamp.watermark))", windows);
-    if (step->slot != NO_SLOT)
-        emit_line(out, "df_count_late(&stage->late[%d], %s, range, stamp);", step->slot, windows);
+    return c_text(out, "df_window_closes_at(%s, range.last)", windows);
+}
+
+static const char *emit_row_test(Emitter *out, const Node *node) {
+    if (builtin_argument(&node->window, "n")) {
+        emit_open(out, "if (false)");
+        return "0";
+    }
+    const char *late_from =
+        c_text(out, "df_row_late_from(stamp, %s)", emit_argument(out, &node->call, "allowedLateness", "0"));
+    emit_open(out, "if (DF_UNLIKELY(stamp.watermark >= %s))", late_from);
+    return late_from;
+}
+
+static const char *emit_judge(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const Node *node = step->node;
+    Callees next = emit_steps(program, step->next), late = emit_steps(program, step->late);
+    const char *name = emit_step_start(out, step, node->kind == NODE_WINDOW ? "window" : "judge");
+    emit_context(out);
+    const char *late_from =
+        builtin_argument(&node->window, "size") ? emit_window_test(out, node) : emit_row_test(out, node);
+    if (step->slot != DF_NO_SLOT) emit_line(out, "df_count_late(&stage->late[%d], stamp, %s);", step->slot, late_from);
     emit_tail_calls(out, late, "row");
     emit_close(out, "");
     emit_tail_calls(out, next, "row");
@@ -107,9 +152,10 @@ static const char *emit_send(Program *program, const Step *step) {
     Emitter *out = program->out;
     const Edge *edge = step->edge;
     const char *name = emit_step_start(out, step, "send");
-    if (edge->key.body) {
+    if (edge->partitioner == DF_HASH) {
         emit_context(out);
-        const char *hash = c_hash(out, edge->key.body->type, emit_lambda(out, edge->key, "row"));
+        const char *hash = edge->key.body ? c_hash(out, edge->key.body->type, emit_lambda(out, edge->key, "row"))
+                                          : c_hash_of_row(out, step->row);
         emit_line(out, "df_buffer *batch = df_output_lane(&stage->outputs[%u], %s);", edge->output, hash);
     } else {
         emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", edge->output);
@@ -123,7 +169,7 @@ static const char *emit_send(Program *program, const Step *step) {
 
 static const char *emit_encode(Program *program, const Step *step) {
     Emitter *out = program->out;
-    const char *encoder = emit_encoder(out, step->node), *format = c_format(program, step->edge->to);
+    const char *encoder = emit_encoder(out, step->node, step->row), *format = c_format(program, step->edge->to);
     const char *name = emit_step_start(out, step, "write");
     emit_line(out, "return %s(%s.codec, stage->outputs[%u].lanes, &row, &stage->status);", encoder, format,
               step->edge->output);
@@ -140,9 +186,10 @@ static const char *emit_discard(Program *program, const Step *step) {
 
 Callees emit_steps(Program *program, Steps steps) {
     static const char *(*const emitters[])(Program *, const Step *) = {
-        [STEP_TRANSFORM] = emit_transform, [STEP_WINDOW] = emit_window,   [STEP_LOOKUP] = emit_lookup,
-        [STEP_SEND] = emit_send,           [STEP_COMBINE] = emit_combine, [STEP_ENCODE] = emit_encode,
-        [STEP_FILL] = emit_lookup_fill,    [STEP_DISCARD] = emit_discard,
+        [STEP_TRANSFORM] = emit_transform,   [STEP_CHANGES] = emit_changes, [STEP_JUDGE] = emit_judge,
+        [STEP_SEND_KEYED] = emit_keyed_send, [STEP_LOOKUP] = emit_lookup,   [STEP_SEND] = emit_send,
+        [STEP_COMBINE] = emit_combine,       [STEP_ENCODE] = emit_encode,   [STEP_FILL] = emit_lookup_fill,
+        [STEP_DISCARD] = emit_discard,
     };
     Callees callees = {steps, DF_NEW_ARRAY(emitter_arena(program->out), const char *, steps.count), 0};
     for (size_t i = 0; i < steps.count; i++) {

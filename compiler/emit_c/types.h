@@ -9,6 +9,8 @@ const char *c_field(Emitter *out, const Type *record, size_t index);
 /* A constant `const df_type *`. */
 const char *c_descriptor(Emitter *out, const Type *type);
 
+/* Whether it is a list or a map, or has one inside. */
+bool type_has_collections(const Type *type);
 /* Whether values point to memory, and so need `c_keep` to outlive their batch. */
 bool type_has_pointers(const Type *type);
 
@@ -25,3 +27,5 @@ void emit_put(Emitter *out, const Type *type, const char *buffer, const char *va
 /* Reads it back from a `df_cursor *` into `place`. Strings are views into those bytes; lists and maps are built in
  * `context->arena`. */
 void emit_get(Emitter *out, const Type *type, const char *cursor, const char *place);
+/* The value that a df_str holds. */
+const char *c_unpack(Emitter *out, const Type *type, const char *bytes);

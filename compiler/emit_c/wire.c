@@ -159,3 +159,7 @@ static const char *c_get(Emitter *out, const Type *type, const char *cursor) {
 void emit_get(Emitter *out, const Type *type, const char *cursor, const char *place) {
     emit_line(out, "%s = %s;", place, c_get(out, type, cursor));
 }
+
+const char *c_unpack(Emitter *out, const Type *type, const char *bytes) {
+    return c_get(out, type, c_text(out, "DF_CURSOR_OVER(%s)", bytes));
+}

@@ -24,6 +24,12 @@ typedef struct Label {
     bool is_used;
 } Label;
 
+/* What the statements of a user's handler need. It has `handling`, `stage` and `stamp` in scope. */
+typedef struct Effects {
+    const Operator *own;
+    const char *emit; /* The function that takes its rows. */
+} Effects;
+
 typedef struct Definition {
     struct Definition *outer;
     const char *helper; /* Its name, if it may be left out. */
@@ -32,6 +38,7 @@ typedef struct Definition {
     Table names;
     Vec(Variable) variables;
     Label fault;
+    const Effects *effects; /* NULL but in a handler. */
     bool has_origin, is_dropped;
 } Definition;
 

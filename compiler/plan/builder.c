@@ -26,7 +26,7 @@ Outlet stage_outlet(Stage *stage) { return (Outlet){.stage = stage, .steps = &st
 
 Step *new_step(Builder *builder, StepKind kind, const Node *node, const Type *row) {
     Step *step = DF_NEW(builder->arena, Step);
-    *step = (Step){.kind = kind, .node = node, .row = row, .slot = NO_SLOT};
+    *step = (Step){.kind = kind, .node = node, .row = row, .slot = DF_NO_SLOT};
     return step;
 }
 
@@ -37,7 +37,10 @@ Step *add_step(Builder *builder, Outlet at, StepKind kind, const Node *node) {
 }
 
 Outlet step_outlet(Outlet before, Step *step, const Type *row) {
-    return (Outlet){before.stage, &step->next, row, before.branch, before.numbered, step};
+    before.steps = &step->next;
+    before.row = row;
+    before.late = &step->late;
+    return before;
 }
 
 static df_partitioner partitioner_between(const Stage *from, const Stage *to, df_partitioner wanted) {
@@ -56,6 +59,9 @@ Edge *add_edge(Builder *builder, Outlet from, StepKind kind, Stage *to, df_parti
         .partitioner = partitioner_between(from.stage, to, partitioner),
         .branch = from.branch,
     };
+    /* A deletion must take the same way as its row, or it could overtake it. */
+    if (from.retracts && (edge->partitioner == DF_REBALANCE || edge->partitioner == DF_RESCALE))
+        edge->partitioner = DF_HASH;
     /* Partial aggregates merge in any order, and batches that are dealt out have none. */
     edge->in_order =
         from.numbered && kind != STEP_COMBINE && edge->partitioner != DF_REBALANCE && edge->partitioner != DF_RESCALE;

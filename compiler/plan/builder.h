@@ -10,7 +10,9 @@ typedef struct Outlet {
     const Type *row;
     uint32_t branch;
     bool numbered; /* Its batches have the numbers of a source's chunks, so their order can be rebuilt. */
-    Step *maker;   /* The step that passes them on, if any. */
+    bool retracts;
+    const Stage *reader; /* The source whose rows reach each key in the order read, if they do. */
+    Steps *late;         /* Where a step goes that takes the rows that were just found late. */
 } Outlet;
 
 typedef struct Builder {

@@ -24,6 +24,7 @@ static size_t cut_steps(Steps steps) {
 void plan_inlining(Plan *plan) {
     vec_each (stage, plan->stages) {
         cut_steps((*stage)->next);
+        cut_steps((*stage)->keyed.late);
         vec_each (branch, (*stage)->branches) {
             cut_steps((*branch)->next);
             if ((*branch)->first_loop) cut_step((*branch)->first_loop);

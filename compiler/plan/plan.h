@@ -5,18 +5,20 @@
 #include <dflow/job.h>
 
 #include "compiler/graph/fold.h"
+#include "compiler/plan/flow.h"
 
 typedef enum StepKind {
-    STEP_TRANSFORM,  /* `map`, `filter`, `flatMap`, `filterMap` or `changes`. */
+    STEP_TRANSFORM,  /* `map`, `filter`, `flatMap` or `filterMap`. */
+    STEP_CHANGES,    /* `changes`, or a sink that writes them. */
     STEP_EVENT_TIME, /* Ends the first loop of a source. */
-    STEP_WINDOW,     /* Finds a row's open windows, or that it is late. */
+    STEP_JUDGE,      /* Finds whether a row is late for a window or `ordered`, and which of its windows are open. */
     STEP_LOOKUP,
-    STEP_KEYED, /* An operator that keeps whole rows by key, such as a join. It starts its chain. */
     /* These end a chain. */
-    STEP_SEND,    /* Writes the row to `edge`. */
-    STEP_COMBINE, /* Adds it to a partial aggregate on `edge`. */
-    STEP_ENCODE,  /* Writes it to `edge` in a sink's format. */
-    STEP_FILL,    /* Adds it to the table of a lookup. */
+    STEP_SEND,       /* Writes the row to `edge`. */
+    STEP_SEND_KEYED, /* Writes it, with its key, for a keyed operator. */
+    STEP_COMBINE,    /* Adds it to a partial aggregate on `edge`. */
+    STEP_ENCODE,     /* Writes it to `edge` in a sink's format. */
+    STEP_FILL,       /* Adds it to the table of a lookup. */
     STEP_DISCARD,
 } StepKind;
 
@@ -29,12 +31,13 @@ typedef struct Edge {
     uint32_t id;
     uint32_t output; /* Among those of `from`. */
     df_partitioner partitioner;
-    bool in_order;
+    bool in_order, is_passive;
     uint32_t branch;
-    IrLambda key; /* Of the rows, where they go by key. */
+    IrLambda key; /* Of the rows, where they go by key. A hashed edge without one goes by the whole row. */
 } Edge;
 
-enum { NO_SLOT = -1 };
+/* How a row and its `op` are put together. */
+typedef enum ChangeShape { CHANGE_NESTED, CHANGE_FLAT, CHANGE_TEXT } ChangeShape;
 
 struct Step {
     StepKind kind;
@@ -43,9 +46,14 @@ struct Step {
     unsigned stamp;   /* The DF_STAMP_ parts that it and the steps after it read. */
     bool is_called;   /* It is a function of its own, not inlined into the step before. */
     Steps next;
-    Steps late; /* Of a window or a keyed operator. */
+    Steps late; /* Of STEP_JUDGE. */
     const Edge *edge;
-    int slot; /* A lookup's table, or the count of a window's late rows, among the job's. */
+    int slot;       /* A lookup's table, or a count of late rows, among the job's; or DF_NO_SLOT. */
+    uint32_t input; /* Of STEP_SEND_KEYED: which of the operator's. */
+    /* Of STEP_CHANGES. */
+    bool retracts;
+    ChangeShape shape;
+    const Type *change;
 };
 
 /* One way out of a source: see dflow/source.h. */
@@ -62,7 +70,43 @@ typedef struct Parallelism {
     const IrExpr *computed;
 } Parallelism;
 
-typedef enum StageKind { STAGE_SOURCE, STAGE_ROWS, STAGE_AGGREGATE, STAGE_SORT, STAGE_SINK } StageKind;
+typedef enum StageKind { STAGE_SOURCE, STAGE_ROWS, STAGE_AGGREGATE, STAGE_KEYED, STAGE_SORT, STAGE_SINK } StageKind;
+
+/* The df_operators of dflow/keyed.h. */
+typedef enum KeyedKind {
+    KEYED_ORDERED,
+    KEYED_DEDUPE,
+    KEYED_LATEST,
+    KEYED_RUNNING,
+    KEYED_CHANGING_GROUPS,
+    KEYED_FINAL_ROWS,
+    KEYED_SESSIONS,
+    KEYED_COUNTING_WINDOWS,
+    KEYED_JOIN,
+    KEYED_SESSION_JOIN,
+    KEYED_INTERVAL_JOIN,
+    KEYED_AS_OF_JOIN,
+    KEYED_CHANGING_LOOKUP,
+    KEYED_USER_OPERATOR,
+} KeyedKind;
+
+typedef struct KeyedInput {
+    const Type *row;
+    IrLambda key; /* Its body is NULL if all rows go to one instance, or each is its own key. */
+    bool retracts, keeps_unmatched, has_late_output;
+} KeyedInput;
+
+typedef struct Keyed {
+    KeyedKind kind;
+    const Type *key;   /* NULL if all rows go to one instance. */
+    bool matches_keys; /* It is a join, so null is no key. */
+    Vec(KeyedInput) inputs;
+    const Node *window; /* NULL if it has none. */
+    bool is_changing, is_timed, in_time_order, ties_by_value;
+    const Stage *reader;
+    Steps late;
+    int late_slot;
+} Keyed;
 
 struct Stage {
     StageKind kind;
@@ -70,24 +114,29 @@ struct Stage {
     const Node *node;
     Parallelism parallelism;
     const Type *row; /* What it hands to its steps. */
-    unsigned stamp;  /* The DF_STAMP_ parts that they need. */
+    unsigned stamp;  /* The DF_STAMP_ parts that its rows must come with. */
     Steps next;
     Vec(Branch *) branches; /* A source has these in place of `next`. */
     Vec(Edge *) inputs, outputs;
     bool keeps_unreadable; /* Of a source. */
+    bool has_changes;      /* Of a sink. */
+    Keyed keyed;
 };
 
 typedef struct Plan {
     const Graph *graph;
-    const bool *is_live; /* For each node: whether it reaches a sink. */
+    const Flow *flows;   /* By node. */
     Vec(Stage *) stages; /* Each after its inputs, and by pass. */
     Vec(Edge *) edges;
-    Nodes lookups;      /* By slot. */
-    Nodes late_windows; /* By slot: the windows whose late rows are counted for a warning. */
+    Nodes lookups;     /* By slot. */
+    Nodes late_judges; /* By slot: the nodes whose late rows are counted for a warning. */
+    bool is_endless;
 } Plan;
 
 /* The graph has no errors. What reaches no sink is left out. */
 const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder);
+
+static inline const Flow *flow_of(const Plan *plan, const Node *node) { return &plan->flows[node->id]; }
 
 /* Whether a node of that kind takes the rows of `node`, and reaches a sink. */
 bool plan_has_consumer(const Plan *plan, const Node *node, NodeKind kind);

@@ -9,11 +9,18 @@ typedef struct Bench {
     df_arena *arena;
     Graph *graph;
     NodeUse *uses; /* By the pipeline's ids. */
+    bool is_endless;
 } Bench;
 
 bool test_runs_pipeline(const Test *test) {
     vec_each (step, test->steps)
         if (step->node) return true;
+    return false;
+}
+
+bool test_moves_time(const Test *test) {
+    vec_each (step, test->steps)
+        if (step->kind == TEST_ADVANCE) return true;
     return false;
 }
 
@@ -69,9 +76,9 @@ static Builtin port_call(Bench *bench, const char *name, const char *symbol, con
 /* The test chooses between rows and text when it runs. */
 static Node fed_source(Bench *bench, const Node *source) {
     Node fed = *source;
-    fed.traits.bounded = true;
+    fed.traits.bounded = !bench->is_endless;
     if (!bench->uses[source->id].is_given_raw) fed.format = (Builtin){0};
-    if (!source->is_table) fed.call = port_call(bench, "given", "df_from_list", source);
+    fed.call = port_call(bench, "given", "df_from_feed", source);
     return fed;
 }
 
@@ -99,8 +106,8 @@ static void copy_node(Bench *bench, const Node *node) {
     if (use->is_expected) add_node(bench, probe(bench, node), (Nodes){.items = &node, .count = 1});
 }
 
-Graph *bench_graph(df_arena *arena, const Graph *pipeline, Tests tests) {
-    Bench bench = {arena, DF_NEW(arena, Graph), find_uses(arena, pipeline, tests)};
+Graph *bench_graph(df_arena *arena, const Graph *pipeline, Tests tests, bool is_endless) {
+    Bench bench = {arena, DF_NEW(arena, Graph), find_uses(arena, pipeline, tests), is_endless};
     *bench.graph = (Graph){.types = pipeline->types, .file = pipeline->file, .job.span = pipeline->job.span};
     vec_each (node, pipeline->nodes)
         if (bench.uses[(*node)->id].is_live) copy_node(&bench, *node);

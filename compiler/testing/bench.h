@@ -10,8 +10,11 @@ typedef Vec(const Test *) Tests;
 /* Whether it gives rows or expects them, rather than only asserts. */
 bool test_runs_pipeline(const Test *test);
 
+/* Whether it has an `advance`, and so sees results before its input ends. */
+bool test_moves_time(const Test *test);
+
 /* The graph has no globals or requirements yet, and no nodes if no test runs it. */
-Graph *bench_graph(df_arena *arena, const Graph *pipeline, Tests tests);
+Graph *bench_graph(df_arena *arena, const Graph *pipeline, Tests tests, bool is_endless);
 
 /* Whether the source's `rejected` leads to a sink, or to what this test expects. */
 bool test_keeps_unreadable(df_arena *arena, const Graph *pipeline, const Test *test, const Node *source);

@@ -13,24 +13,20 @@ typedef struct TestWriter {
     bool is_running; /* The pipeline has input that is yet to end. */
 } TestWriter;
 
-static bool mixes_rows_and_text(const Test *test, const TestStep *raw) {
-    vec_each (step, test->steps)
-        if (step->kind == TEST_GIVEN_ROWS && step->node == raw->node) return true;
-    return false;
-}
-
-static const char *step_refusal(Folder *folder, const Test *test, const TestStep *step) {
-    if (step->kind == TEST_ADVANCE) return "`advance` is not supported yet";
-    if (step->kind == TEST_GIVEN_RAW && mixes_rows_and_text(test, step))
-        return "giving one source both rows and `raw` text is not supported yet";
+static const char *step_refusal(Folder *folder, const TestStep *step) {
     if (step->kind == TEST_GIVEN_PARAM && fold(folder, step->value).outcome == FOLD_UNKNOWN)
         return "a param is given before anything runs, so its value cannot use a param or an `extern fn`";
     return step->kind == TEST_GIVEN_PARAM ? fold(folder, step->value).fault : NULL;
 }
 
 const char *test_refusal(df_arena *arena, Folder *folder, const Test *test) {
+    bool has_ended = false;
     vec_each (step, test->steps) {
-        const char *refusal = step_refusal(folder, test, step);
+        const char *refusal = step_refusal(folder, step);
+        bool needs_input = step->kind == TEST_GIVEN_ROWS || step->kind == TEST_GIVEN_RAW || step->kind == TEST_ADVANCE;
+        if (needs_input && has_ended)
+            refusal = "input has already ended: at `finish`, or without an `advance` at the first `expect`";
+        has_ended |= step->kind == TEST_FINISH || (step->kind == TEST_EXPECT && !test_moves_time(test));
         if (refusal)
             return df_arena_printf(arena, "%s:%u: %s\n", step->span.file->path, span_line(step->span), refusal);
     }
@@ -74,7 +70,8 @@ static void emit_finish(TestWriter *writer) {
 
 static void emit_expect(TestWriter *writer, const TestStep *step) {
     Emitter *out = writer->out;
-    emit_finish(writer);
+    if (!test_moves_time(writer->test)) emit_finish(writer);
+    if (writer->is_running) emit_line(out, "if (!df_test_settle(df_self)) return false;");
     const char *expectation =
         c_text(out, "&(df_expectation){%s, %s, %u, %s, %s}", c_place(out, step->span), c_quoted(out, step->name),
                step->node->id, c_descriptor(out, step->written.body->type), emit_projection(out, step));
@@ -134,22 +131,25 @@ static void emit_step(TestWriter *writer, const TestStep *step) {
     Emitter *out = writer->out;
     switch (step->kind) {
     case TEST_GIVEN_ROWS:
-        emit_line(out, "df_test_give_rows(df_self, %u, %s);", step->node->id,
+        emit_line(out, "df_test_give_rows(df_self, %u, %s, %s);", step->node->id,
+                  emit_expr_at(out, step->value, step->span),
+                  step->node->is_table ? c_descriptor(out, step->value->type->item) : "NULL");
+        break;
+    case TEST_GIVEN_RAW:
+        emit_line(out, "df_test_give_raw(df_self, %u, %s);", step->node->id,
                   emit_expr_at(out, step->value, step->span));
         break;
-    case TEST_GIVEN_RAW: {
-        bool keeps = test_keeps_unreadable(emitter_arena(out), writer->pipeline, writer->test, step->node);
-        emit_line(out, "df_test_give_raw(df_self, %u, %s, %s);", step->node->id,
-                  emit_expr_at(out, step->value, step->span), keeps ? "true" : "false");
+    case TEST_ADVANCE:
+        if (writer->is_running)
+            emit_line(out, "if (!df_test_advance(df_self, %s)) return false;",
+                      emit_expr_at(out, step->value, step->span));
         break;
-    }
     case TEST_EXPECT: emit_expect(writer, step); break;
     case TEST_ASSERT:
         for (size_t open = emit_check(out, step->value, step->span); open; open--) emit_close(out, "");
         break;
     case TEST_FINISH: emit_finish(writer); break;
-    case TEST_GIVEN_PARAM:
-    case TEST_ADVANCE: break; /* One comes before the launch, and the other is refused. */
+    case TEST_GIVEN_PARAM: break; /* It comes before the launch. */
     }
 }
 
@@ -172,13 +172,23 @@ static const char *emit_given_params(Emitter *out, Folder *folder, const Graph *
     return name ? name : "NULL";
 }
 
-const char *emit_test(Emitter *out, Folder *folder, const Graph *pipeline, const Graph *bench, const Test *test) {
+static void emit_rejections(const TestWriter *writer) {
+    vec_each (step, writer->test->steps) {
+        if (step->kind != TEST_GIVEN_RAW) continue;
+        bool keeps = test_keeps_unreadable(emitter_arena(writer->out), writer->pipeline, writer->test, step->node);
+        emit_line(writer->out, "df_test_set_rejection(df_self, %u, %s);", step->node->id, keeps ? "true" : "false");
+    }
+}
+
+const char *emit_test(Emitter *out, Folder *folder, const Graph *pipeline, const Graph *bench, const char *program,
+                      const Test *test) {
     emit_include(out, "dflow/testing.h");
     const char *params = emit_given_params(out, folder, bench, test);
     const char *steps = begin_test_function(out, "test", test);
     TestWriter writer = {out, pipeline, test, .is_running = test_runs_pipeline(test)};
+    emit_rejections(&writer);
     vec_each (step, test->steps) emit_step(&writer, step);
     emit_finish(&writer);
     end_function(out);
-    return c_text(out, "{%s, %s}", params, steps);
+    return c_text(out, "{&%s, %s, %s}", program, params, steps);
 }

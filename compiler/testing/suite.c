@@ -10,26 +10,40 @@
 #include "compiler/testing/bench.h"
 #include "compiler/testing/steps.h"
 
+/* Tests that move time need a plan for input that has no end. The others run the one for bounded input. */
+typedef struct Setup {
+    Tests tests;
+    Graph *bench;
+    const Plan *plan;
+} Setup;
+
 typedef struct SuiteWriter {
     df_arena *arena;
     Folder *folder;
     const Graph *pipeline;
-    Graph *bench;
-    const Plan *plan;
-    Tests tests; /* Those that can run. */
+    Setup setups[2]; /* By whether time moves. */
+    Tests tests;     /* Those that can run. */
 } SuiteWriter;
 
+static Emitter *new_emitter(const SuiteWriter *writer) { return emitter_new(writer->arena, writer->setups[0].bench); }
+
 static Emitter *emit_suite(const SuiteWriter *writer) {
-    Emitter *out = emitter_new(writer->arena, writer->bench);
-    const char *program = emit_program(out, writer->plan), *tests = c_name(out, "tests", "suite");
+    Emitter *out = new_emitter(writer);
+    const char *programs[DF_COUNT(writer->setups)] = {0}, *tests = c_name(out, "tests", "suite");
+    for (size_t i = 0; i < DF_COUNT(programs); i++)
+        if (writer->setups[i].tests.count) programs[i] = emit_program(out, writer->setups[i].plan);
     emit_begin(out);
     emit_open(out, "static const df_test_plan %s[] =", tests);
-    vec_each (test, writer->tests)
-        emit_line(out, "%s,", emit_test(out, writer->folder, writer->pipeline, writer->bench, *test));
+    vec_each (test, writer->tests) {
+        bool moves_time = test_moves_time(*test);
+        emit_line(out, "%s,",
+                  emit_test(out, writer->folder, writer->pipeline, writer->setups[moves_time].bench,
+                            programs[moves_time], *test));
+    }
     emit_close(out, ";");
     emit_end(out);
     emit_begin(out);
-    emit_line(out, "int main(int argc, char **argv) { return df_test_main(&%s, %s, %zu, argc, argv); }", program, tests,
+    emit_line(out, "int main(int argc, char **argv) { return df_test_main(%s, %zu, argc, argv); }", tests,
               writer->tests.count);
     emit_end(out);
     return out;
@@ -49,7 +63,7 @@ static void discard(Emitter *draft) {
 }
 
 static bool needs_no_other_param(const SuiteWriter *writer, Emitter *suite, const Requirement *requirement) {
-    Emitter *draft = emitter_new(writer->arena, writer->bench);
+    Emitter *draft = new_emitter(writer);
     draft_expr(draft, requirement->condition);
     draft_expr(draft, requirement->message);
     bool needs_other = false;
@@ -67,12 +81,15 @@ static void add_needed_globals(const SuiteWriter *writer) {
         const IrGlobal *global = pipeline->globals.items[i];
         if (global->value && emitter_uses_global(draft, global)) draft_expr(draft, global->value);
     }
+    Graph *bench = writer->setups[0].bench;
     vec_each (global, pipeline->globals)
-        if (emitter_uses_global(draft, *global)) vec_push(writer->arena, &writer->bench->globals, *global);
+        if (emitter_uses_global(draft, *global)) vec_push(writer->arena, &bench->globals, *global);
     vec_each (requirement, pipeline->requirements)
         if (fold(writer->folder, requirement->condition).outcome != FOLD_VALUE &&
             needs_no_other_param(writer, draft, requirement))
-            vec_push(writer->arena, &writer->bench->requirements, *requirement);
+            vec_push(writer->arena, &bench->requirements, *requirement);
+    writer->setups[1].bench->globals = bench->globals;
+    writer->setups[1].bench->requirements = bench->requirements;
     discard(draft);
 }
 
@@ -82,12 +99,17 @@ Suite suite_compile(df_arena *arena, const Graph *pipeline, Diags *diags) {
     vec_each (test, pipeline->tests) {
         const char *refusal = test_refusal(arena, writer.folder, test);
         vec_push(arena, &suite.tests, (SuiteTest){test, refusal, writer.tests.count});
-        if (!refusal) vec_push(arena, &writer.tests, test);
+        if (refusal) continue;
+        vec_push(arena, &writer.tests, test);
+        vec_push(arena, &writer.setups[test_moves_time(test)].tests, test);
     }
-    writer.bench = bench_graph(arena, pipeline, writer.tests);
-    report_unsupported(diags, arena, writer.bench, writer.folder);
+    for (size_t moves_time = 0; moves_time < DF_COUNT(writer.setups) && !diags->error_count; moves_time++) {
+        Setup *setup = &writer.setups[moves_time];
+        setup->bench = bench_graph(arena, pipeline, setup->tests, moves_time);
+        report_unsupported(diags, setup->bench, writer.folder);
+        setup->plan = plan_graph(arena, setup->bench, writer.folder);
+    }
     if (diags->error_count || !writer.tests.count) return suite;
-    writer.plan = plan_graph(arena, writer.bench, writer.folder);
     add_needed_globals(&writer);
     suite.program = c_program_finish(emit_suite(&writer), pipeline);
     return suite;

@@ -21,4 +21,5 @@ void df_context_free(df_context *context) {
     df_arena_free(&context->arena);
     free_cache(&context->patterns);
     free_cache(&context->zones);
+    free_cache(&context->zoned_windows);
 }

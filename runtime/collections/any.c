@@ -70,10 +70,29 @@ static bool equal_maps(const df_type *entry, df_map left, df_map right) {
     return true;
 }
 
+static bool equal_lists(const df_type *item, df_list left, df_list right) {
+    bool equal = left.count == right.count;
+    for (int64_t i = 0; equal && i < left.count; i++)
+        equal = df_any_equal(item, df_list_item(left, item, i), df_list_item(right, item, i));
+    return equal;
+}
+
+static bool equal_records(const df_type *record, const void *left, const void *right) {
+    for (const df_field *field = record->fields; field != record->fields + record->field_count; field++)
+        if (!df_any_equal(field->type, field_of(field, left), field_of(field, right))) return false;
+    return true;
+}
+
 bool df_any_equal(const df_type *type, const void *left, const void *right) {
-    if (type->kind == DF_MAP) return equal_maps(type->item, AS(df_map, left), AS(df_map, right));
-    if (type->kind == DF_LIST && AS(df_list, left).count != AS(df_list, right).count) return false;
-    return df_any_compare(type, left, right) == 0;
+    switch (type->kind) {
+    case DF_OPTIONAL:
+        if (df_optional_present(type, left) != df_optional_present(type, right)) return false;
+        return !df_optional_present(type, left) || df_any_equal(type->item, left, right);
+    case DF_LIST: return equal_lists(type->item, AS(df_list, left), AS(df_list, right));
+    case DF_MAP: return equal_maps(type->item, AS(df_map, left), AS(df_map, right));
+    case DF_RECORD: return !type->field_count || equal_records(type, left, right);
+    default: return df_any_compare(type, left, right) == 0;
+    }
 }
 
 static uint64_t hash_list(const df_type *item, df_list list) {
@@ -152,6 +171,30 @@ void df_any_keep(df_arena *arena, const df_type *type, void *value) {
     default:
         for (size_t i = 0; i < type->field_count; i++)
             df_any_keep(arena, type->fields[i].type, field_of(&type->fields[i], value));
+    }
+}
+
+static size_t measure_items(df_list list, const df_type *item) {
+    size_t size = (size_t)list.count * item->size;
+    if (!has_pointers(item)) return size;
+    for (int64_t i = 0; i < list.count; i++) size += df_any_measure(item, df_list_item(list, item, i));
+    return size;
+}
+
+size_t df_any_measure(const df_type *type, const void *value) {
+    size_t size = 0;
+    switch (type->kind) {
+    case DF_STRING:
+    case DF_BYTES:
+    case DF_JSON: return AS(df_str, value).size;
+    case DF_OPTIONAL: return df_optional_present(type, value) ? df_any_measure(type->item, value) : 0;
+    case DF_LIST: return measure_items(AS(df_list, value), type->item);
+    case DF_MAP:
+        return measure_items(AS(df_map, value).entries, type->item) + AS(df_map, value).mask * sizeof(df_map_slot);
+    default:
+        for (size_t i = 0; i < type->field_count; i++)
+            size += df_any_measure(type->fields[i].type, field_of(&type->fields[i], value));
+        return size;
     }
 }
 

@@ -5,23 +5,39 @@
 
 #include "runtime/connectors/file/listing.h"
 
+/* What to wait for before the next claim: whichever comes first. */
+typedef struct df_wait {
+    int descriptor; /* To be readable, or -1. */
+    int64_t until;  /* Or DF_END_OF_TIME. */
+} df_wait;
+
+#define DF_UNTIL_WOKEN ((df_wait){-1, DF_END_OF_TIME})
+
 /* The part of a split that becomes one chunk. Offsets count what the connector likes, such as bytes or rows. */
 typedef struct df_extent {
+    int64_t now; /* Given: the clock. */
     uint64_t start, end;
     bool last;
-    const void *layout;      /* From the format's preamble. */
+    const void *layout;      /* From the format's preamble. NULL if the connector gives rows rather than text. */
     uint32_t preamble_lines; /* The line ends before the split's first record. */
     df_buffer storage;       /* For the chunk's text. */
+    df_wait wait;            /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
+
+typedef struct df_found_split {
+    const char *name, *shown_name; /* They last until the next look. */
+    void *handle;
+} df_found_split;
 
 typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_claim;
 
 typedef struct df_split_request {
     const df_source_plan *plan;
     const char *name, *shown_name;
-    void *shared;    /* From `share`, or NULL. */
+    void *handle;    /* From `share` or `discover`, or NULL. */
     uint64_t offset; /* Where to go on from, after a restore. */
     size_t chunk_bytes;
+    bool is_discovered;
 } df_split_request;
 
 struct df_source_connector {
@@ -30,13 +46,16 @@ struct df_source_connector {
     /* For a split that the job reads more than once, sets whatever lets each reader see all of it. May be NULL. */
     bool (*share)(const char *name, void **shared, df_status *status);
     void (*unshare)(void *shared);
+    /* Sets `*watch` if splits may be added while the job runs. `list` then gives none. May be NULL. */
+    bool (*watch)(const df_source_plan *plan, void **watch, df_status *status);
+    /* Appends a df_found_split for each that is new, and says when to look again. */
+    bool (*discover)(void *watch, int64_t now, df_buffer *found, int64_t *next_look, df_status *status);
+    void (*unwatch)(void *watch);
     void *(*open)(const df_split_request *request, df_status *status);
     /* Whether `claim` does the reading, so that other threads had better look to other splits. NULL for no. */
     bool (*reads_in_claim)(const void *split);
     /* Takes the next extent, without blocking. One thread at a time, and never after the last. */
     df_claim (*claim)(void *split, df_extent *extent, df_status *status);
-    /* What to wait on after DF_CLAIM_MUST_WAIT. */
-    int (*descriptor)(const void *split);
     /* Gives the chunk its text, or its rows if there is no format, and makes the extent's end exact. Any threads. */
     bool (*read)(const void *split, df_extent *extent, df_chunk *chunk, df_status *status);
     void (*close)(void *split);

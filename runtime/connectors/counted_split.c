@@ -1,19 +1,17 @@
 #include "runtime/connectors/counted_split.h"
 
-df_counted_split *df_counted_split_open(const df_split_request *request, uint64_t count) {
+df_counted_split df_counted_split_start(const df_split_request *request, uint64_t count) {
     enum { BYTES_PER_ROW_BESIDES = 24 };
-    df_counted_split *split = df_allocate(sizeof *split);
     size_t rows_per_chunk = request->chunk_bytes / (request->plan->row->size + BYTES_PER_ROW_BESIDES) + 1;
-    *split = (df_counted_split){request->plan, request->offset, count, rows_per_chunk};
-    return split;
+    return (df_counted_split){request->plan, request->offset, count, rows_per_chunk};
 }
 
-df_claim df_counted_split_claim(void *counted, df_extent *extent, df_status *status) {
-    (void)status;
-    df_counted_split *split = counted;
+df_claim df_counted_split_take(df_counted_split *split, df_extent *extent, uint64_t most) {
+    if (most > split->rows_per_chunk) most = split->rows_per_chunk;
+    extent->layout = NULL;
     extent->start = split->next;
-    extent->last = split->count - split->next <= split->rows_per_chunk;
-    extent->end = split->next = extent->last ? split->count : split->next + split->rows_per_chunk;
+    extent->last = split->count - split->next <= most;
+    extent->end = split->next = extent->last ? split->count : split->next + most;
     return DF_CLAIMED;
 }
 

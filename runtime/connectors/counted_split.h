@@ -8,7 +8,8 @@ typedef struct df_counted_split {
     uint64_t next, count, rows_per_chunk;
 } df_counted_split;
 
-df_counted_split *df_counted_split_open(const df_split_request *request, uint64_t count);
-df_claim df_counted_split_claim(void *split, df_extent *extent, df_status *status);
+df_counted_split df_counted_split_start(const df_split_request *request, uint64_t count);
+/* Claims a chunk's worth of rows, but no more than `most`. */
+df_claim df_counted_split_take(df_counted_split *split, df_extent *extent, uint64_t most);
 /* Sets up the chunk, and returns room for the extent's rows. Row n counts as line n + 1. */
 void *df_counted_split_rows(const df_counted_split *split, const df_extent *extent, df_chunk *chunk);

@@ -1,6 +1,6 @@
 #include "runtime/engine/coordinator.h"
 
-#include "runtime/engine/sequencer.h"
+#include "runtime/engine/sources/sequencer.h"
 
 struct df_task_progress {
     bool awaited, finished;

@@ -3,8 +3,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "runtime/engine/sequencer.h"
-#include "runtime/operators/late.h"
+#include "runtime/engine/sources/sequencer.h"
 
 typedef struct channel_block {
     df_channel *channels;
@@ -19,7 +18,8 @@ typedef struct stage_tasks {
 
 static bool check_parallelism(const df_job_plan *job, df_status *status) {
     for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
-        int most = stage->calls == &df_aggregate_stage ? DF_KEY_GROUPS : DF_MOST_INSTANCES;
+        int most =
+            stage->calls == &df_aggregate_stage || stage->calls == &df_keyed_stage ? DF_KEY_GROUPS : DF_MOST_INSTANCES;
         if (stage->parallelism > most)
             return df_fail(status, DF_BAD_USAGE, "`%s` has a parallelism of %" PRId64 ", above its limit of %d",
                            stage->name, stage->parallelism, most);
@@ -46,18 +46,21 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
                        df_status *status) {
     *execution = (df_execution){.job = job, .options = options};
     execution->lookups = DF_NEW_ARRAY(&execution->arena, df_lookup, job->lookup_count);
-    execution->late = DF_NEW_ARRAY(&execution->arena, df_late_rows, job->late_count);
+    df_late_log_open(&execution->late_log, job);
     for (uint32_t i = 0; i < job->stage_count; i++)
         if (job->stages[i].pass >= execution->pass_count) execution->pass_count = job->stages[i].pass + 1;
     return check_parallelism(job, status) && check_targets(job, &execution->arena, status) &&
-           df_splits_list(&execution->splits, &execution->arena, job, status);
+           df_splits_list(&execution->splits, job, status);
 }
 
-static void add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler) {
+static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler,
+                      df_status *status) {
     df_sequencer *sequencer = NULL;
     if (plan->calls == &df_source_stage) {
-        sequencer = df_sequencer_new(plan, &execution->splits, execution->options.chunk_bytes);
-        df_sequencer_restore(sequencer, df_coordinator_load(&execution->coordinator, plan, 0));
+        df_sequencer_setup setup = {plan, &execution->splits, execution->options.is_fed ? NULL : &execution->pacer,
+                                    execution->options.chunk_bytes, stage->instance_count};
+        sequencer = df_sequencer_new(setup, status);
+        if (sequencer) df_sequencer_restore(sequencer, df_coordinator_load(&execution->coordinator, plan, 0));
     }
     stage->tasks = &execution->tasks[execution->task_count];
     for (uint32_t instance = 0; instance < stage->instance_count; instance++) {
@@ -66,9 +69,12 @@ static void add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
         task->index = (uint32_t)execution->task_count++;
         task->instance_count = stage->instance_count;
         task->coordinator = &execution->coordinator;
+        task->late_log = &execution->late_log;
+        task->host.splits = &execution->splits;
         task->host.sequencer = sequencer;
         task->stage->lookups = execution->lookups;
     }
+    return sequencer || plan->calls != &df_source_stage;
 }
 
 /* A sender reaches every receiver, or on a pointwise edge only those level with it. */
@@ -95,12 +101,12 @@ static void join_sender(df_execution *execution, const df_edge_plan *edge, const
 static void join(df_execution *execution, const df_edge_plan *edge, stage_tasks *from, const stage_tasks *to) {
     /* A forward edge has one sender for each receiver, and only passes chunk numbers on. */
     bool reorders = edge->in_order && edge->partitioner != DF_FORWARD;
-    for (uint32_t i = 0; i < to->instance_count; i++) df_gate_add_input(&to->tasks[i].gate, reorders);
+    for (uint32_t i = 0; i < to->instance_count; i++) df_gate_add_input(&to->tasks[i].gate, reorders, edge->is_passive);
     for (uint32_t i = 0; i < from->instance_count; i++) join_sender(execution, edge, from, i, to);
     from->joined_count++;
 }
 
-static void build_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler) {
+static bool build_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
     const df_job_plan *job = execution->job;
     stage_tasks *stages = df_allocate(job->stage_count * sizeof *stages);
     size_t task_count = 0;
@@ -113,12 +119,15 @@ static void build_pass(df_execution *execution, uint32_t pass, df_scheduler *sch
     execution->tasks = df_allocate(task_count * sizeof(df_task));
     df_state_store *store = pass + 1 == execution->pass_count ? execution->options.store : NULL;
     df_coordinator_init(&execution->coordinator, store, execution->tasks, task_count);
+    df_pacer_open(&execution->pacer, job, pass);
 
+    bool added = true;
     for (uint32_t i = 0; i < job->stage_count; i++)
-        if (stages[i].instance_count) add_tasks(execution, &job->stages[i], &stages[i], scheduler);
+        if (stages[i].instance_count) added &= add_tasks(execution, &job->stages[i], &stages[i], scheduler, status);
     for (const df_edge_plan *edge = job->edges; edge < job->edges + job->edge_count; edge++)
         if (stages[edge->from].instance_count) join(execution, edge, &stages[edge->from], &stages[edge->to]);
     df_free(stages);
+    return added;
 }
 
 static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_status *status) {
@@ -128,8 +137,7 @@ static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_s
 }
 
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
-    build_pass(execution, pass, scheduler);
-    return for_each_task(execution, df_task_open, status);
+    return build_pass(execution, pass, scheduler, status) && for_each_task(execution, df_task_open, status);
 }
 
 bool df_execution_commit(df_execution *execution, df_status *status) {
@@ -138,8 +146,6 @@ bool df_execution_commit(df_execution *execution, df_status *status) {
 
 void df_execution_close_pass(df_execution *execution) {
     for (df_task *task = execution->tasks; task < execution->tasks + execution->task_count; task++) {
-        for (uint32_t i = 0; i < execution->job->late_count; i++)
-            df_late_rows_merge(&execution->late[i], task->stage->late[i]);
         if (task->host.sequencer && task->stage->instance == 0) df_sequencer_free(task->host.sequencer);
         df_task_close(task);
     }
@@ -151,20 +157,14 @@ void df_execution_close_pass(df_execution *execution) {
     }
     df_buffer_free(&execution->channel_blocks);
     df_coordinator_free(&execution->coordinator);
+    df_pacer_close(&execution->pacer);
     df_free(execution->tasks);
     execution->tasks = NULL;
     execution->task_count = 0;
 }
 
 void df_execution_warnings(df_execution *execution, df_buffer *text) {
-    for (uint32_t i = 0; i < execution->job->late_count; i++) {
-        df_late_rows late = execution->late[i];
-        if (!late.count) continue;
-        df_buffer_append_text(text, "warning: ");
-        df_describe_late_rows(text, &execution->job->late[i], late,
-                              df_splits_describe(&execution->splits, &execution->arena, late.raised_by));
-        df_buffer_append_text(text, "\n");
-    }
+    df_late_log_warn(&execution->late_log, &execution->splits, text);
 }
 
 void df_execution_close(df_execution *execution) {
@@ -173,5 +173,6 @@ void df_execution_close(df_execution *execution) {
         df_arena_free(&execution->lookups[i].arena);
     }
     df_splits_close(&execution->splits);
+    df_late_log_close(&execution->late_log);
     df_arena_free(&execution->arena);
 }

@@ -5,7 +5,7 @@
 #include <dflow/lookup.h>
 
 #include "runtime/engine/coordinator.h"
-#include "runtime/engine/splits.h"
+#include "runtime/engine/sources/pacer.h"
 
 enum { DF_DEFAULT_CHUNK_BYTES = 192 << 10, DF_MOST_INSTANCES = 1024 };
 
@@ -13,6 +13,7 @@ typedef struct df_execution_options {
     uint32_t parallelism; /* Of the stages that set none. */
     size_t chunk_bytes;
     df_state_store *store; /* For the last pass; may be NULL. */
+    bool is_fed;           /* The host decides when each source has rows, so none waits for another. */
 } df_execution_options;
 
 typedef struct df_execution {
@@ -21,13 +22,14 @@ typedef struct df_execution {
     df_arena arena;
     df_splits splits;
     df_lookup *lookups;
-    df_late_rows *late;
+    df_late_log late_log;
     uint32_t pass_count;
 
     /* The present pass. Tasks are in the order of their stages, then of instance. */
     df_task *tasks;
     size_t task_count;
     df_buffer channel_blocks;
+    df_pacer pacer;
     df_coordinator coordinator;
 } df_execution;
 
@@ -38,6 +40,6 @@ bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler
 /* After the last pass has finished: publishes what the sinks have written. */
 bool df_execution_commit(df_execution *execution, df_status *status);
 void df_execution_close_pass(df_execution *execution);
-/* Appends a line that starts "warning: " for each window that left out late rows. */
+/* Appends lines that start "warning: ", for what has happened since the last call. Tasks may be running. */
 void df_execution_warnings(df_execution *execution, df_buffer *text);
 void df_execution_close(df_execution *execution);

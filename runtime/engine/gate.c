@@ -3,8 +3,8 @@
 #include "runtime/engine/host.h"
 
 typedef struct gate_input {
-    size_t first_channel, channel_count, open_count;
-    bool in_order;
+    size_t first_channel, channel_count, open_count, idle_count;
+    bool in_order, is_passive;
     uint64_t next_chunk;
     int64_t watermark;
 } gate_input;
@@ -13,27 +13,39 @@ typedef struct gate_channel {
     df_channel *channel;
     uint32_t input;
     int64_t watermark;
-    bool at_barrier;
+    bool at_barrier, is_idle;
 } gate_channel;
 
 static gate_input *input_at(const df_gate *gate, size_t index) { return (gate_input *)gate->inputs.data + index; }
+static size_t input_count(const df_gate *gate) { return gate->inputs.size / sizeof(gate_input); }
 static gate_channel *channel_at(const df_gate *gate, size_t index) {
     return (gate_channel *)gate->channels.data + index;
 }
 static size_t channel_count(const df_gate *gate) { return gate->channels.size / sizeof(gate_channel); }
 
-void df_gate_add_input(df_gate *gate, bool in_order) {
-    gate_input input = {.first_channel = channel_count(gate), .in_order = in_order, .watermark = DF_START_OF_TIME};
+void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME, .greatest = DF_START_OF_TIME}; }
+
+void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive) {
+    gate_input input = {channel_count(gate), .in_order = in_order, .is_passive = is_passive,
+                        .watermark = DF_START_OF_TIME};
     df_buffer_append(&gate->inputs, &input, sizeof input);
 }
 
 void df_gate_add_channel(df_gate *gate, df_channel *channel) {
-    uint32_t input = (uint32_t)(gate->inputs.size / sizeof(gate_input) - 1);
+    uint32_t input = (uint32_t)input_count(gate) - 1;
     gate_channel added = {.channel = channel, .input = input, .watermark = DF_START_OF_TIME};
     df_buffer_append(&gate->channels, &added, sizeof added);
     input_at(gate, input)->channel_count++;
     input_at(gate, input)->open_count++;
     gate->open_count++;
+}
+
+void df_gate_abandon(df_gate *gate) {
+    for (size_t i = 0; gate->open_count && i < channel_count(gate); i++) {
+        df_channel *channel = channel_at(gate, i)->channel;
+        channel->is_abandoned = true;
+        channel->producer->wake(channel->producer);
+    }
 }
 
 void df_gate_free(df_gate *gate) {
@@ -56,26 +68,35 @@ static bool turn_to_ready_channel(df_gate *gate) {
     return false;
 }
 
-/* True if that raises the input's watermark. */
-static bool take_watermark(df_gate *gate, gate_channel *channel, int64_t watermark) {
+static void take_watermark(df_gate *gate, gate_channel *channel, int64_t watermark) {
     gate_input *input = input_at(gate, channel->input);
+    if (watermark <= channel->watermark || input->is_passive) return;
+    if (watermark != DF_END_OF_TIME) gate->greatest = df_greatest(gate->greatest, watermark);
     bool was_least = channel->watermark == input->watermark;
-    if (watermark <= channel->watermark) return false;
     channel->watermark = watermark;
-    if (!was_least) return false;
-    for (size_t i = 0; i < input->channel_count; i++) {
-        int64_t other = channel_at(gate, input->first_channel + i)->watermark;
-        if (other < watermark) watermark = other;
-    }
-    if (watermark == input->watermark) return false;
+    if (!was_least) return;
+    for (size_t i = 0; i < input->channel_count; i++)
+        watermark = df_least(watermark, channel_at(gate, input->first_channel + i)->watermark);
+    gate->has_news |= watermark != input->watermark;
     input->watermark = watermark;
-    return true;
 }
 
-/* Takes the markers at the end of the message, and pops it. True if its input has ended. */
-static bool finish_message(df_gate *gate, gate_channel *channel, const df_message *message) {
+static void take_idleness(df_gate *gate, gate_channel *channel, bool is_idle) {
+    gate->has_news |= is_idle != channel->is_idle;
+    input_at(gate, channel->input)->idle_count += (size_t)is_idle - channel->is_idle;
+    channel->is_idle = is_idle;
+}
+
+/* Takes the markers at the end of the present message, and pops it. True if its input has ended. */
+static bool finish_message(df_gate *gate) {
+    gate_channel *channel = channel_at(gate, gate->turn);
     gate_input *input = input_at(gate, channel->input);
+    const df_message *message = df_ring_front(&channel->channel->ring);
+    take_watermark(gate, channel, message->watermark);
+    take_idleness(gate, channel, message->is_idle && !message->ends);
+    if (message->ends) take_watermark(gate, channel, DF_END_OF_TIME);
     bool input_ended = message->ends && --input->open_count == 0;
+    gate->has_news |= message->ends;
     gate->open_count -= message->ends;
     input->next_chunk += message->ends_chunk;
     if (message->barrier) {
@@ -85,7 +106,33 @@ static bool finish_message(df_gate *gate, gate_channel *channel, const df_messag
     }
     df_host *producer = channel->channel->producer;
     if (df_ring_pop(&channel->channel->ring)) producer->wake(producer);
+    gate->is_reading = false;
     return input_ended;
+}
+
+/* When no input is left to hold it back, the watermark goes as far as any has come. So where it gets to does not depend
+ * on which input fell silent or ended first. */
+static df_event_kind work_out_time(df_gate *gate) {
+    int64_t active = DF_END_OF_TIME, idle = DF_START_OF_TIME;
+    bool has_idle = false;
+    for (const gate_input *input = input_at(gate, 0); input < input_at(gate, input_count(gate)); input++) {
+        if (input->is_passive || input->watermark == DF_END_OF_TIME) continue;
+        bool is_idle = input->idle_count == input->open_count;
+        has_idle |= is_idle;
+        if (is_idle) idle = df_greatest(idle, input->watermark);
+        if (!is_idle) active = df_least(active, input->watermark);
+    }
+    bool is_idle = has_idle && active == DF_END_OF_TIME;
+    int64_t watermark = is_idle ? idle : active;
+    if (watermark == DF_END_OF_TIME && gate->watermark < gate->greatest) watermark = gate->greatest;
+    if (watermark > gate->watermark) {
+        gate->watermark = watermark;
+        return DF_EVENT_WATERMARK;
+    }
+    gate->has_news = false;
+    if (is_idle == gate->is_idle) return DF_EVENT_NONE;
+    gate->is_idle = is_idle;
+    return DF_EVENT_IDLENESS;
 }
 
 static df_event release_barrier(df_gate *gate) {
@@ -95,38 +142,26 @@ static df_event release_barrier(df_gate *gate) {
     return event;
 }
 
-/* The next part of the present message, which is DF_EVENT_NONE if that part is absent. */
-static df_event next_part(df_gate *gate) {
-    gate_channel *channel = channel_at(gate, gate->turn);
-    const df_message *message = df_ring_front(&channel->channel->ring);
-    df_event event = {.input = channel->input};
-    switch (gate->progress) {
-    case DF_GATE_BETWEEN:
-        gate->progress = DF_GATE_AFTER_BATCH;
-        if (message->batch.size || message->chunk != DF_NO_CHUNK) event.kind = DF_EVENT_BATCH;
-        event.message = message;
-        break;
-    case DF_GATE_AFTER_BATCH:
-        gate->progress = DF_GATE_AFTER_WATERMARK;
-        if (take_watermark(gate, channel, message->watermark)) event.kind = DF_EVENT_WATERMARK;
-        event.watermark = input_at(gate, channel->input)->watermark;
-        break;
-    case DF_GATE_AFTER_WATERMARK:
-        gate->progress = DF_GATE_BETWEEN;
-        if (finish_message(gate, channel, message)) event.kind = DF_EVENT_INPUT_ENDED;
-        break;
-    }
-    return event;
+static bool awaits_input(const df_gate *gate) {
+    for (size_t i = 0; i < input_count(gate); i++)
+        if (input_at(gate, i)->open_count && !input_at(gate, i)->is_passive) return true;
+    return false;
 }
 
 df_event df_gate_next(df_gate *gate) {
     for (;;) {
-        if (gate->progress == DF_GATE_BETWEEN) {
-            if (gate->barrier && gate->at_barrier_count == gate->open_count) return release_barrier(gate);
-            if (!gate->open_count) return (df_event){.kind = DF_EVENT_ALL_ENDED};
-            if (!turn_to_ready_channel(gate)) return (df_event){.kind = DF_EVENT_NONE};
-        }
-        df_event event = next_part(gate);
-        if (event.kind != DF_EVENT_NONE) return event;
+        if (gate->is_reading && finish_message(gate))
+            return (df_event){.kind = DF_EVENT_INPUT_ENDED, .input = channel_at(gate, gate->turn)->input};
+        df_event_kind news = gate->has_news ? work_out_time(gate) : DF_EVENT_NONE;
+        if (news != DF_EVENT_NONE) return (df_event){.kind = news};
+        if (gate->barrier && gate->at_barrier_count == gate->open_count) return release_barrier(gate);
+        if (!awaits_input(gate)) return (df_event){.kind = DF_EVENT_ALL_ENDED};
+        if (!turn_to_ready_channel(gate)) return (df_event){.kind = DF_EVENT_NONE};
+
+        gate->is_reading = true;
+        const gate_channel *channel = channel_at(gate, gate->turn);
+        const df_message *message = df_ring_front(&channel->channel->ring);
+        if (message->batch.size || message->chunk != DF_NO_CHUNK)
+            return (df_event){.kind = DF_EVENT_BATCH, .input = channel->input, .message = message};
     }
 }

@@ -1,6 +1,7 @@
 /* A task's inputs: many channels, read as one series of events. Only the owning task calls in.
  *
- * - An input's watermark is the least of its open channels'.
+ * - An input's watermark is the least of its open channels'. The gate's is the least of its inputs', leaving out those
+ *   that are passive, and those whose channels are all idle.
  * - The batches of an input that is in order come by chunk number, whichever instance decoded them.
  * - Barriers are aligned. A channel that has delivered barrier N goes unread until every open channel has, so snapshot
  * N covers all rows before the barrier and none after. */
@@ -11,7 +12,8 @@
 typedef enum df_event_kind {
     DF_EVENT_NONE, /* For now. */
     DF_EVENT_BATCH,
-    DF_EVENT_WATERMARK,
+    DF_EVENT_WATERMARK, /* The gate's has risen. */
+    DF_EVENT_IDLENESS,  /* `is_idle` has changed. */
     DF_EVENT_BARRIER,
     DF_EVENT_INPUT_ENDED,
     DF_EVENT_ALL_ENDED,
@@ -21,22 +23,27 @@ typedef struct df_event {
     df_event_kind kind;
     uint32_t input;
     const df_message *message; /* Of a batch; valid until the next event is asked for. */
-    int64_t watermark;
     uint64_t barrier;
 } df_event;
 
-/* A zeroed gate has no inputs. */
 typedef struct df_gate {
     df_buffer inputs, channels;
-    size_t turn; /* The channel being read, or to try first. */
-    enum { DF_GATE_BETWEEN, DF_GATE_AFTER_BATCH, DF_GATE_AFTER_WATERMARK } progress;
+    size_t turn;      /* The channel being read, or to try first. */
+    bool is_reading;  /* That channel's first message has given its batch, but not its markers. */
     uint64_t barrier; /* The one being aligned, or 0. */
     size_t open_count, at_barrier_count;
+    bool has_news; /* An input's time has changed since the gate's was worked out. */
+    int64_t watermark;
+    int64_t greatest; /* Of all that have come, short of the end of time. */
+    bool is_idle;     /* All the inputs that count are. */
 } df_gate;
 
+void df_gate_init(df_gate *gate);
 /* Channels belong to the input that was added last. */
-void df_gate_add_input(df_gate *gate, bool in_order);
+void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive);
 void df_gate_add_channel(df_gate *gate, df_channel *channel);
 
 df_event df_gate_next(df_gate *gate);
+/* Tells the senders that have not ended that nobody reads them any more. */
+void df_gate_abandon(df_gate *gate);
 void df_gate_free(df_gate *gate);

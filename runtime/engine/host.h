@@ -5,6 +5,7 @@
 
 typedef struct df_host {
     const df_job_plan *job;
+    struct df_splits *splits;
     struct df_sequencer *sequencer; /* Assigns a source its chunks. NULL for other stages. */
 
     int64_t (*now)(struct df_host *host);
@@ -12,6 +13,8 @@ typedef struct df_host {
     void (*wake)(struct df_host *host);
     /* The same, once, when the descriptor can be read. */
     void (*wake_when_readable)(struct df_host *host, int descriptor);
+    /* The same, once, at this time, in place of any time asked for before. */
+    void (*wake_at)(struct df_host *host, int64_t at);
     /* Has `on_clock` called once at this time, in place of any time set before. */
     void (*set_clock)(struct df_host *host, int64_t at);
 } df_host;

@@ -35,11 +35,13 @@ static df_buffer *lane_for(const df_outlet *outlet, uint32_t channel) {
 }
 
 void df_outlet_seal(df_outlet *outlet, df_message markers) {
-    markers.watermark = markers.ends ? DF_END_OF_TIME : outlet->output->watermark;
+    markers.watermark = outlet->output->watermark;
+    markers.is_idle |= outlet->output->is_idle;
     if (!outlet->edge->in_order) markers.chunk = DF_NO_CHUNK;
     markers.ends_chunk &= markers.chunk != DF_NO_CHUNK;
     /* Every chunk number reaches every receiver, even with no rows, or order could not be rebuilt. */
-    bool for_all = markers.ends_chunk || markers.barrier || markers.ends || markers.watermark != outlet->next.watermark;
+    bool for_all = markers.ends_chunk || markers.barrier || markers.ends ||
+                   markers.watermark != outlet->next.watermark || markers.is_idle != outlet->next.is_idle;
     if (outlet->output->lanes[0].size) outlet->turn = (outlet->turn + 1) % outlet->channel_count;
     outlet->next = markers;
     for (uint32_t i = 0; i < outlet->channel_count; i++) {
@@ -62,16 +64,33 @@ static void fill(df_outlet *outlet, uint32_t channel, df_message *slot) {
     slot->batch = batch;
 }
 
+/* True if the channel is owed nothing any more. */
+static bool deliver(df_outlet *outlet, uint32_t index) {
+    df_channel *channel = &outlet->channels[index];
+    if (channel->is_abandoned) {
+        if (outlet->edge->partitioner == DF_HASH || outlet->owed_count == 1)
+            outlet->output->lanes[index % outlet->output->lane_count].size = 0;
+        return true;
+    }
+    df_message *slot = df_ring_back(&channel->ring);
+    if (!slot) return false;
+    fill(outlet, index, slot);
+    df_ring_push(&channel->ring);
+    channel->consumer->wake(channel->consumer);
+    return true;
+}
+
 bool df_outlet_send(df_outlet *outlet) {
     for (uint32_t i = 0; outlet->owed_count && i < outlet->channel_count; i++) {
-        df_channel *channel = &outlet->channels[i];
-        df_message *slot = outlet->owed[i] ? df_ring_back(&channel->ring) : NULL;
-        if (!slot) continue;
-        fill(outlet, i, slot);
-        df_ring_push(&channel->ring);
-        channel->consumer->wake(channel->consumer);
+        if (!outlet->owed[i] || !deliver(outlet, i)) continue;
         outlet->owed[i] = false;
         outlet->owed_count--;
     }
     return outlet->owed_count == 0;
+}
+
+bool df_outlet_is_abandoned(const df_outlet *outlet) {
+    for (uint32_t i = 0; i < outlet->channel_count; i++)
+        if (!outlet->channels[i].is_abandoned) return false;
+    return true;
 }

@@ -26,3 +26,5 @@ void df_outlet_close(df_outlet *outlet);
 void df_outlet_seal(df_outlet *outlet, df_message markers);
 /* True once nothing is left to send, and the stage may write again. */
 bool df_outlet_send(df_outlet *outlet);
+/* Whether nobody reads any of its channels any more. */
+bool df_outlet_is_abandoned(const df_outlet *outlet);

@@ -12,6 +12,7 @@ typedef struct df_message {
     uint64_t chunk;  /* On an edge that is `in_order`; otherwise DF_NO_CHUNK. */
     bool ends_chunk; /* No more of that chunk follows. */
     int64_t watermark;
+    bool is_idle;     /* Until further notice, the sender has nothing to read. */
     uint64_t barrier; /* A checkpoint's number, or 0. */
     bool ends;        /* The sender has finished. */
 } df_message;
@@ -54,4 +55,5 @@ static inline void df_ring_free(df_ring *ring) {
 typedef struct df_channel {
     df_ring ring;
     struct df_host *producer, *consumer;
+    atomic_bool is_abandoned; /* The consumer has finished without waiting for its end. */
 } df_channel;

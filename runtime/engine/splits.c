@@ -24,16 +24,19 @@ static const char *shown(df_arena *arena, const char *name) {
     return text;
 }
 
+static bool fail_too_many(const df_stage_plan *source, df_status *status) {
+    return df_fail(status, DF_BAD_DATA, "`%s` takes the job past its limit of %d files", source->name, MOST_SPLITS);
+}
+
 static bool list_source(df_buffer *names, df_arena *arena, const df_stage_plan *stage, df_status *status) {
     const df_source_connector *connector = stage->source.connector;
     df_listing listing = {(const char *[]){stage->name}, 1};
     if (connector->list && !connector->list(&stage->source, arena, &listing, status)) return false;
     for (size_t i = 0; i < listing.count; i++) {
-        df_split_name split = {listing.paths[i], shown(arena, listing.paths[i]), stage, NULL};
+        df_split_name split = {0, listing.paths[i], shown(arena, listing.paths[i]), stage, NULL};
         df_buffer_append(names, &split, sizeof split);
     }
-    return names->size / sizeof(df_split_name) <= MOST_SPLITS ||
-           df_fail(status, DF_BAD_DATA, "`%s` takes the job past its limit of %d files", stage->name, MOST_SPLITS);
+    return names->size / sizeof(df_split_name) <= MOST_SPLITS || fail_too_many(stage, status);
 }
 
 static bool is_same_split(const df_split_name *split, const df_split_name *other) {
@@ -41,37 +44,67 @@ static bool is_same_split(const df_split_name *split, const df_split_name *other
 }
 
 static bool share_repeated(df_splits *splits, df_status *status) {
-    for (uint32_t i = 1; i < splits->count; i++) {
-        df_split_name *split = &splits->items[i], *before = split - 1;
+    for (uint32_t i = 1; i < splits->listed_count; i++) {
+        df_split_name *split = &splits->listed[i], *before = split - 1;
         const df_source_connector *connector = split->source->source.connector;
         if (!connector->share || !is_same_split(split, before)) continue;
-        if (!before->shared && !connector->share(split->name, &before->shared, status)) return false;
-        split->shared = before->shared;
+        if (!before->handle && !connector->share(split->name, &before->handle, status)) return false;
+        split->handle = before->handle;
     }
     return true;
 }
 
-void df_splits_close(df_splits *splits) {
-    for (uint32_t i = 0; i < splits->count; i++) {
-        const df_split_name *split = &splits->items[i];
-        if (split->shared && (i == 0 || split->shared != split[-1].shared))
-            split->source->source.connector->unshare(split->shared);
-    }
-}
-
-bool df_splits_list(df_splits *splits, df_arena *arena, const df_job_plan *job, df_status *status) {
+bool df_splits_list(df_splits *splits, const df_job_plan *job, df_status *status) {
+    *splits = (df_splits){.lock = PTHREAD_MUTEX_INITIALIZER};
     df_buffer names = {0};
     bool listed = true;
     for (uint32_t i = 0; listed && i < job->stage_count; i++)
-        if (job->stages[i].calls == &df_source_stage) listed = list_source(&names, arena, &job->stages[i], status);
-    *splits = (df_splits){df_arena_allocate(arena, names.size), (uint32_t)(names.size / sizeof(df_split_name))};
-    if (names.size) memcpy(splits->items, names.data, names.size);
-    qsort(splits->items, splits->count, sizeof(df_split_name), by_name);
+        if (job->stages[i].calls == &df_source_stage)
+            listed = list_source(&names, &splits->arena, &job->stages[i], status);
+    splits->listed = df_arena_allocate(&splits->arena, names.size);
+    splits->listed_count = (uint32_t)(names.size / sizeof(df_split_name));
+    if (names.size) memcpy(splits->listed, names.data, names.size);
+    qsort(splits->listed, splits->listed_count, sizeof(df_split_name), by_name);
+    for (uint32_t i = 0; i < splits->listed_count; i++) splits->listed[i].id = i;
     df_buffer_free(&names);
     return listed && share_repeated(splits, status);
 }
 
-const char *df_splits_describe(const df_splits *splits, df_arena *arena, df_place line) {
-    uint32_t split = (uint32_t)(line >> DF_PLACE_COUNT_BITS);
-    return df_arena_printf(arena, "%s:%" PRIu64, splits->items[split].shown_name, line - df_place_in(split, 0));
+void df_splits_close(df_splits *splits) {
+    for (uint32_t i = 0; i < splits->listed_count; i++) {
+        const df_split_name *split = &splits->listed[i];
+        if (split->handle && (i == 0 || split->handle != split[-1].handle))
+            split->source->source.connector->unshare(split->handle);
+    }
+    pthread_mutex_destroy(&splits->lock);
+    df_buffer_free(&splits->discovered);
+    df_arena_free(&splits->arena);
+}
+
+const df_split_name *df_splits_add(df_splits *splits, const df_stage_plan *source, df_found_split found,
+                                   df_status *status) {
+    pthread_mutex_lock(&splits->lock);
+    df_split_name *split = DF_NEW(&splits->arena, df_split_name);
+    *split = (df_split_name){splits->listed_count + (uint32_t)(splits->discovered.size / sizeof split),
+                             df_arena_text(&splits->arena, found.name, strlen(found.name)),
+                             shown(&splits->arena, found.shown_name), source, found.handle};
+    df_buffer_append(&splits->discovered, &split, sizeof split);
+    pthread_mutex_unlock(&splits->lock);
+    return split->id < MOST_SPLITS || fail_too_many(source, status) ? split : NULL;
+}
+
+bool df_splits_has_one(const df_splits *splits, const df_stage_plan *source) {
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < splits->listed_count; i++) count += splits->listed[i].source == source;
+    return count == 1;
+}
+
+const char *df_splits_describe(df_splits *splits, df_arena *arena, df_place line) {
+    uint32_t id = (uint32_t)(line >> DF_PLACE_COUNT_BITS);
+    pthread_mutex_lock(&splits->lock);
+    const df_split_name *split = id < splits->listed_count
+                                     ? &splits->listed[id]
+                                     : ((df_split_name **)splits->discovered.data)[id - splits->listed_count];
+    pthread_mutex_unlock(&splits->lock);
+    return df_arena_printf(arena, "%s:%" PRIu64, split->shown_name, line - df_place_in(id, 0));
 }

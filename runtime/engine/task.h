@@ -4,6 +4,7 @@
 
 #include "runtime/engine/gate.h"
 #include "runtime/engine/host.h"
+#include "runtime/engine/late_log.h"
 #include "runtime/engine/outlet.h"
 
 typedef struct df_task df_task;
@@ -27,6 +28,7 @@ struct df_task {
     df_host host;
     df_scheduler *scheduler;
     struct df_coordinator *coordinator;
+    df_late_log *late_log;
     uint32_t index; /* Among the tasks of its pass. */
     uint32_t instance_count;
     df_stage *stage;
@@ -39,7 +41,7 @@ struct df_task {
     uint64_t committed; /* The last checkpoint that the stage has been told of. */
 };
 
-/* The task's index, instance count, coordinator and `host.sequencer` are the caller's to set, as are its channels. */
+/* What the task shares with others is the caller's to set, as are its index, instance count and channels. */
 void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job, const df_stage_plan *plan,
                   uint32_t instance, uint32_t output_count);
 /* Opens the stage and restores its state. */

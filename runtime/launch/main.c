@@ -10,7 +10,6 @@
 typedef struct native_launch {
     df_launch launch;
     df_job_flags flags;
-    df_buffer warnings;
 } native_launch;
 
 /* Tests cut small inputs into many chunks with this. */
@@ -32,13 +31,16 @@ static bool has_output_to_publish(const df_job_plan *plan) {
     return false;
 }
 
+static void print_warnings(const df_buffer *text) { fwrite(text->data, 1, text->size, stderr); }
+
 static bool run(df_launch *launch, const df_job_plan *plan) {
     native_launch *self = (native_launch *)launch;
     df_threads_options options = {
         .execution = {.parallelism = parallelism(self, plan), .chunk_bytes = chunk_bytes()},
         .most_threads = df_core_count(),
+        .warn = print_warnings,
     };
-    if (df_run_on_threads(plan, options, &self->warnings, &launch->status)) return true;
+    if (df_run_on_threads(plan, options, &launch->status)) return true;
     if (launch->status.code != DF_OUTPUT_CLOSED) return false;
     /* As in `job | head`. That is a failure only if it costs another sink its rows. */
     if (has_output_to_publish(plan))
@@ -67,10 +69,8 @@ int df_main(const df_program *program, int argc, char **argv) {
         else
             program->launch(launch);
     }
-    if (self.warnings.size) fwrite(self.warnings.data, 1, self.warnings.size, stderr);
     df_code code = launch->status.code;
     if (code != DF_OK) fprintf(stderr, "error: %s\n", launch->status.message);
-    df_buffer_free(&self.warnings);
     df_status_clear(&launch->status);
     df_context_free(&launch->context);
     return (int)code;

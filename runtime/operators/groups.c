@@ -95,9 +95,9 @@ static bool earliest_window(const df_groups *groups, int64_t *window) {
 }
 
 static void describe(df_groups *groups, int64_t window, size_t count, df_closed_groups *closed) {
-    df_windows windows = groups->plan->windows;
+    int64_t end = df_window_end(groups->plan->windows, window);
     *closed =
-        (df_closed_groups){df_window_start(windows, window), df_window_end(windows, window), groups->closed, count};
+        (df_closed_groups){df_window_start(groups->context, groups->plan->windows, end), end, groups->closed, count};
 }
 
 static void next_from_panes(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed) {
@@ -156,15 +156,15 @@ bool df_groups_next_closed(df_groups *groups, int64_t watermark, size_t most, df
     return true;
 }
 
-void df_groups_snapshot(const df_groups *groups, uint32_t key_group, df_buffer *state) {
+void df_groups_snapshot(const df_groups *groups, df_buffer *key_groups) {
     const df_aggregator *aggregator = groups->plan->aggregator;
     for (size_t i = 0; i < df_panes_count(&groups->panes); i++) {
         const df_pane *pane = df_panes_get(&groups->panes, i);
         for (size_t j = 0; j < pane->groups.count; j++) {
             const void *group = df_table_entry(&pane->groups, aggregator->group_size, j);
-            if (df_key_group(df_entry_hash(group)) == key_group)
-                df_put_partial(state, aggregator, pane->range, group, df_group_state(aggregator, group));
+            df_put_partial(&key_groups[df_key_group(df_entry_hash(group))], aggregator, pane->range, group,
+                           df_group_state(aggregator, group));
         }
     }
-    df_sliding_snapshot(&groups->sliding, key_group, state);
+    df_sliding_snapshot(&groups->sliding, key_groups);
 }

@@ -31,4 +31,4 @@ bool df_groups_merge(df_groups *groups, df_cursor partials);
  * Once it has given some, it must be called until it gives none before anything else is. */
 bool df_groups_next_closed(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed);
 
-void df_groups_snapshot(const df_groups *groups, uint32_t key_group, df_buffer *state);
+void df_groups_snapshot(const df_groups *groups, df_buffer *key_groups);

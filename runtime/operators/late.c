@@ -27,11 +27,13 @@ static void write_lag(df_buffer *text, int64_t micros) {
 
 void df_describe_late_rows(df_buffer *text, const df_late_plan *plan, df_late_rows late, const char *raised_by) {
     bool one = late.count == 1;
-    df_buffer_printf(text, "%s: %" PRIu64 " late %s left out of the windows of `%s`\n", plan->place, late.count,
-                     one ? "row was" : "rows were", plan->name);
-    df_buffer_printf(text, "  the row at %s had raised the watermark past %s\n", raised_by, one ? "it" : "the latest");
+    df_buffer_printf(text, "%s: %" PRIu64 " late %s left out of the %s of `%s`\n", plan->place, late.count,
+                     one ? "row was" : "rows were", plan->what, plan->name);
+    if (raised_by)
+        df_buffer_printf(text, "  the row at %s had raised the watermark past %s\n", raised_by,
+                         one ? "it" : "the latest");
     df_buffer_append_text(text, "  hint: `lag: ");
     write_lag(text, plan->lag + late.overshoot + 1);
-    df_buffer_printf(text, "` would have kept %s; or name the window with `let` and send `late(...)` to a sink",
-                     one ? "it" : "them");
+    df_buffer_printf(text, "` would have kept %s; or name the %s with `let` and send `late(...)` to a sink",
+                     one ? "it" : "them", plan->what);
 }

@@ -97,7 +97,7 @@ void df_panes_free(df_panes *panes) {
 }
 
 bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t watermark) {
-    return plan->windows.size ? df_window_end(plan->windows, window) <= watermark : watermark == DF_END_OF_TIME;
+    return plan->windows.size ? df_window_closes_at(plan->windows, window) <= watermark : watermark == DF_END_OF_TIME;
 }
 
 void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,

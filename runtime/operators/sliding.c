@@ -177,10 +177,9 @@ static void snapshot_key(const df_sliding *sliding, void *group, df_buffer *stat
     }
 }
 
-void df_sliding_snapshot(const df_sliding *sliding, uint32_t key_group, df_buffer *state) {
+void df_sliding_snapshot(const df_sliding *sliding, df_buffer *key_groups) {
     for (size_t i = 0; i < sliding->keys.count; i++)
-        if (df_key_group(df_entry_hash(key_at(sliding, i))) == key_group)
-            snapshot_key(sliding, key_at(sliding, i), state);
+        snapshot_key(sliding, key_at(sliding, i), &key_groups[df_key_group(df_entry_hash(key_at(sliding, i)))]);
 }
 
 void df_sliding_keep(df_sliding *sliding, df_arena *arena) {

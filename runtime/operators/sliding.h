@@ -21,7 +21,7 @@ bool df_sliding_enter(df_sliding *sliding, const df_pane *pane);
 bool df_sliding_next(df_sliding *sliding, df_closed_group *groups, size_t most, size_t *count);
 
 /* Between windows: writes partial states that stand for the key group's queues in every later window. */
-void df_sliding_snapshot(const df_sliding *sliding, uint32_t key_group, df_buffer *state);
+void df_sliding_snapshot(const df_sliding *sliding, df_buffer *key_groups);
 /* Moves all that its keys and states point to into `arena`. */
 void df_sliding_keep(df_sliding *sliding, df_arena *arena);
 void df_sliding_free(df_sliding *sliding);

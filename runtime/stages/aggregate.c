@@ -5,7 +5,6 @@
 typedef struct aggregate_stage {
     df_stage stage;
     df_groups groups;
-    int64_t watermark;
 } aggregate_stage;
 
 static df_groups *groups_of(df_stage *stage) { return &((aggregate_stage *)stage)->groups; }
@@ -16,8 +15,7 @@ static bool open_aggregate(df_stage *stage) {
 }
 
 static df_result fail_in_merge(df_stage *stage) {
-    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  while merging the partial aggregates of `%s`",
-            stage->context.fault.place, stage->context.fault.message, stage->plan->name);
+    df_chain_fail_in_merge(stage);
     return DF_FAILED;
 }
 
@@ -33,7 +31,7 @@ static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
 
 /* The outputs' watermark moves only once all the windows that it closes have been emitted. */
 static df_result resume(df_stage *stage) {
-    int64_t watermark = ((aggregate_stage *)stage)->watermark;
+    int64_t watermark = stage->watermark;
     do {
         df_closed_groups closed;
         if (!df_groups_next_closed(groups_of(stage), watermark, stage->slice_rows, &closed))
@@ -47,15 +45,7 @@ static df_result resume(df_stage *stage) {
     return DF_MORE;
 }
 
-static df_result on_watermark(df_stage *stage, uint32_t input, int64_t watermark) {
-    (void)input;
-    ((aggregate_stage *)stage)->watermark = watermark;
-    return resume(stage);
-}
-
-static void snapshot(df_stage *stage, uint32_t group, df_buffer *state) {
-    df_groups_snapshot(groups_of(stage), group, state);
-}
+static void snapshot(df_stage *stage, df_buffer *key_groups) { df_groups_snapshot(groups_of(stage), key_groups); }
 
 static void close_aggregate(df_stage *stage) {
     df_groups_close(groups_of(stage));
@@ -67,7 +57,7 @@ const df_stage_calls df_aggregate_stage = {
     .open = open_aggregate,
     .restore = restore,
     .process = process,
-    .on_watermark = on_watermark,
+    .on_watermark = resume,
     .resume = resume,
     .flush = df_chain_flush,
     .snapshot = snapshot,

@@ -16,6 +16,7 @@ void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage) {
     }
     df_buffer_free(&chunk->rows);
     df_buffer_free(&chunk->lines);
+    df_buffer_free(&chunk->deletes);
     df_buffer_free(&chunk->unreadable);
     df_arena_free(&chunk->arena);
     df_buffer_free(&decoded->piece.extent.storage);
@@ -40,7 +41,7 @@ const df_unreadable *df_fatal_record(const df_chunk *chunk) {
 static void forget_findings(df_decoded_piece *decoded) {
     df_chunk *chunk = &decoded->piece.chunk;
     chunk->consumed_bytes = chunk->consumed_lines = chunk->row_count = 0;
-    chunk->rows.size = chunk->lines.size = chunk->unreadable.size = 0;
+    chunk->rows.size = chunk->lines.size = chunk->deletes.size = chunk->unreadable.size = 0;
     df_arena_reset(&chunk->arena);
     df_status_clear(&decoded->failure);
 }
@@ -58,14 +59,14 @@ static void decode_text(df_stage *stage, void *decoder, df_decoded_piece *decode
     stage->plan->source.decode(decoder, piece->extent.layout, chunk);
 }
 
-static df_split_clock clock_reached(const df_timed_rows *timed, const df_chunk *chunk, int64_t lag) {
+static df_split_clock clock_reached(const df_timed_rows *timed, const df_chunk *chunk, const df_branch *branch) {
     const df_timed_row *rows = (const df_timed_row *)timed->times.data;
-    size_t count = timed->times.size / sizeof *rows, latest = 0;
-    if (!count) return (df_split_clock){DF_START_OF_TIME, 0};
-    int64_t time = DF_START_OF_TIME;
-    for (size_t i = 0; i < count; i++) time = rows[i].time > time ? rows[i].time : time;
-    while (rows[latest].time != time) latest++;
-    return (df_split_clock){time - lag, ((const uint32_t *)chunk->lines.data)[rows[latest].record]};
+    int64_t time = DF_START_OF_TIME, horizon = df_branch_horizon(branch, timed->read_at);
+    for (size_t i = 0; i < timed->times.size / sizeof *rows; i++)
+        time = df_greatest(time, rows[i].time > horizon ? DF_START_OF_TIME : rows[i].time);
+    if (time == DF_START_OF_TIME) return (df_split_clock){DF_START_OF_TIME, 0};
+    while (rows->time != time) rows++;
+    return (df_split_clock){time - branch->lag, ((const uint32_t *)chunk->lines.data)[rows->record]};
 }
 
 static void swap_arenas(df_arena *one, df_arena *other) {
@@ -83,11 +84,12 @@ static void find_times(df_stage *stage, df_decoded_piece *decoded) {
         const df_branch *branch = &plan->branches[i];
         df_timed_rows *timed = &decoded->timed[i];
         timed->times.size = timed->rows.size = 0;
+        timed->read_at = decoded->piece.extent.now;
         if (branch->kind == DF_BRANCH_TIMED && !decoded->failure.code && !branch->find_times(stage, chunk, timed)) {
             decoded->failure = stage->status;
             stage->status = (df_status){0};
         }
-        decoded->piece.clocks[i].reached = clock_reached(timed, chunk, branch->lag);
+        decoded->piece.clocks[i].reached = clock_reached(timed, chunk, branch);
     }
     swap_arenas(&stage->context.arena, &chunk->arena);
 }
@@ -105,7 +107,7 @@ void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decode
     piece->chunk.text = DF_STR("");
     if (!plan->connector->read(piece->connection, &piece->extent, &piece->chunk, &decoded->failure))
         piece->has_rest = true; /* Decoding again would not help. */
-    else if (plan->decode)
+    else if (piece->extent.layout)
         decode_text(stage, decoder, decoded);
     post(stage, decoded);
 }

@@ -2,7 +2,7 @@
  * piece, and a failure waits there, because the piece may yet prove to have been cut in the wrong place. */
 #pragma once
 
-#include "runtime/engine/sequencer.h"
+#include "runtime/engine/sources/sequencer.h"
 
 typedef struct df_decoded_piece {
     df_piece piece;

@@ -24,9 +24,9 @@ static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
     return process(stage, 0, state) == DF_DONE;
 }
 
-static void snapshot(df_stage *stage, uint32_t group, df_buffer *state) {
+static void snapshot(df_stage *stage, df_buffer *key_groups) {
     const sort_stage *self = (sort_stage *)stage;
-    if (group == 0 && !self->emitted) df_buffer_append(state, self->batches.data, self->batches.size);
+    if (!self->emitted) df_buffer_append(key_groups, self->batches.data, self->batches.size);
 }
 
 static int by_key_then_arrival(const void *left, const void *right, void *plan) {

@@ -49,8 +49,7 @@ static df_str as_str(const char *text) { return (df_str){text, strlen(text)}; }
 
 static rejected_row describe(df_stage *stage, df_piece *piece, const df_unreadable *record) {
     df_arena *arena = &piece->chunk.arena;
-    const df_splits *splits = df_sequencer_splits(stage->host->sequencer);
-    df_str position = as_str(df_splits_describe(splits, arena, piece->first_line + record->line));
+    df_str position = as_str(df_splits_describe(stage->host->splits, arena, piece->first_line + record->line));
     char *reason = df_arena_printf(arena, "%s: %.*s", position.data, (int)record->reason.size, record->reason.data);
     return (rejected_row){record->raw, as_str(reason), position};
 }
@@ -76,7 +75,9 @@ static void start_branch(source_stage *self) {
         .lines = (const uint32_t *)piece->chunk.lines.data,
         .first_position = piece->first_position,
         .first_line = piece->first_line,
+        .deletes = (const bool *)piece->chunk.deletes.data,
         .lag = branch->lag,
+        .horizon = df_branch_horizon(branch, timed->read_at),
         .clock = piece->clocks[self->branch].start,
     };
     self->row_count =
@@ -120,17 +121,20 @@ static df_result run_oldest(source_stage *self) {
                              : "\n  hint: to carry on past such records, send `rejected(...)` of the source to a sink");
     if (stage->status.code) return DF_FAILED;
     stage->chunk = decoded->piece.number;
+    for (uint32_t i = 0; i < stage->output_count; i++) stage->outputs[i].is_idle = false;
     self->branch = 0;
     start_branch(self);
     return resume(stage);
 }
 
 /* An instance with nothing to read must not hold back the watermark that the others have raised. */
-static df_result wait_for_input(source_stage *self) {
-    for (uint32_t i = 0; !self->piece_count && i < self->stage.output_count; i++)
-        df_output_advance(&self->stage.outputs[i],
-                          df_sequencer_watermark(self->stage.host->sequencer, self->edges[i]->branch));
-    return DF_EMPTY;
+static df_result rest(source_stage *self, df_result result) {
+    for (uint32_t i = 0; !self->piece_count && i < self->stage.output_count; i++) {
+        df_branch_time time = df_sequencer_time(self->stage.host->sequencer, self->edges[i]->branch);
+        df_output_advance(&self->stage.outputs[i], time.watermark);
+        self->stage.outputs[i].is_idle = time.is_idle;
+    }
+    return result;
 }
 
 static df_result poll_source(df_stage *stage) {
@@ -145,8 +149,8 @@ static df_result poll_source(df_stage *stage) {
             df_decode_again(stage, self->decoder, piece_at(self, 0));
             continue;
         }
-        if (offer == DF_OFFER_NO_MORE && !oldest) return DF_ENDED;
-        if (offer != DF_OFFER_PIECE || self->piece_count == MOST_PIECES) return wait_for_input(self);
+        if (offer == DF_OFFER_NO_MORE && !oldest) return rest(self, DF_ENDED);
+        if (offer != DF_OFFER_PIECE || self->piece_count == MOST_PIECES) return rest(self, DF_EMPTY);
 
         df_decoded_piece *next = piece_at(self, self->piece_count);
         offer = df_sequencer_claim(sequencer, &next->piece, &stage->status);

@@ -3,70 +3,97 @@
 #include <errno.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include "runtime/base/files.h"
-#include "runtime/connectors/connector.h"
+#include "runtime/connectors/counted_split.h"
+#include "runtime/connectors/file/text_split.h"
 
-extern const df_source_connector df_from_file, df_from_list;
-
-void df_feed_add_rows(df_feed *feed, const df_type *row, df_list rows) {
-    df_buffer_append(&feed->contents, rows.items, (size_t)rows.count * row->size);
-    feed->row_count += rows.count;
+void df_feed_add_row(df_feed *feed, const df_type *type, const void *row, bool deletes) {
+    df_buffer_append(&feed->rows, row, type->size);
+    df_buffer_append(&feed->deletes, &deletes, sizeof deletes);
+    feed->row_count++;
 }
 
-void df_feed_add_lines(df_feed *feed, df_list lines) {
-    feed->is_raw = true;
-    for (int64_t i = 0; i < lines.count; i++) {
+/* The text becomes a file in memory, and takes the same way as any file that is followed. */
+bool df_feed_add_lines(df_feed *feed, df_list lines, df_status *status) {
+    if (!feed->has_text) feed->text.descriptor = memfd_create("raw", MFD_CLOEXEC);
+    bool is_written = feed->has_text = feed->text.descriptor >= 0;
+    for (int64_t i = 0; is_written && i < lines.count; i++) {
         df_str line = ((const df_str *)lines.items)[i];
-        df_buffer_append(&feed->contents, line.data, line.size);
-        if (!line.size || line.data[line.size - 1] != '\n') df_buffer_append_text(&feed->contents, "\n");
+        bool has_end = line.size && line.data[line.size - 1] == '\n';
+        is_written = df_write_all(feed->text.descriptor, line.data, line.size) &&
+                     df_write_all(feed->text.descriptor, "\n", !has_end);
     }
+    return is_written || df_fail(status, DF_OUTSIDE, "cannot hold the text of `raw`: %s", strerror(errno));
 }
 
-static df_settings one_setting(df_arena *arena, const char *name, df_type type, const void *value) {
-    df_type *kept_type = DF_NEW(arena, df_type);
-    *kept_type = type;
+void df_feed_end(df_feed *feed) { feed->has_ended = feed->text.is_complete = true; }
+
+void df_feed_free(df_feed *feed) {
+    df_buffer_free(&feed->rows);
+    df_buffer_free(&feed->deletes);
+    if (feed->has_text) close(feed->text.descriptor);
+}
+
+typedef struct fed_split {
+    df_counted_split rows;
+    df_feed *feed;
+    df_split_request request;
+    void *text; /* Once there is any. */
+} fed_split;
+
+static void *open_feed(const df_split_request *request, df_status *status) {
+    (void)status;
+    fed_split *split = df_allocate(sizeof *split);
+    *split = (fed_split){df_counted_split_start(request, 0), (df_feed *)request->plan->settings.items->value, *request,
+                         NULL};
+    return split;
+}
+
+static df_claim claim_text(fed_split *split, df_extent *extent, df_status *status) {
+    if (!split->text) {
+        df_stored_input stored;
+        df_stored_open_growing(&stored, split->request.shown_name, &split->feed->text);
+        split->text = df_text_split_open(&split->request, stored, status);
+    }
+    return split->text ? df_text_split_claim(split->text, extent, status) : DF_CLAIM_FAILED;
+}
+
+static df_claim claim_feed(void *fed, df_extent *extent, df_status *status) {
+    fed_split *split = fed;
+    const df_feed *feed = split->feed;
+    split->rows.count = feed->row_count;
+    if (split->rows.next == feed->row_count && feed->has_text) return claim_text(split, extent, status);
+    if (split->rows.next == feed->row_count && !feed->has_ended) return DF_CLAIM_MUST_WAIT;
+    df_counted_split_take(&split->rows, extent, UINT64_MAX);
+    extent->last = extent->start == extent->end;
+    return DF_CLAIMED;
+}
+
+static bool read_feed(const void *fed, df_extent *extent, df_chunk *chunk, df_status *status) {
+    const fed_split *split = fed;
+    if (extent->layout) return df_text_split_read(split->text, extent, chunk, status);
+    size_t row_size = split->rows.plan->row->size;
+    void *rows = df_counted_split_rows(&split->rows, extent, chunk);
+    if (!chunk->row_count) return true;
+    if (row_size) memcpy(rows, split->feed->rows.data + extent->start * row_size, chunk->row_count * row_size);
+    df_buffer_append(&chunk->deletes, split->feed->deletes.data + extent->start, chunk->row_count);
+    return true;
+}
+
+static void close_feed(void *fed) {
+    fed_split *split = fed;
+    if (split->text) df_text_split_close(split->text);
+    df_free(split);
+}
+
+const df_source_connector df_from_feed = {
+    .open = open_feed, .claim = claim_feed, .read = read_feed, .close = close_feed};
+
+void df_feed_connect(df_feed *feed, df_source_plan *source, df_arena *arena) {
     df_setting *setting = DF_NEW(arena, df_setting);
-    *setting = (df_setting){name, kept_type, memcpy(df_arena_allocate(arena, type.size), value, type.size)};
-    return (df_settings){setting, 1};
-}
-
-static void connect_rows(const df_feed *feed, df_source_plan *source, df_arena *arena) {
-    df_list rows = {.items = feed->contents.data, .count = feed->row_count};
-    source->connector = &df_from_list;
-    source->settings =
-        one_setting(arena, "rows", (df_type){.kind = DF_LIST, .size = sizeof rows, .item = source->row}, &rows);
-    source->format = (df_format_plan){0};
-    source->decode = NULL;
-}
-
-static void *open_text(const df_split_request *request, df_status *status) {
-    df_split_request from_memory = *request;
-    from_memory.name = DF_SETTING(request->plan->settings, "path", DF_STRING, df_str)->data;
-    return df_from_file.open(&from_memory, status);
-}
-
-/* The text becomes a file in memory, which lasts as long as the process, and takes the same way as any file. */
-static bool connect_text(const df_feed *feed, df_source_plan *source, df_arena *arena, df_status *status) {
-    int descriptor = memfd_create("raw", MFD_CLOEXEC);
-    if (descriptor < 0 || !df_write_all(descriptor, feed->contents.data, feed->contents.size))
-        return df_fail(status, DF_OUTSIDE, "cannot hold the text of `raw`: %s", strerror(errno));
-    const char *path = df_arena_printf(arena, "/proc/self/fd/%d", descriptor);
-    source->settings =
-        one_setting(arena, "path", (df_type){.kind = DF_STRING, .size = sizeof(df_str)}, &(df_str){path, strlen(path)});
-    df_source_connector *connector = DF_NEW(arena, df_source_connector);
-    *connector = df_from_file;
-    connector->list = NULL;
-    connector->share = NULL;
-    connector->open = open_text;
-    source->connector = connector;
+    *setting = (df_setting){.name = "feed", .value = feed};
+    source->settings = (df_settings){setting, 1};
     source->format.settings = (df_settings){0}; /* The codec has what it needs, and the text is UTF-8 already. */
-    source->keeps_unreadable = feed->keeps_unreadable;
-    return true;
-}
-
-bool df_feed_connect(const df_feed *feed, df_source_plan *source, df_arena *arena, df_status *status) {
-    if (feed->is_raw) return connect_text(feed, source, arena, status);
-    connect_rows(feed, source, arena);
-    return true;
 }

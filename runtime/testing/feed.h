@@ -1,16 +1,22 @@
-/* What one test gives one source. A zeroed feed gives nothing. */
+/* What one test gives one source, bit by bit. The source reads it as one split, which is named after it. */
 #pragma once
 
 #include <dflow/testing.h>
 
+#include "runtime/connectors/file/stored_input.h"
+
 typedef struct df_feed {
-    df_buffer contents; /* Rows, or text. */
-    int64_t row_count;
-    bool is_raw, keeps_unreadable;
+    df_buffer rows, deletes;
+    size_t row_count;
+    df_growing_file text;
+    bool has_text, has_ended;
 } df_feed;
 
-void df_feed_add_rows(df_feed *feed, const df_type *row, df_list rows);
-void df_feed_add_lines(df_feed *feed, df_list lines);
+/* Makes the source read the feed. */
+void df_feed_connect(df_feed *feed, df_source_plan *source, df_arena *arena);
+void df_feed_free(df_feed *feed);
 
-/* Makes the source read the feed, as one split that is named after the source. */
-bool df_feed_connect(const df_feed *feed, df_source_plan *source, df_arena *arena, df_status *status);
+/* The source must have read all that was added before. */
+void df_feed_add_row(df_feed *feed, const df_type *type, const void *row, bool deletes);
+bool df_feed_add_lines(df_feed *feed, df_list lines, df_status *status);
+void df_feed_end(df_feed *feed);

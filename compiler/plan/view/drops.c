@@ -64,7 +64,7 @@ void view_drops(View *view) {
     bool *can_be_late = DF_NEW_ARRAY(view->arena, bool, graph->nodes.count);
     vec_each (each, graph->nodes) {
         const Node *node = *each;
-        if (!view->plan->is_live[node->id]) continue;
+        if (!flow_of(view->plan, node)->reaches_sink) continue;
         add_late_drops(view, node, can_be_late);
         const char *rows = own_drops(view, node);
         if (rows) add_drop(view, node, rows);

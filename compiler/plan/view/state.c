@@ -5,7 +5,9 @@ static const char *contents(const View *view, const Node *node) {
     switch (node->kind) {
     case NODE_SOURCE: return "the position and watermark of each split";
     case NODE_SINK: return "all rows";
-    case NODE_LOOKUP: return "all rows of the right side, in one table that all threads share";
+    case NODE_LOOKUP:
+        if (lookup_is_changing(view->plan->flows, node)) return "the rows of the right side, by key";
+        return "all rows of the right side, in one table that all threads share";
     case NODE_JOIN: return "the rows of both sides, by key";
     case NODE_AS_OF_JOIN: return "the newest right rows of each key, and left rows until the watermark passes them";
     case NODE_ORDERED: return "rows until the watermark passes them";

@@ -4,12 +4,14 @@
 
 #include "compiler/plan/label.h"
 
+typedef Vec(const ViewOperator *) Senders;
+
 typedef struct Viewer {
     View *view;
     ViewStage *stage;
     size_t operator_count;
-    const ViewOperator **senders; /* By edge. */
-    const ViewOperator **tables;  /* By slot. */
+    Senders *senders;            /* By edge. */
+    const ViewOperator **tables; /* By slot. */
 } Viewer;
 
 const char *partitioner_name(df_partitioner partitioner) {
@@ -39,7 +41,8 @@ static ViewOperator *add_operator(Viewer *viewer, ViewOperator *parent, const No
         vec_push(arena, &parent->fused, added);
     } else {
         vec_each (edge, added->stage->inputs)
-            vec_push(arena, &added->inputs, (ViewInput){viewer->senders[(*edge)->id], *edge});
+            vec_each (sender, viewer->senders[(*edge)->id])
+                vec_push(arena, &added->inputs, (ViewInput){*sender, *edge});
     }
     return added;
 }
@@ -51,21 +54,24 @@ static const char *role_of(const Step *step) {
     case STEP_COMBINE: return "partial ";
     case STEP_ENCODE: return "format for ";
     case STEP_FILL: return "table of ";
+    case STEP_SEND:
+    case STEP_SEND_KEYED: return "rows for ";
+    case STEP_JUDGE: return step->node->kind == NODE_ORDERED ? "lateness for " : "";
+    case STEP_CHANGES: return step->node->kind == NODE_SINK ? "changes for " : "";
     default: return "";
     }
 }
 
 static void add_step(Viewer *viewer, ViewOperator *parent, const Step *step, bool is_late) {
-    bool needs_operator = step->kind != STEP_SEND || is_late || !parent;
+    bool only_sends = step->kind == STEP_SEND || step->kind == STEP_SEND_KEYED;
     ViewOperator *own =
-        needs_operator ? add_operator(viewer, parent, step->node, step->kind == STEP_SEND ? "rows for " : role_of(step))
-                       : parent;
+        only_sends && !is_late && parent ? parent : add_operator(viewer, parent, step->node, role_of(step));
     own->takes_late_rows |= is_late;
-    if (step->kind == STEP_KEYED || step->kind == STEP_FILL) own->state = state_of(viewer->view, step->node);
+    if (step->kind == STEP_FILL) own->state = state_of(viewer->view, step->node);
     if (step->kind == STEP_FILL) viewer->tables[step->slot] = own;
     if (step->kind == STEP_LOOKUP) own->table = viewer->tables[step->slot];
     if (step->edge) {
-        viewer->senders[step->edge->id] = own;
+        vec_push(viewer->view->arena, &viewer->senders[step->edge->id], own);
         vec_push(viewer->view->arena, &own->outputs, step->edge);
     }
     add_steps(viewer, own, step->next, false);
@@ -89,10 +95,15 @@ static void add_operators(Viewer *viewer, const Stage *stage) {
         add_steps(viewer, NULL, stage->next, false);
         return;
     }
-    ViewOperator *head = add_operator(viewer, NULL, stage->node, stage->kind == STAGE_SORT ? "sort for " : "");
-    if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK) head->state = state_of(viewer->view, stage->node);
+    bool gives_final_rows = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS;
+    const char *role = stage->kind == STAGE_SORT ? "sort for " : gives_final_rows ? "final rows for " : "";
+    ViewOperator *head = add_operator(viewer, NULL, stage->node, role);
+    if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK)
+        head->state =
+            gives_final_rows ? "the rows of the table, until the input ends" : state_of(viewer->view, stage->node);
     vec_each (branch, stage->branches) add_branch(viewer, head, *branch);
     add_steps(viewer, head, stage->next, false);
+    add_steps(viewer, head, stage->keyed.late, true);
 }
 
 static ViewStage describe_stage(const View *view, const Stage *stage, int64_t cores) {
@@ -112,7 +123,7 @@ const View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t
     View *view = DF_NEW(arena, View);
     *view = (View){.arena = arena, .plan = plan, .folder = folder};
     Viewer viewer = {.view = view,
-                     .senders = DF_NEW_ARRAY(arena, const ViewOperator *, plan->edges.count),
+                     .senders = DF_NEW_ARRAY(arena, Senders, plan->edges.count),
                      .tables = DF_NEW_ARRAY(arena, const ViewOperator *, plan->lookups.count)};
     vec_each (stage, plan->stages) {
         ViewStage described = describe_stage(view, *stage, cores);

@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "runtime/connectors/file/converter.h"
-#include "runtime/connectors/file/stored_input.h"
 
 enum { REFILL_BYTES = 128 << 10, LONGEST_SIGNATURE = 10 };
 
@@ -181,23 +180,12 @@ static bool set_up(df_byte_stream *stream, const char *encoding, df_status *stat
            (choose_early(stream, &stream->compression, status) && choose_early(stream, &stream->encoding, status));
 }
 
-static df_byte_stream *stream_over(df_stored_input stored, const char *encoding, df_status *status) {
+df_byte_stream *df_byte_stream_over(df_stored_input stored, const char *encoding, df_status *status) {
     df_byte_stream *stream = df_allocate(sizeof *stream);
     stream->stored = stored;
     if (set_up(stream, encoding, status)) return stream;
     df_byte_stream_close(stream);
     return NULL;
-}
-
-df_byte_stream *df_byte_stream_open(const char *path, const char *encoding, df_status *status) {
-    df_stored_input stored;
-    return df_stored_open(&stored, path, status) ? stream_over(stored, encoding, status) : NULL;
-}
-
-df_byte_stream *df_byte_stream_open_spool(df_spool *spool, const char *encoding, df_status *status) {
-    df_stored_input stored;
-    df_stored_open_spool(&stored, spool);
-    return stream_over(stored, encoding, status);
 }
 
 static void free_layer(layer *self) {
@@ -214,7 +202,7 @@ void df_byte_stream_close(df_byte_stream *stream) {
     df_free(stream);
 }
 
-int df_byte_stream_descriptor(const df_byte_stream *stream) { return stream->stored.descriptor; }
+df_wait df_byte_stream_wait(const df_byte_stream *stream, int64_t now) { return df_stored_wait(&stream->stored, now); }
 
 bool df_byte_stream_is_seekable(const df_byte_stream *stream, uint64_t *size) {
     const df_stored_input *stored = &stream->stored;

@@ -13,6 +13,7 @@ typedef struct lister {
     df_arena *arena;
     df_buffer paths; /* const char * */
     bool matched;
+    bool allows_absence;
     df_status *status;
 } lister;
 
@@ -26,7 +27,8 @@ typedef struct ancestor {
 static bool add_path(lister *self, const char *path, const ancestor *above);
 
 static bool cannot_read(lister *self, const char *path, int error) {
-    return df_fail(self->status, DF_OUTSIDE, "cannot read %s: %s", path, strerror(error));
+    return (self->allows_absence && error == ENOENT) ||
+           df_fail(self->status, DF_OUTSIDE, "cannot read %s: %s", path, strerror(error));
 }
 
 static bool add_file(lister *self, const char *path) {
@@ -46,10 +48,7 @@ static int is_child(const struct dirent *entry) {
 static const char **child_names(lister *self, const char *folder) {
     struct dirent **entries;
     int count = scandir(*folder ? folder : ".", &entries, is_child, NULL);
-    if (count < 0) {
-        cannot_read(self, *folder ? folder : ".", errno);
-        return NULL;
-    }
+    if (count < 0) return cannot_read(self, *folder ? folder : ".", errno) ? DF_NEW(self->arena, const char *) : NULL;
     const char **names = DF_NEW_ARRAY(self->arena, const char *, (size_t)count + 1);
     for (int i = 0; i < count; i++) {
         names[i] = df_arena_text(self->arena, entries[i]->d_name, strlen(entries[i]->d_name));
@@ -80,7 +79,7 @@ static bool add_path(lister *self, const char *path, const ancestor *above) {
     return (S_ISREG(facts.st_mode) || was_asked_for) ? add_file(self, path) : true;
 }
 
-static bool has_wildcard(const char *text) { return strpbrk(text, "*?[") != NULL; }
+bool df_has_wildcard(const char *text) { return strpbrk(text, "*?[") != NULL; }
 
 /* A place that cannot be searched may hold matches, so only one that is surely not there is passed over. */
 static bool is_absent(int result) { return result != 0 && (errno == ENOENT || errno == ENOTDIR); }
@@ -111,7 +110,7 @@ static bool add_matches(lister *self, const char *place, const char *pattern) {
     size_t part_size = strcspn(pattern, "/");
     const char *part = df_arena_text(self->arena, pattern, part_size);
     const char *rest = pattern + part_size + strspn(pattern + part_size, "/");
-    if (!has_wildcard(part)) return add_matches(self, child_path(self, place, part), rest);
+    if (!df_has_wildcard(part)) return add_matches(self, child_path(self, place, part), rest);
     if (is_absent(stat(child_path(self, place, "."), &facts))) return true;
     if (!strcmp(part, "**")) return add_matches_at_any_depth(self, place, rest);
     const char **name = child_names(self, place);
@@ -124,9 +123,9 @@ static bool add_matches(lister *self, const char *place, const char *pattern) {
 static bool add_named(lister *self, const char *path) {
     if (!strcmp(path, "-")) return add_file(self, path);
     struct stat facts;
-    if (!has_wildcard(path) || lstat(path, &facts) == 0) return add_path(self, path, NULL);
+    if (!df_has_wildcard(path) || lstat(path, &facts) == 0) return add_path(self, path, NULL);
     if (!add_matches(self, *path == '/' ? "/" : "", path + strspn(path, "/"))) return false;
-    return self->matched || df_fail(self->status, DF_OUTSIDE, "no file matches %s", path);
+    return self->matched || self->allows_absence || df_fail(self->status, DF_OUTSIDE, "no file matches %s", path);
 }
 
 static int compare_paths(const void *left, const void *right) {
@@ -142,10 +141,18 @@ static df_listing sorted_listing(df_arena *arena, const char **paths, size_t cou
     return listing;
 }
 
-bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
-    lister self = {.arena = arena, .status = status};
+static bool list(lister self, const char *path, df_listing *listing) {
     bool listed = add_named(&self, path);
-    *listing = sorted_listing(arena, (const char **)self.paths.data, listed ? self.paths.size / sizeof(char *) : 0);
+    *listing =
+        sorted_listing(self.arena, (const char **)self.paths.data, listed ? self.paths.size / sizeof(char *) : 0);
     df_buffer_free(&self.paths);
     return listed;
+}
+
+bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
+    return list((lister){.arena = arena, .status = status}, path, listing);
+}
+
+bool df_list_present_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
+    return list((lister){.arena = arena, .allows_absence = true, .status = status}, path, listing);
 }

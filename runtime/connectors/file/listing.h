@@ -13,3 +13,7 @@ typedef struct df_listing {
  * `*`, `?`, `[a-z]` and `**`. A file that exists is never taken as a glob. Naming nothing is a failure; an empty
  * directory is not. */
 bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status);
+/* The same while files come and go: what is not there is passed over. */
+bool df_list_present_files(df_arena *arena, const char *path, df_listing *listing, df_status *status);
+
+bool df_has_wildcard(const char *path);

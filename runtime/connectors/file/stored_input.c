@@ -6,6 +6,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "runtime/base/files.h"
@@ -22,7 +23,7 @@ static bool cannot_read(const df_stored_input *input, int error, df_status *stat
     return df_fail(status, DF_OUTSIDE, "cannot read %s: %s", input->name, strerror(error));
 }
 
-static bool is_standard_input(const char *path) { return !strcmp(path, "-"); }
+bool df_is_standard_input(const char *path) { return !strcmp(path, "-"); }
 
 static bool examine(df_stored_input *input, df_status *status) {
     struct stat facts;
@@ -36,10 +37,10 @@ static bool examine(df_stored_input *input, df_status *status) {
 }
 
 bool df_stored_open(df_stored_input *input, const char *path, df_status *status) {
-    *input = (df_stored_input){.name = df_copy_text(is_standard_input(path) ? "standard input" : path)};
+    *input = (df_stored_input){.name = df_copy_text(df_is_standard_input(path) ? "standard input" : path)};
     /* O_NONBLOCK keeps a named pipe from waiting for its writer. Standard input is shared, so it keeps its flags. */
-    input->descriptor = is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
-                                                : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    input->descriptor = df_is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
+                                                   : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
     if (examine(input, status)) return true;
     df_stored_close(input);
     return false;
@@ -50,8 +51,19 @@ void df_stored_open_spool(df_stored_input *input, df_spool *spool) {
         (df_stored_input){.name = df_copy_text(spool->pipe.name), .descriptor = spool->pipe.descriptor, .spool = spool};
 }
 
+void df_stored_open_growing(df_stored_input *input, const char *name, df_growing_file *file) {
+    *input = (df_stored_input){.name = df_copy_text(name), .descriptor = file->descriptor, .growing = file};
+}
+
+void df_stored_open_socket(df_stored_input *input, const char *name, int descriptor) {
+    *input = (df_stored_input){.name = df_copy_text(name), .descriptor = descriptor};
+}
+
 void df_stored_close(df_stored_input *input) {
-    if (!input->spool && input->descriptor >= 0) close(input->descriptor);
+    if (input->growing)
+        input->growing->is_closed = true;
+    else if (!input->spool && input->descriptor >= 0)
+        close(input->descriptor);
     df_free(input->name);
     *input = (df_stored_input){.descriptor = -1};
 }
@@ -92,9 +104,39 @@ static df_read_outcome read_descriptor(df_stored_input *input, df_buffer *bytes,
     return DF_READ_FAILED;
 }
 
+/* Each read starts with the last bytes of the one before, since a file that was emptied may already be as long again.
+ */
+static df_read_outcome read_growing(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
+    df_growing_file *file = input->growing;
+    bool is_complete = file->is_complete;
+    size_t known = input->offset < DF_REMEMBERED_BYTES ? input->offset : DF_REMEMBERED_BYTES;
+    char again[DF_REMEMBERED_BYTES], *room = df_buffer_reserve(bytes, most);
+    struct iovec parts[] = {{again, known}, {room, most}};
+    ssize_t count = TEMP_FAILURE_RETRY(preadv(input->descriptor, parts, 2, (off_t)(input->offset - known)));
+    if (count < 0) {
+        cannot_read(input, errno, status);
+        return DF_READ_FAILED;
+    }
+    if ((size_t)count < known || memcmp(again, input->last_bytes, known) != 0) return DF_READ_ENDED;
+    size_t added = (size_t)count - known, fresh = added < DF_REMEMBERED_BYTES ? added : DF_REMEMBERED_BYTES;
+    if (!added) return is_complete ? DF_READ_ENDED : DF_READ_WOULD_BLOCK;
+    size_t kept = known + fresh > DF_REMEMBERED_BYTES ? DF_REMEMBERED_BYTES - fresh : known;
+    memcpy(mempcpy(input->last_bytes, again + known - kept, kept), room + added - fresh, fresh);
+    bytes->size += added;
+    input->offset += added;
+    return DF_READ_SOME;
+}
+
+df_wait df_stored_wait(const df_stored_input *input, int64_t now) {
+    enum { SPOOL_POLL_MICROS = 50000 }; /* Another reader may take the bytes that this one waits for. */
+    if (!input->growing) return (df_wait){input->descriptor, input->spool ? now + SPOOL_POLL_MICROS : DF_END_OF_TIME};
+    int64_t every = input->growing->poll_every;
+    return every ? (df_wait){-1, (now / every + 1) * every} : DF_UNTIL_WOKEN;
+}
+
 bool df_is_read_once(const char *path) {
     struct stat facts;
-    int failed = is_standard_input(path) ? fstat(STDIN_FILENO, &facts) : stat(path, &facts);
+    int failed = df_is_standard_input(path) ? fstat(STDIN_FILENO, &facts) : stat(path, &facts);
     return !failed && !S_ISREG(facts.st_mode) && !S_ISDIR(facts.st_mode);
 }
 
@@ -145,6 +187,7 @@ static df_read_outcome read_spool(df_spool *spool, uint64_t offset, df_buffer *b
 
 df_read_outcome df_stored_read(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
     df_spool *spool = input->spool;
+    if (input->growing) return read_growing(input, bytes, most, status);
     if (!spool) return read_descriptor(input, bytes, most, status);
     size_t before = bytes->size;
     pthread_mutex_lock(&spool->lock);

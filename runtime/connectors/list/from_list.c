@@ -9,7 +9,14 @@ static const df_list *rows_of(const df_source_plan *plan) {
 
 static void *open_list(const df_split_request *request, df_status *status) {
     (void)status;
-    return df_counted_split_open(request, (uint64_t)rows_of(request->plan)->count);
+    df_counted_split *split = df_allocate(sizeof *split);
+    *split = df_counted_split_start(request, (uint64_t)rows_of(request->plan)->count);
+    return split;
+}
+
+static df_claim claim_list(void *split, df_extent *extent, df_status *status) {
+    (void)status;
+    return df_counted_split_take(split, extent, UINT64_MAX);
 }
 
 static bool read_list(const void *counted, df_extent *extent, df_chunk *chunk, df_status *status) {
@@ -24,7 +31,7 @@ static bool read_list(const void *counted, df_extent *extent, df_chunk *chunk, d
 
 const df_source_connector df_from_list = {
     .open = open_list,
-    .claim = df_counted_split_claim,
+    .claim = claim_list,
     .read = read_list,
     .close = df_free,
 };

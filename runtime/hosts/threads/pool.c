@@ -40,6 +40,14 @@ void df_pool_stop(df_pool *pool) {
     pthread_mutex_unlock(&pool->lock);
 }
 
+bool df_pool_is_quiet(df_pool *pool) {
+    pthread_mutex_lock(&pool->lock);
+    bool is_quiet = pool->sleeping_workers == pool->worker_count;
+    for (size_t i = 0; i < pool->task_count; i++) is_quiet &= pool->flags[i].bits != READY;
+    pthread_mutex_unlock(&pool->lock);
+    return is_quiet;
+}
+
 static void run_task(df_pool *pool, df_task *task) {
     atomic_uint *bits = &pool->flags[task->index].bits;
     df_task *none = NULL;

@@ -28,5 +28,7 @@ bool df_pool_start(df_pool *pool, df_task *tasks, size_t task_count, size_t work
 /* Any thread may call these two. */
 void df_pool_wake(df_pool *pool, const df_task *task);
 void df_pool_stop(df_pool *pool);
+/* Whether all workers sleep, and no task is ready. */
+bool df_pool_is_quiet(df_pool *pool);
 /* Also after a failed start. */
 void df_pool_join(df_pool *pool);

@@ -8,6 +8,8 @@
 /* A worker can be stuck writing to a full pipe. After a signal it gets this long to notice. */
 enum { STOP_GRACE_MICROS = 1000000 };
 
+enum { QUIET_CHECK_MICROS = 2000, WARNING_CHECK_MICROS = 1000000, WARNING_PAUSE_MICROS = 60000000 };
+
 typedef struct threads_host {
     df_scheduler scheduler;
     df_threads_options options;
@@ -54,14 +56,37 @@ static void stop_for_signal(threads_host *host, int signal) {
     }
 }
 
+/* False if there were none. */
+static bool give_warnings(threads_host *host) {
+    df_buffer text = {0};
+    df_execution_warnings(&host->execution, &text);
+    bool has_warnings = text.size;
+    if (has_warnings && host->options.warn) host->options.warn(&text);
+    df_buffer_free(&text);
+    return has_warnings;
+}
+
+/* Returns when to look again. */
+static int64_t start_waves(threads_host *host) {
+    df_pacer *pacer = &host->execution.pacer;
+    if (!df_pacer_holds_sources(pacer)) return DF_END_OF_TIME;
+    if (df_pool_is_quiet(&host->pool)) df_pacer_on_quiet(pacer);
+    return df_wall_clock() + QUIET_CHECK_MICROS;
+}
+
 static void watch_workers(threads_host *host) {
     df_coordinator *coordinator = &host->execution.coordinator;
     int64_t every = host->options.checkpoint_every;
     int64_t next_checkpoint = coordinator->store && every ? df_wall_clock() + every : DF_END_OF_TIME;
+    int64_t next_warnings = host->execution.job->is_endless ? df_wall_clock() : DF_END_OF_TIME;
     while (host->pool.running_workers) {
-        int signal = df_watcher_wait(&host->watcher, next_checkpoint);
+        int signal =
+            df_watcher_wait(&host->watcher, df_least(start_waves(host), df_least(next_checkpoint, next_warnings)));
         if (signal) stop_for_signal(host, signal);
-        if (df_wall_clock() < next_checkpoint) continue;
+        int64_t now = df_wall_clock();
+        if (now >= next_warnings)
+            next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
+        if (now < next_checkpoint) continue;
         df_coordinator_begin(coordinator);
         next_checkpoint = df_wall_clock() + every;
     }
@@ -87,7 +112,7 @@ static bool run_pass(threads_host *host, uint32_t pass) {
     return done;
 }
 
-bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_buffer *warnings, df_status *status) {
+bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_status *status) {
     threads_host host = {.scheduler = {now, wake, wake_when_readable, wake_at}, .options = options, .status = status};
     bool done =
         df_execution_open(&host.execution, job, options.execution, status) && df_watcher_open(&host.watcher, status);
@@ -95,7 +120,7 @@ bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_bu
         for (uint32_t pass = 0; done && pass < host.execution.pass_count; pass++) done = run_pass(&host, pass);
         df_watcher_close(&host.watcher);
     }
-    if (done) df_execution_warnings(&host.execution, warnings);
+    if (done || job->is_endless) give_warnings(&host);
     df_execution_close(&host.execution);
     return done;
 }

@@ -7,7 +7,9 @@ typedef struct df_threads_options {
     df_execution_options execution;
     uint32_t most_threads;
     int64_t checkpoint_every; /* Microseconds. Needs a store. */
+    /* Takes lines that start "warning: ". A job that has an end gives them then. May be NULL. */
+    void (*warn)(const df_buffer *text);
 } df_threads_options;
 
-/* Runs the job to its end, and appends its warnings. */
-bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_buffer *warnings, df_status *status);
+/* Runs the job to its end. */
+bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_status *status);

@@ -100,7 +100,7 @@ static void grant_wishes(df_watcher *watcher, const struct pollfd *polled, size_
 }
 
 static int milliseconds_until(int64_t deadline) {
-    int64_t now = df_wall_clock(), left = deadline <= now ? 0 : (deadline - now) / 1000 + 1;
+    int64_t now = df_wall_clock(), left = deadline <= now ? 0 : (deadline - now - 1) / 1000 + 1;
     return left < INT_MAX ? (int)left : -1;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dflow/arena.h>
+#include <dflow/buffer.h>
 #include <dflow/hash.h>
 
 DF_INLINE int df_int_compare(int64_t left, int64_t right) { return (left > right) - (left < right); }
@@ -23,6 +24,15 @@ uint64_t df_any_hash(const df_type *type, const void *value);
 
 /* Replaces all that the value points to with copies in the arena, which it then owns. */
 void df_any_keep(df_arena *arena, const df_type *type, void *value);
+
+/* About as many bytes as `df_any_keep` would take. */
+size_t df_any_measure(const df_type *type, const void *value);
+
+/* The format of dflow/wire.h, with maps in key order, so that equal values give equal bytes. */
+void df_any_put(df_buffer *buffer, const df_type *type, const void *value);
+/* Strings are views into the bytes, and lists and maps are built in the arena. What the type does not describe is
+ * zeroed in the items of those, and left alone in `value`. */
+void df_any_get(df_arena *arena, df_cursor *cursor, const df_type *type, void *value);
 
 /* Gives up ownership of the lists and maps whose heads are part of the value (see list.h). */
 void df_any_share(const df_type *type, void *value);

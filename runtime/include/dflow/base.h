@@ -30,6 +30,9 @@ DF_INLINE int64_t df_floor_divide(int64_t dividend, int64_t divisor) {
     return dividend / divisor - (dividend % divisor < 0);
 }
 
+DF_INLINE int64_t df_least(int64_t one, int64_t other) { return one < other ? one : other; }
+DF_INLINE int64_t df_greatest(int64_t one, int64_t other) { return one > other ? one : other; }
+
 /* These never return NULL: running out of memory ends the process with a message and exit status 3. */
 void *df_allocate(size_t size); /* Zeroed. */
 void *df_reallocate(void *memory, size_t size);

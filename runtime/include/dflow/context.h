@@ -17,7 +17,7 @@ typedef struct df_cache {
 /* A zeroed context is ready. */
 typedef struct df_context {
     df_arena arena; /* Values made from the current batch. */
-    df_cache patterns, zones;
+    df_cache patterns, zones, zoned_windows;
     struct {
         char message[256];
         const char *place; /* "FILE.dflow:LINE", or NULL while the fault is still inside the library. */

@@ -32,6 +32,7 @@ typedef struct df_chunk {
     size_t row_count;
     df_buffer rows;       /* Values of the row type, whose strings may be views into `text`. */
     df_buffer lines;      /* For each row a uint32_t, as in df_unreadable. */
+    df_buffer deletes;    /* For each row of a table a bool. */
     df_buffer unreadable; /* df_unreadable, in order. */
     df_arena arena;       /* Whatever else the rows and reasons point to. */
 } df_chunk;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <dflow/aggregate.h>
+#include <dflow/keyed.h>
 #include <dflow/source.h>
 
 /* Rows from other stages. `run` takes at most `count` of them off the batch. */
@@ -24,9 +25,11 @@ typedef struct df_sink_plan {
     const df_sink_connector *connector;
     df_settings settings;
     df_format_plan format;
+    bool has_changes; /* Its rows are those of `changes()`, since its table never ends. */
 } df_sink_plan;
 
-extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_sort_stage, df_sink_stage;
+extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_keyed_stage, df_sort_stage,
+    df_sink_stage;
 
 typedef struct df_stage_plan {
     const char *name;
@@ -37,6 +40,7 @@ typedef struct df_stage_plan {
         df_source_plan source;
         df_rows_plan rows;
         df_aggregate_plan aggregate;
+        df_keyed_plan keyed;
         df_sort_plan sort;
         df_sink_plan sink;
     };
@@ -56,16 +60,16 @@ typedef struct df_edge_plan {
     uint32_t from, to;
     df_partitioner partitioner;
     bool in_order;   /* Batches carry the numbers of their source's chunks, and are delivered in that order. */
+    bool is_passive; /* The right side of a lookup: it holds back neither the watermark nor the end. */
     uint32_t branch; /* From a source: the branch whose watermark it carries. */
 } df_edge_plan;
 
-/* A window whose late rows no `late` takes. */
+/* An operator whose late rows no `late` takes. */
 typedef struct df_late_plan {
     const char *name, *place;
-    int64_t lag; /* The longest of the `eventTime`s before it. */
+    const char *what; /* "window", "join" or "`ordered()`" */
+    int64_t lag;      /* The longest of the `eventTime`s before it. */
 } df_late_plan;
-
-DF_INLINE int64_t df_longer_lag(int64_t lag, int64_t other) { return lag > other ? lag : other; }
 
 typedef struct df_job_plan {
     int64_t parallelism;         /* 0 for one instance a core. */
@@ -73,6 +77,7 @@ typedef struct df_job_plan {
     const df_edge_plan *edges;
     const df_late_plan *late;
     uint32_t stage_count, edge_count, late_count, lookup_count;
+    bool is_endless;
 } df_job_plan;
 
 typedef struct df_param {

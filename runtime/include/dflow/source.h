@@ -18,6 +18,7 @@ typedef struct df_timed_row {
 
 /* What the first loop found. */
 typedef struct df_timed_rows {
+    int64_t read_at; /* Given: the clock when the chunk was read. */
     df_buffer times; /* df_timed_row */
     df_buffer rows;  /* Empty if no operator stands before `eventTime`: the rows are then the chunk's own. */
 } df_timed_rows;
@@ -47,7 +48,9 @@ typedef struct df_slice {
     const uint32_t *lines;
     size_t from, to;
     df_place first_position, first_line;
+    const bool *deletes; /* For a table, of each of the chunk's rows. */
     int64_t lag;
+    int64_t horizon; /* A row with a later time does not raise the watermark. */
     df_split_clock clock;
 } df_slice;
 
@@ -56,15 +59,22 @@ DF_INLINE df_stamp df_slice_stamp(const df_slice *slice, size_t index) {
 }
 
 /* Stamps a row with the watermark so far, then lets the row raise it. */
-DF_INLINE df_stamp df_slice_timed_stamp(df_slice *slice, size_t index) {
+DF_INLINE df_stamp df_slice_timed_stamp(df_slice *slice, size_t index, bool has_horizon) {
     df_timed_row row = slice->times[index];
     df_split_clock clock = slice->clock;
-    int64_t watermark = row.time - slice->lag;
+    int64_t watermark = has_horizon && row.time > slice->horizon ? DF_START_OF_TIME : row.time - slice->lag;
     df_place line = slice->first_line + slice->lines[row.record];
     bool raises = __builtin_expect_with_probability(watermark > clock.watermark, true, 0.5);
     slice->clock.watermark = raises ? watermark : clock.watermark;
     slice->clock.raised_by = raises ? line : clock.raised_by;
-    return (df_stamp){row.time, clock.watermark, clock.raised_by, slice->first_position + row.record};
+    return (df_stamp){row.time, clock.watermark, clock.raised_by, .position = slice->first_position + row.record};
+}
+
+/* The rows of a table have no position, since a deletion could not repeat it. */
+DF_INLINE df_stamp df_slice_change(const df_slice *slice, df_stamp stamp) {
+    stamp.deletes = slice->deletes[stamp.position - slice->first_position];
+    stamp.position = 0;
+    return stamp;
 }
 
 typedef enum df_branch_kind { DF_BRANCH_PLAIN, DF_BRANCH_TIMED, DF_BRANCH_REJECTED } df_branch_kind;
@@ -75,10 +85,18 @@ typedef struct df_branch {
     bool (*find_times)(df_stage *stage, const df_chunk *chunk, df_timed_rows *timed);
     int64_t lag;
     bool (*run)(df_stage *stage, df_slice *slice);
+    bool by_clock; /* `processingTime` */
+    int64_t idle;  /* 0 for never. */
+    bool has_horizon;
+    int64_t max_ahead;
 } df_branch;
 
 DF_INLINE bool df_branch_has_lag(const df_branch *branch) {
     return branch->kind == DF_BRANCH_TIMED && branch->lag != DF_NO_LAG;
+}
+
+DF_INLINE int64_t df_branch_horizon(const df_branch *branch, int64_t clock) {
+    return branch->has_horizon ? clock + branch->max_ahead : DF_END_OF_TIME;
 }
 
 typedef struct df_format_plan {
@@ -98,4 +116,6 @@ typedef struct df_source_plan {
     bool keeps_unreadable; /* `rejected` leads to a sink, though perhaps in another pass. */
     const df_branch *branches;
     uint32_t branch_count;
+    uint32_t wave; /* It starts once the sources of lower waves have been read to their present end. */
+    uint32_t pack; /* The sources of one pack, other than 0, keep level with each other in event time. */
 } df_source_plan;

@@ -22,6 +22,7 @@ typedef struct df_output {
     df_buffer *lanes; /* Bytes without pointers. Only a keyed edge has more than one lane. */
     uint32_t lane_count;
     int64_t watermark;            /* Holds for all that is written after it is set. */
+    bool is_idle;                 /* Of a source: it has nothing to read, and is not to hold other inputs back. */
     struct df_combiner *combiner; /* Partial aggregates that are not yet in the lanes, or NULL. */
 } df_output;
 
@@ -37,10 +38,11 @@ typedef struct df_stage {
     df_status status; /* Why a call failed. */
     df_output *outputs;
     uint32_t output_count;
+    int64_t watermark;         /* The least of its inputs'. The host sets it. */
     size_t slice_rows;         /* How many rows its chain runs on at a time. */
     uint64_t chunk;            /* The source chunk that the present call's rows come from, or DF_NO_CHUNK. */
     struct df_lookup *lookups; /* The job's, from the host. */
-    struct df_late_rows *late; /* This instance's count for each window of the job. */
+    struct df_late_rows *late; /* By slot: what it has counted since the host last looked. */
 } df_stage;
 
 typedef enum df_result {
@@ -63,16 +65,17 @@ typedef struct df_stage_calls {
     df_result (*poll)(df_stage *stage);
     /* `batch` stays valid until the call, with its resumptions, is done. */
     df_result (*process)(df_stage *stage, uint32_t input, df_cursor batch);
-    df_result (*on_watermark)(df_stage *stage, uint32_t input, int64_t watermark);
+    /* `stage->watermark` has risen. Before DF_END_OF_TIME comes the greatest that any input had. */
+    df_result (*on_watermark)(df_stage *stage);
     df_result (*on_clock)(df_stage *stage, int64_t now);
-    /* Follows that input's watermark of DF_END_OF_TIME. */
     df_result (*end_input)(df_stage *stage, uint32_t input);
     df_result (*resume)(df_stage *stage);
 
     /* Emits partial aggregates, before each barrier and before the end. */
     df_result (*flush)(df_stage *stage);
-    /* After `flush`. A stage without keys has one instance, and files its state under group 0. */
-    void (*snapshot)(df_stage *stage, uint32_t group, df_buffer *state);
+    /* After `flush`: appends to a buffer for each key group. A stage without keys has one instance, and uses group 0.
+     */
+    void (*snapshot)(df_stage *stage, df_buffer *key_groups);
     /* Covers every checkpoint up to this one, since notices get lost. */
     bool (*commit)(df_stage *stage, uint64_t checkpoint);
     /* Always called, even if `open` failed. */
@@ -81,7 +84,7 @@ typedef struct df_stage_calls {
 
 DF_COLD void df_stage_report_fault(df_stage *stage, const df_type *type, const void *row);
 
-/* Turns the context's fault into the stage's failure, with the row that caused it. */
+/* Turns the context's fault into the stage's failure, with the row that caused it if `type` is not NULL. */
 DF_INLINE bool df_stage_fault(df_stage *stage, const df_type *type, const void *row) {
     df_stage_report_fault(stage, type, row);
     return false;

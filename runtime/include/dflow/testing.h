@@ -1,4 +1,4 @@
-/* What the generated code of `test` blocks calls. A file's tests share one program, in which each source and each
+/* What the generated code of `test` blocks calls. A file's tests share a program, in which each source and each
  * stream that is expected has a number, its `port` setting. A test is a function that takes its steps in order. */
 #pragma once
 
@@ -7,6 +7,7 @@
 typedef struct df_test df_test;
 
 typedef struct df_test_plan {
+    const df_program *program;
     /* Both are false after a fault. The first may be NULL; the second runs once the constants are computed. */
     bool (*give_params)(df_test *test, df_context *context);
     bool (*take_steps)(df_test *test, df_context *context);
@@ -19,10 +20,15 @@ typedef struct df_described {
 
 /* The param's variable has been set. */
 void df_test_give_param(df_test *test, const char *name);
-/* Each adds to what the source has been given. A test gives a source one of the two kinds only. */
-void df_test_give_rows(df_test *test, int64_t port, df_list rows);
-void df_test_give_raw(df_test *test, int64_t port, df_list lines, bool keeps_unreadable);
-/* Ends the input and runs the job. False if it failed, which ends the test. */
+/* Before any rows: whether an unreadable record of the source goes to `rejected`. */
+void df_test_set_rejection(df_test *test, int64_t port, bool keeps_unreadable);
+/* Each adds to what the source has been given. For a table, `change` is the type `{ op, row }` of the items. */
+void df_test_give_rows(df_test *test, int64_t port, df_list rows, const df_type *change);
+void df_test_give_raw(df_test *test, int64_t port, df_list lines);
+/* Each runs the job on what has been given; the second then moves time, and the third ends the input. False if the job
+ * failed, which ends the test. */
+bool df_test_settle(df_test *test);
+bool df_test_advance(df_test *test, int64_t time);
 bool df_test_finish(df_test *test);
 
 typedef struct df_expectation {
@@ -42,4 +48,4 @@ DF_COLD void df_test_refute(df_test *test, const char *place, const char *text, 
 extern const df_format df_format_probe;
 
 /* Runs the test that `argv[1]` numbers, and reports on standard output. Returns the exit status. */
-int df_test_main(const df_program *program, const df_test_plan *tests, size_t count, int argc, char **argv);
+int df_test_main(const df_test_plan *tests, size_t count, int argc, char **argv);

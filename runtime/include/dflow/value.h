@@ -69,8 +69,10 @@ typedef struct df_field {
 struct df_type {
     df_kind kind;
     size_t size;
-    int scale;           /* Of a decimal. */
-    const df_type *item; /* Of an optional or a list; for a map, the record { key, value } of its entries. */
+    int scale; /* Of a decimal. */
+    /* Of an optional or a list; for a map, the record { key, value } of its entries; for bytes that are a value in the
+     * format of dflow/wire.h, that value's type. */
+    const df_type *item;
     const df_field *fields;
     size_t field_count;
 };

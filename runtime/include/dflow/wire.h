@@ -51,5 +51,8 @@ DF_INLINE df_str df_get_str(df_cursor *cursor) {
     return (df_str){cursor->next - size, size};
 }
 
+/* A `df_cursor *` for one value that a df_str holds. */
+#define DF_CURSOR_OVER(bytes) (&(df_cursor){(bytes).data, (bytes).data + (bytes).size})
+
 /* Adds to the buffer what was put since `df_buffer_reserve`. */
 DF_INLINE void df_put_end(df_buffer *buffer, const char *end) { buffer->size = (size_t)(end - buffer->data); }

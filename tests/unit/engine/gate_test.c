@@ -14,12 +14,13 @@ static df_host producer = {.wake = count_waking};
 
 typedef struct fixture {
     df_gate gate;
-    df_channel channels[2];
+    df_channel channels[3];
 } fixture;
 
 static fixture *open_gate(void **state, bool in_order) {
     fixture *self = *state = df_allocate(sizeof *self);
-    df_gate_add_input(&self->gate, in_order);
+    df_gate_init(&self->gate);
+    df_gate_add_input(&self->gate, in_order, false);
     for (size_t i = 0; i < 2; i++) {
         self->channels[i].producer = &producer;
         df_gate_add_channel(&self->gate, &self->channels[i]);
@@ -27,9 +28,15 @@ static fixture *open_gate(void **state, bool in_order) {
     return self;
 }
 
+static void add_second_input(fixture *self, bool is_passive) {
+    df_gate_add_input(&self->gate, false, is_passive);
+    self->channels[2].producer = &producer;
+    df_gate_add_channel(&self->gate, &self->channels[2]);
+}
+
 static int close_gate(void **state) {
     fixture *self = *state;
-    for (size_t i = 0; i < 2; i++) df_ring_free(&self->channels[i].ring);
+    for (size_t i = 0; i < DF_COUNT(self->channels); i++) df_ring_free(&self->channels[i].ring);
     df_gate_free(&self->gate);
     df_free(self);
     return 0;
@@ -67,7 +74,8 @@ static void expect_events(fixture *self, const char *expected) {
         const df_buffer *batch = event.kind == DF_EVENT_BATCH ? &event.message->batch : NULL;
         if (batch) df_buffer_printf(&text, "[%.*s]", (int)batch->size, batch->data);
         if (event.kind == DF_EVENT_WATERMARK)
-            df_buffer_printf(&text, "w%ld ", event.watermark == DF_END_OF_TIME ? -1 : event.watermark);
+            df_buffer_printf(&text, "w%ld ", self->gate.watermark == DF_END_OF_TIME ? -1 : self->gate.watermark);
+        if (event.kind == DF_EVENT_IDLENESS) df_buffer_printf(&text, self->gate.is_idle ? "idle " : "active ");
         if (event.kind == DF_EVENT_BARRIER) df_buffer_printf(&text, "|%lu|", event.barrier);
         if (event.kind == DF_EVENT_INPUT_ENDED) df_buffer_printf(&text, "end%u ", event.input);
         if (event.kind == DF_EVENT_ALL_ENDED) df_buffer_printf(&text, "all");
@@ -97,7 +105,47 @@ static void the_watermark_is_the_least_of_the_open_channels(void **state) {
     push_watermark(self, 1, DF_END_OF_TIME);
     expect_events(self, "w10 ");
     push_watermark(self, 0, DF_END_OF_TIME);
-    expect_events(self, "w-1 end0 all");
+    expect_events(self, "end0 w-1 all");
+}
+
+static void push_idle(fixture *self, size_t channel, int64_t watermark) {
+    push(self, channel, "", (df_message){.chunk = DF_NO_CHUNK, .watermark = watermark, .is_idle = true});
+}
+
+static void an_input_is_left_out_once_all_its_channels_are_idle(void **state) {
+    fixture *self = open_gate(state, false);
+    add_second_input(self, false);
+    push_watermark(self, 2, 50);
+    push_idle(self, 0, 10);
+    push_watermark(self, 1, 10);
+    expect_events(self, "w10 ");
+    push_idle(self, 1, 10);
+    expect_events(self, "w50 ");
+    push_idle(self, 2, 50);
+    expect_events(self, "idle ");
+    push_watermark(self, 0, 20);
+    expect_events(self, "active ");
+}
+
+static void the_greatest_watermark_comes_before_the_end(void **state) {
+    fixture *self = open_gate(state, false);
+    push_watermark(self, 0, 30);
+    push_watermark(self, 0, DF_END_OF_TIME);
+    expect_events(self, "");
+    push_watermark(self, 1, DF_END_OF_TIME);
+    expect_events(self, "end0 w30 w-1 all");
+}
+
+static void a_passive_input_holds_back_neither_time_nor_the_end(void **state) {
+    fixture *self = open_gate(state, false);
+    add_second_input(self, true);
+    push_watermark(self, 0, DF_END_OF_TIME);
+    push_watermark(self, 1, 5);
+    expect_events(self, "w5 ");
+    push_watermark(self, 1, DF_END_OF_TIME);
+    expect_events(self, "end0 w-1 all");
+    df_gate_abandon(&self->gate);
+    assert_true(self->channels[2].is_abandoned);
 }
 
 static void rows_after_a_barrier_wait_for_the_other_channels(void **state) {
@@ -134,6 +182,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_teardown(batches_come_in_order_of_chunk, close_gate),
         cmocka_unit_test_teardown(the_watermark_is_the_least_of_the_open_channels, close_gate),
+        cmocka_unit_test_teardown(an_input_is_left_out_once_all_its_channels_are_idle, close_gate),
+        cmocka_unit_test_teardown(the_greatest_watermark_comes_before_the_end, close_gate),
+        cmocka_unit_test_teardown(a_passive_input_holds_back_neither_time_nor_the_end, close_gate),
         cmocka_unit_test_teardown(rows_after_a_barrier_wait_for_the_other_channels, close_gate),
         cmocka_unit_test_teardown(an_ended_channel_counts_as_aligned, close_gate),
         cmocka_unit_test_teardown(only_a_full_ring_wakes_its_producer, close_gate),

@@ -57,8 +57,7 @@ static df_status run(const df_stage_calls *first, int64_t consumers, df_partitio
     df_job_plan job = {.stages = stages, .stage_count = 2, .edges = &edge, .edge_count = 1};
     df_status status = {0};
     produced = consumed = greatest_lead = 0;
-    df_run_on_threads(&job, (df_threads_options){.execution.parallelism = 2, .most_threads = 2}, &(df_buffer){0},
-                      &status);
+    df_run_on_threads(&job, (df_threads_options){.execution.parallelism = 2, .most_threads = 2}, &status);
     return status;
 }
 

@@ -96,8 +96,8 @@ static void add_row(df_combiner *combiner, df_range range, int64_t row) {
 static bool run_rows(df_stage *stage, df_slice *slice) {
     for (size_t i = slice->from; i < slice->to; i++) {
         int64_t row = ((const int64_t *)slice->rows)[i];
-        df_stamp stamp = df_slice_timed_stamp(slice, i);
-        df_range range = df_windows_holding(given.windows, stamp.time);
+        df_stamp stamp = df_slice_timed_stamp(slice, i, false);
+        df_range range = df_windows_holding(&stage->context, given.windows, stamp.time);
         if (range.first > range.last) continue;
         if (df_keep_open_windows(given.windows, &range, stamp.watermark))
             add_row(stage->outputs[0].combiner, range, row);
@@ -130,9 +130,9 @@ static bool restore_collected(df_stage *stage, uint32_t key_group, df_cursor sta
     return collect(stage, key_group, state) == DF_DONE;
 }
 
-static void snapshot_collected(df_stage *stage, uint32_t key_group, df_buffer *state) {
+static void snapshot_collected(df_stage *stage, df_buffer *key_groups) {
     (void)stage;
-    if (key_group == 0) df_buffer_append(state, collected.data, collected.size);
+    df_buffer_append(key_groups, collected.data, collected.size);
 }
 
 static bool commit_collected(df_stage *stage, uint64_t checkpoint) {
@@ -177,7 +177,7 @@ static void complete(df_state_store *store, uint64_t checkpoint) {
 static void run_job(df_threads_options options, memory_store *store) {
     static const df_type int_type = {.kind = DF_INT, .size = sizeof(int64_t)};
     df_setting count = {"count", &int_type, &given.rows};
-    df_branch branch = {DF_BRANCH_TIMED, find_times, given.lag, run_rows};
+    df_branch branch = {DF_BRANCH_TIMED, find_times, given.lag, .run = run_rows};
     df_stage_plan stages[STAGE_COUNT] = {
         {"numbers", &df_source_stage,
          .source = {&df_from_sequence, {&count, 1}, &int_type, .branches = &branch, .branch_count = 1}},
@@ -193,9 +193,8 @@ static void run_job(df_threads_options options, memory_store *store) {
     options.execution.store = store ? &store->store : NULL;
     df_job_plan job = {.stages = stages, .stage_count = STAGE_COUNT, .edges = edges, .edge_count = DF_COUNT(edges)};
     df_status status = {0};
-    df_buffer warnings = {0};
     collected.size = last_commit = 0;
-    if (!df_run_on_threads(&job, options, &warnings, &status)) fail_msg("seed %lu: %s", given.seed, status.message);
+    if (!df_run_on_threads(&job, options, &status)) fail_msg("seed %lu: %s", given.seed, status.message);
     assert_true(last_commit == DF_LAST_CHECKPOINT);
 }
 
@@ -290,9 +289,12 @@ static void rows_are_the_models_at_any_parallelism(void **state) {
 
 static void keys_that_do_not_repeat_pass_the_combiner(void **state) {
     (void)state;
-    given = (scenario){
-        .rows = 500000, .keys = INT64_C(1) << 21, .jitter = 1, .lag = DF_NO_LAG, .windows = {1 << 22, 1 << 22, -1000}};
-    run_job((df_threads_options){.execution = {1, DF_DEFAULT_CHUNK_BYTES, NULL}, .most_threads = 1}, NULL);
+    given = (scenario){.rows = 500000,
+                       .keys = INT64_C(1) << 21,
+                       .jitter = 1,
+                       .lag = DF_NO_LAG,
+                       .windows = {1 << 22, 1 << 22, .offset = -1000}};
+    run_job((df_threads_options){.execution = {1, .chunk_bytes = DF_DEFAULT_CHUNK_BYTES}, .most_threads = 1}, NULL);
     expect_model_rows();
 }
 

@@ -13,6 +13,17 @@
 
 typedef void compressor(df_buffer *packed, const char *text, size_t size);
 
+static df_byte_stream *open_stream(const char *path, const char *encoding, df_status *status) {
+    df_stored_input stored;
+    return df_stored_open(&stored, path, status) ? df_byte_stream_over(stored, encoding, status) : NULL;
+}
+
+static df_byte_stream *open_spooled(df_spool *spool, df_status *status) {
+    df_stored_input stored;
+    df_stored_open_spool(&stored, spool);
+    return df_byte_stream_over(stored, NULL, status);
+}
+
 static void append_gzip(df_buffer *packed, const char *text, size_t size) {
     z_stream stream = {.next_in = (Bytef *)text, .avail_in = (uInt)size, .avail_out = (uInt)size + 1000};
     stream.next_out = (Bytef *)df_buffer_reserve(packed, stream.avail_out);
@@ -57,7 +68,7 @@ static void assert_reads(const char *bytes, size_t size, const char *encoding, c
     put_file("input", bytes, size);
     const size_t steps[] = {1, 65, 1 << 20};
     for (size_t i = 0; i < DF_COUNT(steps); i++) {
-        df_byte_stream *stream = df_byte_stream_open("input", encoding, &(df_status){0});
+        df_byte_stream *stream = open_stream("input", encoding, &(df_status){0});
         assert_gives(stream, steps[i], expected, DF_READ_ENDED);
         df_byte_stream_close(stream);
     }
@@ -67,7 +78,7 @@ static void assert_refuses(const char *bytes, size_t size, const char *encoding,
     put_file("input", bytes, size);
     df_status status = {0};
     df_buffer text = {0};
-    df_byte_stream *stream = df_byte_stream_open("input", encoding, &status);
+    df_byte_stream *stream = open_stream("input", encoding, &status);
     if (stream) assert_int_equal(drain(stream, &text, 100, &status), DF_READ_FAILED);
     assert_failure(&status, code, message);
     df_byte_stream_close(stream);
@@ -91,7 +102,7 @@ static void assert_trickles(const char *bytes, size_t size, const char *expected
     int writer = pipe_to_standard_input();
     df_status status = {0};
     df_buffer text = {0};
-    df_byte_stream *stream = df_byte_stream_open("-", NULL, &status);
+    df_byte_stream *stream = open_stream("-", NULL, &status);
     for (size_t i = 0; i < size; i++) {
         assert_int_equal(write(writer, bytes + i, 1), 1);
         for (int poll = 0; poll < 20; poll++) assert_int_equal(drain(stream, &text, 100, &status), DF_READ_WOULD_BLOCK);
@@ -182,7 +193,7 @@ static void redirected_input_is_seekable_from_its_offset(void **state) {
         df_status status = {0};
         df_buffer text = {0};
         uint64_t size;
-        df_byte_stream *stream = df_byte_stream_open("-", NULL, &status);
+        df_byte_stream *stream = open_stream("-", NULL, &status);
         assert_true(df_byte_stream_is_seekable(stream, &size));
         assert_int_equal(size, 5);
         assert_true(df_byte_stream_read_at(stream, &text, 1, 3, &status));
@@ -201,7 +212,7 @@ static void only_plain_files_are_seekable(void **state) {
     assert_int_equal(mkfifo("pipe", 0600), 0);
     const char *paths[] = {"wide", "pipe", "/proc/self/stat"};
     for (size_t i = 0; i < DF_COUNT(paths); i++) {
-        df_byte_stream *stream = df_byte_stream_open(paths[i], NULL, &(df_status){0});
+        df_byte_stream *stream = open_stream(paths[i], NULL, &(df_status){0});
         assert_false(df_byte_stream_is_seekable(stream, &(uint64_t){0}));
         df_byte_stream_close(stream);
     }
@@ -210,7 +221,7 @@ static void only_plain_files_are_seekable(void **state) {
 static void a_missing_input_is_an_outside_failure(void **state) {
     (void)state;
     df_status status = {0};
-    assert_null(df_byte_stream_open("absent.csv", NULL, &status));
+    assert_null(open_stream("absent.csv", NULL, &status));
     assert_failure(&status, DF_OUTSIDE, "cannot read absent.csv: No such file");
 }
 
@@ -220,8 +231,8 @@ static void each_reader_of_a_spool_sees_everything(void **state) {
     assert_true(df_is_read_once("-"));
     df_status status = {0};
     df_spool *spool = df_spool_open("-", &status);
-    df_byte_stream *first = df_byte_stream_open_spool(spool, NULL, &status);
-    df_byte_stream *second = df_byte_stream_open_spool(spool, NULL, &status);
+    df_byte_stream *first = open_spooled(spool, &status);
+    df_byte_stream *second = open_spooled(spool, &status);
     assert_int_equal(write(writer, BYTES("one\n")), 4);
     assert_gives(first, 3, "one\n", DF_READ_WOULD_BLOCK);
     assert_int_equal(write(writer, BYTES("two\n")), 4);

@@ -7,7 +7,7 @@
 
 #include <stdatomic.h>
 
-#include "runtime/engine/host.h"
+#include "runtime/engine/sources/pacer.h"
 #include "runtime/engine/splits.h"
 
 typedef struct df_sequencer df_sequencer;
@@ -44,9 +44,17 @@ typedef struct df_piece {
 
 typedef enum df_offer { DF_OFFER_PIECE, DF_OFFER_LATER, DF_OFFER_NO_MORE, DF_OFFER_FAILED } df_offer;
 
-df_sequencer *df_sequencer_new(const df_stage_plan *source, const df_splits *splits, size_t chunk_bytes);
+typedef struct df_sequencer_setup {
+    const df_stage_plan *source;
+    df_splits *splits;
+    df_pacer *pacer; /* NULL if the host decides when each source has rows. */
+    size_t chunk_bytes;
+    uint32_t instance_count;
+} df_sequencer_setup;
+
+/* NULL after a failure. */
+df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status);
 void df_sequencer_free(df_sequencer *sequencer);
-const df_splits *df_sequencer_splits(const df_sequencer *sequencer);
 
 /* After DF_OFFER_LATER the piece's owner is woken when there may be a piece, or a higher watermark. */
 df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status *status);
@@ -54,8 +62,17 @@ df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status 
 void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer *text);
 /* Its owner is woken when its state changes, unless that happens in this call. */
 void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);
-/* The watermark of one branch after all confirmed pieces. It holds for an instance that has none left to run. */
-int64_t df_sequencer_watermark(df_sequencer *sequencer, uint32_t branch);
+
+typedef struct df_branch_time {
+    int64_t watermark; /* It never moves back, and stays short of the end of time. */
+    int64_t greatest;  /* Of any split's. */
+    bool is_idle;
+} df_branch_time;
+
+/* That of one branch after all confirmed pieces. It holds for an instance that has none left to run. */
+df_branch_time df_sequencer_time(df_sequencer *sequencer, uint32_t branch);
+/* Raises every watermark to that time, as a test does. No piece may be on its way. */
+void df_sequencer_advance(df_sequencer *sequencer, int64_t time);
 
 /* Puts a barrier before the next piece to be claimed, for all instances alike. */
 void df_sequencer_cut(df_sequencer *sequencer);

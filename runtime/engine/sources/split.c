@@ -1,16 +1,32 @@
-#include "runtime/engine/split.h"
+#include "runtime/engine/sources/split.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static uint32_t branch_count_of(const df_split *split) { return split->name->source->source.branch_count; }
 
+df_split *df_split_new(df_arena *arena, const df_split_name *name) {
+    df_split *split = DF_NEW(arena, df_split);
+    *split = (df_split){.name = name, .wait = DF_UNTIL_WOKEN, .quiet_since = DF_END_OF_TIME};
+    split->clocks = DF_NEW_ARRAY(arena, df_split_clock, branch_count_of(split));
+    for (uint32_t i = 0; i < branch_count_of(split); i++)
+        split->clocks[i] = (df_split_clock){DF_START_OF_TIME, df_place_in(name->id, 0)};
+    for (size_t i = 0; i < DF_MILESTONES; i++) split->milestones[i] = DF_START_OF_TIME;
+    return split;
+}
+
+void df_split_add_milestone(df_split *split, int64_t watermark) {
+    memmove(split->milestones, split->milestones + 1, (DF_MILESTONES - 1) * sizeof watermark);
+    split->milestones[DF_MILESTONES - 1] = watermark;
+    split->bytes_since_milestone = 0;
+}
+
 void df_split_advance(df_split *split, df_piece *piece) {
     df_split_position *position = &split->position;
     const df_chunk *chunk = &piece->chunk;
     if (position->lines < piece->extent.preamble_lines) position->lines = piece->extent.preamble_lines;
-    piece->first_position = df_place_in(split->id, position->rows + 1);
-    piece->first_line = df_place_in(split->id, position->lines + 1);
+    piece->first_position = df_place_in(split->name->id, position->rows + 1);
+    piece->first_line = df_place_in(split->name->id, position->lines + 1);
 
     for (uint32_t i = 0; i < branch_count_of(split); i++) {
         df_split_clock reached = piece->clocks[i].reached;
@@ -25,6 +41,8 @@ void df_split_advance(df_split *split, df_piece *piece) {
     position->rows += chunk->row_count;
     position->lines += chunk->consumed_lines;
     position->ended = piece->extent.last;
+    split->bytes_since_milestone += chunk->text.size ? chunk->text.size : chunk->rows.size;
+    split->unconfirmed_count--;
 }
 
 static void put_number(df_buffer *buffer, uint64_t number) { df_buffer_append(buffer, &number, sizeof number); }
@@ -44,14 +62,17 @@ void df_split_save(const df_split *split, df_buffer *positions) {
     put_number(positions, split->position.ended);
     for (uint32_t i = 0; i < branch_count_of(split); i++) {
         put_number(positions, (uint64_t)split->clocks[i].watermark);
-        put_number(positions, split->clocks[i].raised_by - df_place_in(split->id, 0));
+        put_number(positions, split->clocks[i].raised_by - df_place_in(split->name->id, 0));
     }
 }
 
-static int has_name(const void *name, const void *split) { return strcmp(name, ((const df_split *)split)->name->name); }
+static int has_name(const void *name, const void *split) {
+    return strcmp(name, (*(df_split *const *)split)->name->name);
+}
 
-void df_split_restore(df_split *splits, size_t count, uint32_t branch_count, df_cursor *positions) {
-    df_split *split = bsearch(positions->next, splits, count, sizeof *splits, has_name);
+void df_split_restore(df_split *const *splits, size_t count, uint32_t branch_count, df_cursor *positions) {
+    df_split *const *found = count ? bsearch(positions->next, splits, count, sizeof *splits, has_name) : NULL;
+    df_split *split = found ? *found : NULL;
     positions->next += strlen(positions->next) + 1;
     df_split_position position;
     position.offset = get_number(positions);
@@ -61,7 +82,7 @@ void df_split_restore(df_split *splits, size_t count, uint32_t branch_count, df_
     for (uint32_t i = 0; i < branch_count; i++) {
         int64_t watermark = (int64_t)get_number(positions);
         uint64_t line = get_number(positions);
-        if (split) split->clocks[i] = (df_split_clock){watermark, df_place_in(split->id, line)};
+        if (split) split->clocks[i] = (df_split_clock){watermark, df_place_in(split->name->id, line)};
     }
     if (!split) return;
     split->position = position;

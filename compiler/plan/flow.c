@@ -1,0 +1,140 @@
+#include "compiler/plan/flow.h"
+
+#include <string.h>
+
+#include "compiler/rules/review.h"
+
+/* What only the tracing needs. */
+typedef struct Notes {
+    bool is_watched;    /* Something downstream needs its table's changes as they happen. */
+    bool is_waited_on;  /* Something downstream holds its rows until the watermark passes. */
+    const Node *source; /* One that feeds it. For a source, another of its pack, or itself. */
+} Notes;
+
+typedef struct Tracer {
+    df_arena *arena;
+    const Graph *graph;
+    Flow *flows;
+    Notes *notes;
+} Tracer;
+
+/* The right side of a lookup is only consulted. */
+static size_t driving_input_count(const Node *node) { return node->kind == NODE_LOOKUP ? 1 : node->inputs.count; }
+
+bool lookup_is_changing(const Flow *flows, const Node *lookup) {
+    return flows[lookup->inputs.items[1]->id].is_endless || node_has(lookup, "ttl");
+}
+
+static bool waits_for_time(const Node *node) {
+    return node_waits_for_watermark(node) || node_has(node, "ttl") || node->kind == NODE_OPERATOR ||
+           (node->kind == NODE_JOIN && node->inputs.items[0]->kind == NODE_WINDOW);
+}
+
+static void trace_backwards(Tracer tracer, const Node *node) {
+    Flow *own = &tracer.flows[node->id];
+    Notes notes = tracer.notes[node->id];
+    own->reaches_sink |= node->kind == NODE_SINK;
+    if (!own->reaches_sink) return;
+    vec_each (input, node->inputs) tracer.flows[(*input)->id].reaches_sink = true;
+    for (size_t i = 0; i < driving_input_count(node); i++) {
+        Notes *input = &tracer.notes[node->inputs.items[i]->id];
+        input->is_watched |=
+            node->kind == NODE_CHANGES || node_has(node, "ttl") || (node->is_table && notes.is_watched);
+        input->is_waited_on |= notes.is_waited_on || waits_for_time(node);
+    }
+}
+
+static bool keeps_order_of_time(const Node *node) {
+    switch (node->kind) {
+    case NODE_MAP:
+    case NODE_FILTER:
+    case NODE_FLAT_MAP:
+    case NODE_FILTER_MAP:
+    case NODE_LOOKUP:
+    case NODE_DEDUPE:
+    case NODE_RUNNING: return true;
+    case NODE_PARTITION: return strcmp(node->call.name, "newChain") == 0;
+    default: return false;
+    }
+}
+
+static void trace_tables(Tracer tracer, const Node *node) {
+    Flow *own = &tracer.flows[node->id];
+    bool takes_back = own->retracts;
+    bool makes_table = node->kind == NODE_AGGREGATE || node->kind == NODE_LATEST || node->kind == NODE_JOIN;
+    own->is_changing =
+        node->is_table && (own->is_endless || takes_back || node_has(node, "ttl") || tracer.notes[node->id].is_watched);
+    own->retracts = node->is_table && (node->kind == NODE_SOURCE || (makes_table ? own->is_changing : takes_back));
+}
+
+static void trace_forwards(Tracer tracer, const Node *node) {
+    Flow *own = &tracer.flows[node->id];
+    own->is_endless = node->kind == NODE_SOURCE && !node->traits.bounded;
+    own->is_timed = node->kind != NODE_SOURCE && node->kind != NODE_REJECTED;
+    own->has_union = node->kind == NODE_UNION;
+    for (size_t i = 0; i < driving_input_count(node); i++) {
+        const Flow *input = &tracer.flows[node->inputs.items[i]->id];
+        own->is_endless |= input->is_endless;
+        own->is_timed &= input->is_timed || node->kind == NODE_EVENT_TIME;
+        own->has_union |= input->has_union;
+        own->retracts |= input->retracts;
+        own->in_time_order = node->kind == NODE_ORDERED || (input->in_time_order && keeps_order_of_time(node));
+    }
+    trace_tables(tracer, node);
+}
+
+static const Node *pack_leader(Tracer tracer, const Node *node) {
+    while (tracer.notes[node->id].source != node) node = tracer.notes[node->id].source;
+    return node;
+}
+
+/* Sources whose rows meet, and are then held until the watermark passes, must keep level or state would pile up. */
+static void join_packs(Tracer tracer, const Node *node) {
+    Notes *own = &tracer.notes[node->id];
+    own->source = node->inputs.count ? pack_leader(tracer, node->inputs.items[0]) : node;
+    const Flow *flow = &tracer.flows[node->id];
+    if (!flow->reaches_sink || !flow->is_timed || !(own->is_waited_on || waits_for_time(node))) return;
+    for (size_t i = 1; i < driving_input_count(node); i++) {
+        const Node *other = pack_leader(tracer, node->inputs.items[i]);
+        if (other == own->source) continue;
+        tracer.notes[other->id].source = own->source;
+        tracer.flows[own->source->id].pack = own->source->id + 1;
+    }
+}
+
+static const bool *mark_upstream(Tracer tracer, const Node *node) {
+    bool *is_marked = DF_NEW_ARRAY(tracer.arena, bool, node->id + 1);
+    is_marked[node->id] = true;
+    for (size_t id = node->id + 1; id-- > 0;)
+        vec_each (input, tracer.graph->nodes.items[id]->inputs) is_marked[(*input)->id] |= is_marked[id];
+    return is_marked;
+}
+
+/* A source that feeds both sides cannot wait for itself. */
+static void delay_left_side(Tracer tracer, const Node *lookup) {
+    const Node *left = lookup->inputs.items[0], *right = lookup->inputs.items[1];
+    const bool *feeds_left = mark_upstream(tracer, left), *feeds_right = mark_upstream(tracer, right);
+    uint32_t wave = 0;
+    for (size_t id = 0; id <= right->id; id++)
+        if (feeds_right[id] && tracer.flows[id].wave >= wave) wave = tracer.flows[id].wave + 1;
+    for (size_t id = 0; id <= left->id; id++) {
+        bool waits = feeds_left[id] && !(id <= right->id && feeds_right[id]);
+        if (waits && tracer.graph->nodes.items[id]->kind == NODE_SOURCE && tracer.flows[id].wave < wave)
+            tracer.flows[id].wave = wave;
+    }
+}
+
+const Flow *trace_flows(df_arena *arena, const Graph *graph) {
+    Tracer tracer = {arena, graph, DF_NEW_ARRAY(arena, Flow, graph->nodes.count),
+                     DF_NEW_ARRAY(arena, Notes, graph->nodes.count)};
+    for (size_t i = graph->nodes.count; i-- > 0;) trace_backwards(tracer, graph->nodes.items[i]);
+    vec_each (node, graph->nodes) {
+        trace_forwards(tracer, *node);
+        join_packs(tracer, *node);
+        if ((*node)->kind == NODE_LOOKUP && lookup_is_changing(tracer.flows, *node)) delay_left_side(tracer, *node);
+    }
+    vec_each (node, graph->nodes)
+        if ((*node)->kind == NODE_SOURCE)
+            tracer.flows[(*node)->id].pack = tracer.flows[pack_leader(tracer, *node)->id].pack;
+    return tracer.flows;
+}

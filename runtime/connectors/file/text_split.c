@@ -1,0 +1,199 @@
+/* A plain file is claimed by the range, and each thread reads its own. Neighbours agree on the cut between them because
+ * both look for it in the same bytes. Anything else has to be read in order, so there the claim does the reading. */
+#include "runtime/connectors/file/text_split.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum { FIRST_LOOK_BYTES = 1 << 10, PREAMBLE_BYTES = 16 << 10 };
+
+typedef struct text_split {
+    df_split_request request;
+    df_byte_stream *stream;
+    df_arena arena;
+    df_preamble preamble;
+    bool seekable;
+    uint64_t size;  /* Of a seekable file. */
+    uint64_t first; /* Where this run's first record starts. */
+    uint64_t next;  /* Where the next claim does. */
+    df_buffer held; /* Read but not claimed: from offset 0 until the preamble is known, then from `next`. */
+    bool exhausted; /* Nothing follows `held`. */
+} text_split;
+
+static size_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
+
+static df_str text_from(const df_buffer *buffer, size_t offset) {
+    return buffer->data ? (df_str){buffer->data + offset, buffer->size - offset} : DF_STR("");
+}
+
+void *df_text_split_open(const df_split_request *request, df_stored_input stored, df_status *status) {
+    char *encoding = df_settings_text(request->plan->format.settings, "encoding", status);
+    if (status->code) {
+        df_stored_close(&stored);
+        return NULL;
+    }
+    df_byte_stream *stream = df_byte_stream_over(stored, encoding, status);
+    df_free(encoding);
+    if (!stream) return NULL;
+    text_split *split = df_allocate(sizeof *split);
+    split->request = *request;
+    split->stream = stream;
+    split->seekable = df_byte_stream_is_seekable(stream, &split->size);
+    return split;
+}
+
+void df_text_split_close(void *file) {
+    text_split *split = file;
+    df_byte_stream_close(split->stream);
+    df_buffer_free(&split->held);
+    df_arena_free(&split->arena);
+    df_free(split);
+}
+
+/* Reads until `held` has `size` bytes or there is no more. What it could read stays held if it has to wait. */
+static df_claim hold(text_split *split, size_t size, df_status *status) {
+    df_buffer *held = &split->held;
+    if (split->seekable) {
+        split->exhausted = size >= split->size;
+        size_t wanted = lesser(size, split->size) - held->size;
+        return df_byte_stream_read_at(split->stream, held, held->size, wanted, status) ? DF_CLAIMED : DF_CLAIM_FAILED;
+    }
+    while (held->size < size && !split->exhausted) {
+        df_read_outcome outcome = df_byte_stream_read(split->stream, held, size - held->size, status);
+        if (outcome == DF_READ_FAILED) return DF_CLAIM_FAILED;
+        if (outcome == DF_READ_WOULD_BLOCK) return DF_CLAIM_MUST_WAIT;
+        split->exhausted = outcome == DF_READ_ENDED;
+    }
+    return DF_CLAIMED;
+}
+
+static bool try_preamble(text_split *split, df_status *status) {
+    const df_format_plan *format = &split->request.plan->format;
+    df_status cause = {0};
+    if (format->format->read_preamble(format->codec, &split->arena, text_from(&split->held, 0), split->exhausted,
+                                      &split->preamble, &cause))
+        return true;
+    df_fail(status, cause.code, "%s:%" PRIu32 ": %s", split->request.shown_name, split->preamble.lines + 1,
+            cause.message);
+    df_status_clear(&cause);
+    return false;
+}
+
+static df_claim read_preamble(text_split *split, df_status *status) {
+    while (!split->preamble.layout) {
+        df_claim claim = hold(split, 2 * split->held.size + PREAMBLE_BYTES, status);
+        if (claim == DF_CLAIM_FAILED || !try_preamble(split, status)) return DF_CLAIM_FAILED;
+        if (!split->preamble.layout && claim == DF_CLAIM_MUST_WAIT) return claim;
+    }
+    split->first = split->request.offset ? split->request.offset : split->preamble.bytes;
+    if (split->seekable) df_buffer_free(&split->held);
+    return DF_CLAIMED;
+}
+
+static df_claim fail_shorter(const text_split *split, df_status *status) {
+    df_fail(status, DF_BAD_DATA, "%s is shorter than when it was last read", split->request.shown_name);
+    return DF_CLAIM_FAILED;
+}
+
+static df_claim claim_range(text_split *split, df_extent *extent, df_status *status) {
+    if (split->first > split->size) return fail_shorter(split, status);
+    extent->start = split->next ? split->next : split->first;
+    extent->end = split->next = lesser(extent->start + split->request.chunk_bytes, split->size);
+    extent->last = extent->end == split->size;
+    return DF_CLAIMED;
+}
+
+static df_claim skip_to_first(text_split *split, df_status *status) {
+    while (split->next < split->first) {
+        df_claim claim = split->held.size ? DF_CLAIMED : hold(split, split->request.chunk_bytes, status);
+        if (claim == DF_CLAIM_FAILED) return claim;
+        if (!split->held.size) return split->exhausted ? fail_shorter(split, status) : claim;
+        size_t skipped = lesser(split->first - split->next, split->held.size);
+        memmove(split->held.data, split->held.data + skipped, split->held.size -= skipped);
+        split->next += skipped;
+    }
+    return DF_CLAIMED;
+}
+
+static size_t find_cut(const text_split *split, df_str text) {
+    return split->request.plan->format.format->find_cut(split->preamble.layout, text);
+}
+
+/* A likely start of a record near the end of what is held, or else that end. */
+static size_t late_cut(const text_split *split) {
+    for (size_t look = FIRST_LOOK_BYTES;; look *= 4) {
+        size_t from = split->held.size - lesser(look, split->held.size),
+               cut = find_cut(split, text_from(&split->held, from));
+        if (cut) return from + cut;
+        if (!from) return split->held.size;
+    }
+}
+
+/* When the input pauses, all that is held goes at once, so that no row waits for the next to arrive. */
+static df_claim claim_text(text_split *split, df_extent *extent, df_status *status) {
+    df_claim claim = skip_to_first(split, status);
+    if (claim != DF_CLAIMED) return claim;
+    claim = hold(split, split->request.chunk_bytes, status);
+    if (claim == DF_CLAIM_FAILED || (claim == DF_CLAIM_MUST_WAIT && !split->held.size)) return claim;
+
+    size_t cut = claim == DF_CLAIM_MUST_WAIT || split->exhausted ? split->held.size : late_cut(split);
+    df_str rest = text_from(&split->held, cut);
+    df_buffer spare = extent->storage;
+    extent->storage = split->held;
+    extent->storage.size = cut;
+    split->held = spare;
+    split->held.size = 0;
+    df_buffer_append(&split->held, rest.data, rest.size);
+
+    extent->start = split->next;
+    extent->end = split->next += cut;
+    extent->last = split->exhausted;
+    return DF_CLAIMED;
+}
+
+static df_claim claim_next(text_split *split, df_extent *extent, df_status *status) {
+    df_claim claim = split->preamble.layout ? DF_CLAIMED : read_preamble(split, status);
+    if (claim != DF_CLAIMED) return claim;
+    extent->layout = split->preamble.layout;
+    extent->preamble_lines = split->preamble.lines;
+    return split->seekable ? claim_range(split, extent, status) : claim_text(split, extent, status);
+}
+
+df_claim df_text_split_claim(void *file, df_extent *extent, df_status *status) {
+    text_split *split = file;
+    df_claim claim = claim_next(split, extent, status);
+    if (claim != DF_CLAIM_MUST_WAIT) return claim;
+    extent->wait = df_byte_stream_wait(split->stream, extent->now);
+    /* Very many files may be quiet at once. */
+    if (!split->held.size) df_buffer_free(&split->held);
+    return claim;
+}
+
+/* Reads the extent and as much of the next as it takes to find where that one will start. */
+static bool read_range(const text_split *split, df_extent *extent, df_status *status) {
+    df_buffer *text = &extent->storage;
+    size_t size = extent->end - extent->start, most = lesser(split->request.chunk_bytes, split->size - extent->end);
+    size_t cut = 0;
+    text->size = 0;
+    for (size_t look = FIRST_LOOK_BYTES; !cut && text->size < size + most; look *= 4) {
+        size_t wanted = size + lesser(look, most) - text->size;
+        if (!df_byte_stream_read_at(split->stream, text, extent->start + text->size, wanted, status)) return false;
+        cut = find_cut(split, text_from(text, size));
+    }
+    text->size = size + cut;
+    extent->end += cut;
+    return true;
+}
+
+bool df_text_split_read(const void *file, df_extent *extent, df_chunk *chunk, df_status *status) {
+    const text_split *split = file;
+    size_t size = extent->end - extent->start, skipped = 0;
+    if (split->seekable) {
+        if (!read_range(split, extent, status)) return false;
+        if (extent->start != split->first) skipped = find_cut(split, (df_str){extent->storage.data, size});
+    }
+    chunk->text = text_from(&extent->storage, skipped);
+    return true;
+}
+
+bool df_text_split_reads_in_claim(const void *split) { return !((const text_split *)split)->seekable; }

@@ -1,0 +1,47 @@
+/* How far one split has been read, by its confirmed pieces. The sequencer's lock guards it. */
+#pragma once
+
+#include "runtime/engine/sources/sequencer.h"
+
+typedef struct df_split_position {
+    uint64_t offset; /* Of the first record that no piece has decoded. */
+    uint64_t rows, lines;
+    bool ended;
+} df_split_position;
+
+enum { DF_MILESTONES = 4 };
+
+typedef struct df_split {
+    const df_split_name *name;
+    void *connection; /* While it is open. */
+    bool busy;        /* A thread is reading it in a claim. */
+    bool fully_claimed;
+    uint32_t unconfirmed_count;
+    df_split_position position;
+    df_split_clock *clocks; /* For each branch. */
+    df_buffer rest;         /* The start of a record that the last piece cut short. */
+
+    /* Since a claim last found nothing. `quiet_since` is DF_END_OF_TIME if the last one found something. */
+    df_wait wait;
+    uint64_t tried_in; /* The number of that search for a piece. */
+    int64_t quiet_since, quiet_for;
+
+    /* Its watermark every so many bytes, the oldest first, which tells how much it has read past the slowest. */
+    int64_t milestones[DF_MILESTONES];
+    uint64_t bytes_since_milestone;
+} df_split;
+
+df_split *df_split_new(df_arena *arena, const df_split_name *name);
+
+/* Tells the piece where it starts, and moves the split past it. */
+void df_split_advance(df_split *split, df_piece *piece);
+void df_split_add_milestone(df_split *split, int64_t watermark);
+
+/* Only a claim that found nothing shows this, so back pressure is never taken for it. */
+static inline bool df_split_is_idle(const df_split *split, const df_branch *branch) {
+    return branch->idle && split->quiet_for >= branch->idle && !split->unconfirmed_count;
+}
+
+void df_split_save(const df_split *split, df_buffer *positions);
+/* Reads one saved split, and restores whichever of `splits` has its name. They are in order of name. */
+void df_split_restore(df_split *const *splits, size_t count, uint32_t branch_count, df_cursor *positions);

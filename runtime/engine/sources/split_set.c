@@ -1,0 +1,130 @@
+#include "runtime/engine/sources/split_set.h"
+
+#include <string.h>
+
+/* Splits that never end must all be open at once. */
+enum { MOST_OPEN_BOUNDED_SPLITS = 64 };
+
+static const df_source_plan *plan_of(const df_split_set *set) { return &set->source->source; }
+
+static void add_split(df_split_set *set, const df_split_name *name) {
+    df_split *split = df_split_new(&set->arena, name);
+    df_buffer_append(&set->all, &split, sizeof split);
+}
+
+bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
+                       df_status *status) {
+    *set = (df_split_set){source, names, chunk_bytes, .pacing_branch = -1, .next_look = DF_START_OF_TIME};
+    const df_source_plan *plan = plan_of(set);
+    for (uint32_t i = plan->branch_count; i-- > 0;)
+        if (df_branch_has_lag(&plan->branches[i]) && !plan->branches[i].by_clock) set->pacing_branch = (int32_t)i;
+    for (uint32_t i = 0; i < names->listed_count; i++)
+        if (names->listed[i].source == source) add_split(set, &names->listed[i]);
+    return !plan->connector->watch || plan->connector->watch(plan, &set->watch, status);
+}
+
+void df_split_set_close_split(df_split_set *set, df_split *split) {
+    df_split **open = (df_split **)set->open.data;
+    size_t at = 0;
+    while (open[at] != split) at++;
+    set->open.size -= sizeof split;
+    memmove(&open[at], &open[at + 1], set->open.size - at * sizeof split);
+    plan_of(set)->connector->close(split->connection);
+    split->connection = NULL;
+    df_buffer_free(&split->rest);
+}
+
+void df_split_set_close(df_split_set *set) {
+    while (set->open.size) df_split_set_close_split(set, df_split_at(&set->open, df_split_count(&set->open) - 1));
+    if (set->watch) plan_of(set)->connector->unwatch(set->watch);
+    df_buffer_free(&set->all);
+    df_buffer_free(&set->open);
+    df_arena_free(&set->arena);
+}
+
+bool df_split_set_discover(df_split_set *set, int64_t now, df_status *status) {
+    if (!set->watch || now < set->next_look) return true;
+    df_buffer found = {0};
+    bool succeeded = plan_of(set)->connector->discover(set->watch, now, &found, &set->next_look, status);
+    for (size_t i = 0; succeeded && i < found.size / sizeof(df_found_split); i++) {
+        const df_split_name *name = df_splits_add(set->names, set->source, ((df_found_split *)found.data)[i], status);
+        if (name) add_split(set, name);
+        succeeded = name;
+    }
+    df_buffer_free(&found);
+    return succeeded;
+}
+
+df_split *df_split_set_unopened(df_split_set *set) {
+    for (; set->first_unopened < df_split_count(&set->all); set->first_unopened++)
+        if (!df_split_at(&set->all, set->first_unopened)->position.ended)
+            return df_split_at(&set->all, set->first_unopened);
+    return NULL;
+}
+
+bool df_split_set_is_fully_claimed(df_split_set *set) {
+    for (size_t i = 0; i < df_split_count(&set->open); i++)
+        if (!df_split_at(&set->open, i)->fully_claimed) return false;
+    return !set->watch && !df_split_set_unopened(set);
+}
+
+static bool is_worth_a_try(const df_split *split, df_search search) {
+    bool is_asleep =
+        split->wait.descriptor < 0 && split->wait.until != DF_END_OF_TIME && search.now < split->wait.until;
+    return !split->busy && !split->fully_claimed && split->tried_in < search.number && !is_asleep &&
+           split->milestones[0] <= search.slowest;
+}
+
+/* Without a lag, splits are read one after another. With one, the split furthest behind goes first, since it holds the
+ * watermark back, and an unopened split is behind all others. */
+df_split *df_split_set_choose(df_split_set *set, df_search search) {
+    bool may_open = set->watch || df_split_count(&set->open) < MOST_OPEN_BOUNDED_SPLITS;
+    df_split *chosen = NULL, *unopened = may_open ? df_split_set_unopened(set) : NULL;
+    int32_t branch = set->pacing_branch;
+    if (unopened && branch >= 0) return unopened;
+    for (size_t i = 0; i < df_split_count(&set->open); i++) {
+        df_split *split = df_split_at(&set->open, i);
+        if (!is_worth_a_try(split, search)) continue;
+        if (branch < 0) return split;
+        if (!chosen || split->clocks[branch].watermark < chosen->clocks[branch].watermark) chosen = split;
+    }
+    return chosen ? chosen : unopened;
+}
+
+bool df_split_set_open_split(df_split_set *set, df_split *split, df_status *status) {
+    const df_split_name *name = split->name;
+    df_split_request request = {plan_of(set),           name->name,       name->shown_name,  name->handle,
+                                split->position.offset, set->chunk_bytes, set->watch != NULL};
+    split->connection = plan_of(set)->connector->open(&request, status);
+    if (!split->connection) return false;
+    set->first_unopened++;
+    df_buffer_append(&set->open, &split, sizeof split);
+    return true;
+}
+
+int64_t df_split_set_slowest(const df_split_set *set, uint32_t branch) {
+    int64_t least = DF_END_OF_TIME;
+    for (size_t i = 0; i < df_split_count(&set->open); i++) {
+        const df_split *split = df_split_at(&set->open, i);
+        if (!df_split_is_idle(split, &plan_of(set)->branches[branch]))
+            least = df_least(least, split->clocks[branch].watermark);
+    }
+    return least;
+}
+
+static int64_t next_alarm_of(const df_split *split, const df_source_plan *plan, int64_t now) {
+    if (split->quiet_since == DF_END_OF_TIME) return DF_END_OF_TIME;
+    int64_t next = split->wait.until > now ? split->wait.until : DF_END_OF_TIME;
+    for (uint32_t i = 0; i < plan->branch_count; i++) {
+        int64_t idle_at = split->quiet_since + plan->branches[i].idle;
+        if (idle_at > now) next = df_least(next, idle_at);
+    }
+    return next;
+}
+
+int64_t df_split_set_next_alarm(const df_split_set *set, int64_t now) {
+    int64_t next = set->watch ? set->next_look : DF_END_OF_TIME;
+    for (size_t i = 0; i < df_split_count(&set->open); i++)
+        next = df_least(next, next_alarm_of(df_split_at(&set->open, i), plan_of(set), now));
+    return next;
+}
