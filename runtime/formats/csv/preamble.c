@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "runtime/formats/csv/columns.h"
+#include "runtime/formats/csv/title.h"
 #include "runtime/formats/line_ends.h"
 #include "runtime/formats/style.h"
 
@@ -113,22 +114,45 @@ static bool accept_header(Survey *survey, const Header *header, df_csv_layout *l
     return true;
 }
 
-/* The header is the first record that names the fields. What stands above it passes for a title only if it fills one
- * cell, or fewer than the header does, so that rows are never mistaken for one. */
+/* The records above the one that is being tried as a header. */
+typedef struct Title {
+    const char *start, *end;
+    size_t record_count, bytes, widest;
+} Title;
+
+static void add_to_title(Survey *survey, Title *title, const df_csv_match *match) {
+    size_t filled = count_filled(match);
+    if (filled > title->widest) title->widest = filled;
+    title->record_count++;
+    title->bytes += survey->record.raw.size;
+    pass_record(survey);
+    title->end = survey->next;
+}
+
+/* It must be narrower than the header, or set apart by a blank line, or unlike rows, so that no row is lost in it. */
+static bool is_title(Survey *survey, const Title *title, const Header *header) {
+    bool is_one_cell = title->record_count == 1 && title->widest == 1, is_set_apart = title->end != survey->next;
+    return title->widest < count_filled(&header->match) || is_one_cell || is_set_apart ||
+           !df_csv_title_has_row(&survey->scratch, survey->codec, df_str_between(title->start, title->end),
+                                 &header->match, header->delimiter);
+}
+
+/* The header is the first record that names the fields. A single name below rows is more likely one of their values. */
 static bool find_header(Survey *survey, df_csv_layout *layout) {
     Header header, nearest = {0};
-    size_t widest_title = 0, title_bytes = 0;
-    for (int tried = 0; tried < MOST_TITLE_LINES && title_bytes < MOST_TITLE_BYTES && skip_blank_lines(survey);
-         tried++) {
+    Title title = {.start = survey->next, .end = survey->next};
+    while (title.record_count < MOST_TITLE_LINES && title.bytes < MOST_TITLE_BYTES && skip_blank_lines(survey)) {
         if (!try_header(survey, &header)) return false;
-        size_t filled = count_filled(&header.match);
-        bool may_be_header = widest_title < filled || (widest_title == 1 && tried == 1);
-        if (may_be_header && df_csv_match_is_complete(survey->codec, &header.match))
+        if (!df_csv_match_is_complete(survey->codec, &header.match)) {
+            if (!nearest.delimiter || header.match.matched_count > nearest.match.matched_count) nearest = header;
+        } else if (is_title(survey, &title, &header)) {
             return accept_header(survey, &header, layout);
-        if (!tried || (may_be_header && header.match.matched_count > nearest.match.matched_count)) nearest = header;
-        if (filled > widest_title) widest_title = filled;
-        title_bytes += survey->record.raw.size;
-        pass_record(survey);
+        } else if (header.match.matched_count > 1) {
+            return df_fail(survey->status, DF_BAD_DATA,
+                           "the header stands below lines that look like rows; move it to the top, or if they are a "
+                           "title, leave a blank line after them");
+        }
+        add_to_title(survey, &title, &header.match);
     }
     if (survey->needs_more || !nearest.delimiter) return !survey->needs_more;
     survey->line = nearest.line;

@@ -21,6 +21,19 @@ static void reads_files_as_people_save_them(void **state) {
     assert_reads(&items, DF_STR("id,unit price,name"), "");
 }
 
+static void tells_a_wide_title_from_rows(void **state) {
+    (void)state;
+    assert_reads(&items, DF_STR("Prices, March, 2026\nid,unit price,name\n1,4.5,tea\n"), "3 " TEA);
+    assert_reads(&items, DF_STR("1, 2, 3, 4\nid;unit price;name\n1;4,5;tea\n"), "3 " TEA);
+    assert_reads(&items, DF_STR("Year,2026,final\n,,\nid,unit price,name\n1,4.5,tea\n"), "4 " TEA);
+    assert_reads(&items, DF_STR("\n1,2,x\nid,unit price,name\n"), "3 !! the header stands below lines that look *\n");
+    assert_reads(&items, DF_STR("x;2,5;x\nid;unit price;name\n"), "2 !! the header stands below lines that look *\n");
+
+    Reader names = {&df_format_csv, "{name:s}", {{0}}};
+    assert_reads(&names, DF_STR("Teas\nMarch\n\nname\nx\n"), "5 {\"name\":\"x\"}\n");
+    assert_reads(&names, DF_STR("word\nx\nname\ny\n"), "1 !! the header has no column `name`*\n");
+}
+
 static void keeps_text_and_counts_physical_lines(void **state) {
     (void)state;
     Reader reader = {&df_format_csv, "{a:s,b:s?}", {{0}}};
@@ -35,7 +48,8 @@ static void names_what_is_wrong_with_a_header(void **state) {
                  "2 !! the header has no column `unit price`; its columns are \"id\", \"unit prise\", \"name\"; "
                  "did you mean \"unit prise\"?\n");
     assert_reads(&items, DF_STR("id,unit price,name,id\n"), "1 !! the header has more than one column `id`*\n");
-    assert_reads(&items, DF_STR("1,2,x\nid,unit price,name\n"), "1 !! *no column `id`*`header: false`\n");
+    assert_reads(&items, DF_STR("1,2,x\n"), "1 !! *no column `id`*`header: false`\n");
+    assert_reads(&items, DF_STR("a,b,c,d\nid,price,name\n"), "2 !! *no column `unit price`*\n");
     assert_reads(&items, DF_STR("\xff\xfei\0d\0"), "1 !! *UTF-16*`encoding: *\n");
     assert_reads(&items, DF_STR("id,unit price,n\xe4me\n"), "1 !! *not UTF-8*encoding:*\n");
 }
@@ -114,6 +128,7 @@ static void cuts_avoid_the_inside_of_quoted_cells(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
+        cmocka_unit_test(tells_a_wide_title_from_rows),
         cmocka_unit_test(keeps_text_and_counts_physical_lines),
         cmocka_unit_test(names_what_is_wrong_with_a_header),
         cmocka_unit_test(names_what_is_wrong_with_a_record),
