@@ -159,6 +159,15 @@ static bool find_header(Survey *survey, df_csv_layout *layout) {
     return df_csv_match_fail(&survey->scratch, survey->codec, &nearest.match, survey->status);
 }
 
+/* Where the rows are text, there is no telling. */
+static bool is_single_value(Survey *survey) {
+    const df_type *type = df_without_optional(survey->codec->row);
+    df_reading reading = {.style = &survey->codec->style, .arena = &survey->scratch};
+    df_decimal any_scalar;
+    return !df_is_text(type) && !df_is_nested(type) &&
+           df_read_scalar(&reading, survey->record.cells[0].text, type, &any_scalar);
+}
+
 /* Rows that are not records have one column, whatever its name. */
 static bool skip_single_header(Survey *survey) {
     if (!skip_blank_lines(survey)) return !survey->needs_more;
@@ -167,6 +176,10 @@ static bool skip_single_header(Survey *survey) {
     if (survey->record.filled_count > 1)
         return df_fail(survey->status, DF_BAD_DATA, "the header has %zu columns, so the row type must be a record",
                        survey->record.filled_count);
+    if (is_single_value(survey))
+        return df_fail(survey->status, DF_BAD_DATA,
+                       "found the value %s, expected a header; if the file has none, set `header: false`",
+                       df_excerpt(&survey->scratch, survey->record.cells[0].text));
     pass_record(survey);
     return true;
 }

@@ -34,6 +34,13 @@ static void tells_a_wide_title_from_rows(void **state) {
     assert_reads(&names, DF_STR("word\nx\nname\ny\n"), "1 !! the header has no column `name`*\n");
 }
 
+static void a_single_value_is_not_taken_for_its_header(void **state) {
+    (void)state;
+    Reader numbers = {&df_format_csv, "i?", {{0}}};
+    assert_reads(&numbers, DF_STR("n\n1\n"), "2 1\n");
+    assert_reads(&numbers, DF_STR("\n1\n2\n"), "2 !! found the value \"1\", expected a header*`header: false`\n");
+}
+
 static void keeps_text_and_counts_physical_lines(void **state) {
     (void)state;
     Reader reader = {&df_format_csv, "{a:s,b:s?}", {{0}}};
@@ -129,6 +136,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_files_as_people_save_them),
         cmocka_unit_test(tells_a_wide_title_from_rows),
+        cmocka_unit_test(a_single_value_is_not_taken_for_its_header),
         cmocka_unit_test(keeps_text_and_counts_physical_lines),
         cmocka_unit_test(names_what_is_wrong_with_a_header),
         cmocka_unit_test(names_what_is_wrong_with_a_record),
