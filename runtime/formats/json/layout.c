@@ -34,11 +34,12 @@ static bool skip_value(Sample *sample, df_json_cursor *cursor) {
     return false;
 }
 
-/* Whether the first line holds a whole value, and more follows it. */
+/* Whether the first line holds a whole value, and more follows it. An array on one line is not parsed to learn that. */
 static bool has_lines(Sample *sample) {
-    df_json_cursor cursor = sample->cursor;
-    return skip_value(sample, &cursor) && cursor.line_ends == sample->cursor.line_ends && peek(sample, &cursor) &&
-           cursor.line_ends != sample->cursor.line_ends;
+    df_json_cursor line = sample->cursor, rest = sample->cursor;
+    line.end = rest.next = df_find_line_end(line.next, line.end);
+    df_str value;
+    return peek(sample, &rest) && df_json_skip_whole(&line, &value);
 }
 
 /* For rows that are lists: whether the brackets go deeper than one row's do. */
@@ -54,8 +55,8 @@ static bool opens_array(Sample *sample, const df_type *row) {
     df_json_cursor inside = sample->cursor;
     inside.next++;
     char first = peek(sample, &inside);
-    if (row->kind == DF_LIST) return (first == ']' || holds_lists(sample, row)) && !has_lines(sample);
-    if (row->kind == DF_JSON && has_lines(sample)) return false;
+    if (has_lines(sample)) return false;
+    if (row->kind == DF_LIST) return first == ']' || holds_lists(sample, row);
     if (first == '{' || first == ']' || inside.line_ends != sample->cursor.line_ends) return true;
     if (!skip_value(sample, &inside)) return false;
     char after = peek(sample, &inside);

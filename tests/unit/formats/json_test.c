@@ -25,6 +25,9 @@ static void tells_an_array_of_rows_from_a_row_that_is_an_array(void **state) {
     assert_reads(JSON("j"), DF_STR("[1, 2]\n[3]\n"), "1 [1,2]\n2 [3]\n");
     assert_reads(JSON("j"), DF_STR("[1, [2]]\n"), "1 1\n1 [2]\n");
     assert_reads(JSON("{a:i}"), DF_STR("[INFO] up\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! invalid JSON* <[INFO] up>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[1, 2]\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! found an array* <[1, 2]>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[]\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! found an array* <[]>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[{\"a\":1},\n{\"a\":2}]\n\n"), "1 {\"a\":1}\n2 {\"a\":2}\n");
 }
 
 static void a_broken_line_spares_the_next(void **state) {
