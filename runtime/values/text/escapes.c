@@ -1,6 +1,9 @@
 /* Bytes that may not be UTF-8, to and from text. */
 #include <dflow/parse.h>
 #include <dflow/print.h>
+#include <dflow/strings.h>
+
+#include <stdio.h>
 
 #include "runtime/values/scanner.h"
 #include "runtime/values/text/reserve.h"
@@ -41,6 +44,13 @@ df_str df_parse_bytes(df_arena *arena, df_str text) {
     return df_finish_text(arena, start, to);
 }
 
+/* Controls, marks of no width, and what passes for a space. */
+static bool is_invisible(uint32_t code_point) {
+    return (code_point >= 0x80 && code_point <= 0xa0) || code_point == 0xad ||
+           (code_point >= 0x2000 && code_point <= 0x200f) || (code_point >= 0x2028 && code_point <= 0x202f) ||
+           (code_point >= 0x205f && code_point <= 0x206f) || code_point == 0xfeff;
+}
+
 static char *print_visibly(char *to, df_scanner *in) {
     size_t size = df_utf8_first_size(df_scan_rest(in));
     const char *start = in->next;
@@ -53,7 +63,10 @@ static char *print_visibly(char *to, df_scanner *in) {
     default: break;
     }
     bool is_control = (uint8_t)*start < ' ' || *start == 0x7f;
-    return size == 0 || is_control ? print_escape(to, *start) : mempcpy(to, start, size);
+    if (size == 0 || is_control) return print_escape(to, *start);
+    uint32_t code_point = df_utf8_decode(&(const char *){start});
+    if (!is_invisible(code_point)) return mempcpy(to, start, size);
+    return to + snprintf(to, sizeof "\\u{feff}", "\\u{%x}", (uint16_t)code_point);
 }
 
 char *df_print_excerpt(char *to, df_str text) {

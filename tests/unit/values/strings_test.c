@@ -129,6 +129,8 @@ static void bytes_are_escaped_where_they_are_not_utf8(void **state) {
 
     *df_print_excerpt(text, DF_STR("a\"\n\x01\xff")) = '\0';
     assert_string_equal(text, "\"a\\\"\\n\\x01\\xff\"");
+    *df_print_excerpt(text, DF_STR("\ufeffé1\u00a0")) = '\0';
+    assert_string_equal(text, "\"\\u{feff}é1\\u{a0}\"");
     char *end = df_print_excerpt(text, (df_str){memset(odd, 0xff, sizeof odd), 100});
     assert_memory_equal(end - 8, "\\xff...\"", 8);
 }
