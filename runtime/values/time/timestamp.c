@@ -20,6 +20,10 @@ DF_INLINE bool has_shape(const char *text, const char *shape, uint64_t *pairs) {
     return !(df_non_digits(digits) | (digits & marks));
 }
 
+DF_INLINE bool scan_fraction(df_scanner *in, df_civil_time *time) {
+    return !(df_scan_byte(in, '.') || df_scan_byte(in, ',')) || df_scan_microseconds(in, &time->microsecond);
+}
+
 /* The usual spelling, with seconds and perhaps their fraction, a word at a time. */
 DF_INLINE bool scan_full_time(df_scanner *in, df_civil_time *time) {
     const char *text = in->next;
@@ -33,28 +37,34 @@ DF_INLINE bool scan_full_time(df_scanner *in, df_civil_time *time) {
     time->minute = byte_at(clock, 3);
     time->second = byte_at(clock, 6);
     in->next += 19;
-    return !(df_scan_byte(in, '.') || df_scan_byte(in, ',')) || df_scan_microseconds(in, &time->microsecond);
+    return scan_fraction(in, time);
 }
 
-static bool scan_marked_pair(df_scanner *in, char mark, int *number) {
-    return df_scan_byte(in, mark) && df_scan_number(in, 2, 2, number);
+static bool scan_marked_pair(df_scanner *in, const char *mark, int *number) {
+    df_scanner ahead = *in;
+    if (!df_scan_word(&ahead, mark) || !df_scan_number(&ahead, 2, 2, number)) return false;
+    *in = ahead;
+    return true;
 }
 
-/* A date, perhaps with hours and minutes. */
-static bool scan_short_time(df_scanner *in, df_civil_time *time) {
-    if (!df_scan_number(in, 4, 4, &time->date.year) || !scan_marked_pair(in, '-', &time->date.month) ||
-        !scan_marked_pair(in, '-', &time->date.day))
+/* With or without seconds, and perhaps in the basic form, 20260131T0930. A basic date alone is a number. */
+static bool scan_any_time(df_scanner *in, df_civil_time *time) {
+    if (!df_scan_number(in, 4, 4, &time->date.year)) return false;
+    bool is_basic = df_scan_peek(in) != '-';
+    const char *hyphen = is_basic ? "" : "-", *colon = is_basic ? "" : ":";
+    if (!scan_marked_pair(in, hyphen, &time->date.month) || !scan_marked_pair(in, hyphen, &time->date.day))
         return false;
-    if (df_scan_ended(in)) return true;
-    return (scan_marked_pair(in, 'T', &time->hour) || scan_marked_pair(in, ' ', &time->hour)) &&
-           scan_marked_pair(in, ':', &time->minute);
+    if (df_scan_ended(in)) return !is_basic;
+    if (!scan_marked_pair(in, "T", &time->hour) && (is_basic || !scan_marked_pair(in, " ", &time->hour))) return false;
+    if (!scan_marked_pair(in, colon, &time->minute)) return false;
+    return !scan_marked_pair(in, colon, &time->second) || scan_fraction(in, time);
 }
 
 static df_text_problem parse_iso(df_scanner in, const df_zone *zone, int64_t *value) {
     df_civil_time time = {0};
     int64_t offset;
     const char *start = in.next;
-    if (!scan_full_time(&in, &time) && (in.next > start || !scan_short_time(&in, &time))) return DF_TEXT_MALFORMED;
+    if (!scan_full_time(&in, &time) && (in.next > start || !scan_any_time(&in, &time))) return DF_TEXT_MALFORMED;
     if (df_scan_ended(&in)) return df_instant_of_civil(&time, zone, 0, value);
     df_scan_blanks(&in);
     if (!df_scan_offset(&in, &offset) || !df_scan_ended(&in)) return DF_TEXT_MALFORMED;

@@ -135,6 +135,25 @@ static void unreadable_text_says_why(void **state) {
                  "cannot convert \"1.5\": expected a whole number, but it has a fraction");
 }
 
+static void timestamps_have_the_other_forms_of_iso_8601(void **state) {
+    static const char *const cases[][2] = {
+        {"2026-01-31t09:30:05.25z", "2026-01-31T09:30:05.250Z"},
+        {"20260131T093005Z", "2026-01-31T09:30:05Z"},
+        {"20260131T093005,5+0100", "2026-01-31T08:30:05.500Z"},
+        {"20260131T0930-01", "2026-01-31T10:30:00Z"},
+        {"20260131", "1970-01-01T05:37:40.131Z"},
+    };
+    int64_t value;
+    for (size_t i = 0; i < DF_COUNT(cases); i++) {
+        assert_int_equal(df_parse_timestamp(padded(*state, cases[i][0]), NULL, &value), DF_READABLE);
+        assert_text(*state, df_timestamp_to_str(*state, value), cases[i][1]);
+    }
+    static const char *const malformed[] = {"20260131T09:30", "2026-01-31T09:30:", "2026-01-31T09:30.5",
+                                            "20260131T09301"};
+    for (size_t i = 0; i < DF_COUNT(malformed); i++)
+        assert_int_equal(df_parse_timestamp(padded(*state, malformed[i]), NULL, &value), DF_TEXT_MALFORMED);
+}
+
 static void a_comma_may_be_the_decimal_mark(void **state) {
     double real;
     df_decimal exact;
@@ -173,6 +192,7 @@ int main(void) {
         CONTEXT_TEST(a_digit_far_to_the_right_breaks_a_tie),
         CONTEXT_TEST(floats_print_in_the_fewest_digits_that_read_back),
         CONTEXT_TEST(unreadable_text_says_why),
+        CONTEXT_TEST(timestamps_have_the_other_forms_of_iso_8601),
         CONTEXT_TEST(a_comma_may_be_the_decimal_mark),
         CONTEXT_TEST(durations_are_milliseconds_or_literals),
         CONTEXT_TEST(an_optional_param_may_be_null),
