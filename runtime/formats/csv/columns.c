@@ -80,6 +80,12 @@ static bool is_taken(const df_csv_codec *codec, const df_csv_match *match, uint3
     return false;
 }
 
+static bool opens_json(df_str cell) {
+    size_t brackets = 0;
+    while (brackets < cell.size && (cell.data[brackets] == '[' || cell.data[brackets] == '{')) brackets++;
+    return brackets && (brackets == cell.size || cell.data[brackets] == '"');
+}
+
 static const char *advice(df_arena *arena, const df_csv_codec *codec, const df_csv_match *match, df_str wanted) {
     df_nearest nearest = df_nearest_to(wanted.data, wanted.size);
     for (uint32_t column = 0; column < match->column_count; column++) {
@@ -88,6 +94,7 @@ static const char *advice(df_arena *arena, const df_csv_codec *codec, const df_c
             return "; the header is not UTF-8: " DF_UTF8_ADVICE;
         if (!is_taken(codec, match, column)) df_nearest_offer(&nearest, name.data, name.size);
     }
+    if (opens_json(match->names[0])) return "; if the file is JSON, read it with `json()`";
     if (nearest.best)
         return df_arena_printf(arena, "; did you mean %s?",
                                df_excerpt(arena, (df_str){nearest.best, nearest.best_size}));

@@ -1,5 +1,6 @@
 #include <dflow/map.h>
 
+#include "runtime/base/nearest.h"
 #include "runtime/formats/json/syntax.h"
 #include "runtime/formats/json/values.h"
 
@@ -75,6 +76,19 @@ size_t df_json_find_field(df_arena *arena, df_str key, const df_type *record, si
     return record->field_count;
 }
 
+/* Keys match exactly, so one that is nearly the field's name is worth pointing out. Returns false. */
+static DF_COLD bool fail_absent(df_reading *reading, df_str json, const df_type *record, const df_field *field) {
+    df_nearest nearest = df_nearest_to(field->name.data, field->name.size);
+    df_json_cursor cursor = df_json_cursor_over(json);
+    for (df_str key, value; df_json_next_member(&cursor, &key, &value);)
+        if (df_json_find_field(reading->arena, key, record, 0) == record->field_count)
+            df_nearest_offer(&nearest, key.data + 1, key.size - 2);
+    if (!nearest.best) return df_read_missing(reading, "no such key", field->type, NULL);
+    df_reading_mismatch(reading, "no such key", field->type);
+    return df_reading_fail(reading, "%s; did you mean %s?", reading->problem,
+                           df_excerpt(reading->arena, (df_str){nearest.best, nearest.best_size}));
+}
+
 /* Members are found before any is read, because the last of two equal keys is the one that counts. */
 static bool read_record(df_reading *reading, df_str json, const df_type *type, char *record) {
     df_str few[FIELDS_ON_STACK];
@@ -92,8 +106,10 @@ static bool read_record(df_reading *reading, df_str json, const df_type *type, c
     }
     for (size_t i = 0; i < count; i++) {
         const df_field *field = &type->fields[i];
-        bool readable = members[i].size ? df_json_read_value(reading, members[i], field->type, record + field->offset)
-                                        : df_read_missing(reading, "no such key", field->type, record + field->offset);
+        df_str member = members[i].size ? members[i] : DF_STR("null");
+        bool readable = members[i].size || field->type->kind == DF_OPTIONAL
+                            ? df_json_read_value(reading, member, field->type, record + field->offset)
+                            : fail_absent(reading, json, type, field);
         if (!readable) return df_reading_in_field(reading, field->name);
     }
     return true;

@@ -56,6 +56,7 @@ static void names_what_is_wrong_with_a_header(void **state) {
                  "did you mean \"unit prise\"?\n");
     assert_reads(&items, DF_STR("id,unit price,name,id\n"), "1 !! the header has more than one column `id`*\n");
     assert_reads(&items, DF_STR("1,2,x\n"), "1 !! *no column `id`*`header: false`\n");
+    assert_reads(&items, DF_STR("[{\"id\":1,\"name\":\"x\"}]\n"), "1 !! *read it with `json()`\n");
     assert_reads(&items, DF_STR("a,b,c,d\nid,price,name\n"), "2 !! *no column `unit price`*\n");
     assert_reads(&items, DF_STR("\xff\xfei\0d\0"), "1 !! *UTF-16*`encoding: *\n");
     assert_reads(&items, DF_STR("id,unit price,n\xe4me\n"), "1 !! *not UTF-8*encoding:*\n");
@@ -70,6 +71,16 @@ static void names_what_is_wrong_with_a_record(void **state) {
                  "7 ! field `name`: *UTF-8*encoding:*\n");
     assert_reads(&items, DF_STR("id,unit price,name\n1,2,\"a\"b\n1,2,\"c\n1,2,d\n"),
                  "2 ! found \"b\" after a closing quote*\n3 ! a quote is never closed* <1,2,\"c\n1,2,d>\n");
+}
+
+static void suggests_a_time_format_that_fits(void **state) {
+    (void)state;
+    assert_reads(&(Reader){&df_format_csv, "{t:t}", {{0}}},
+                 DF_STR("t\n03/04/2026\n3/14/26 1:05 PM\n14.03.2026 13:05:00.5\n2026/03/04 9:05\n1-2-\n"),
+                 "2 ! *as in `timeFormat: \"%d/%m/%Y\"` or `timeFormat: \"%m/%d/%Y\"` <*\n"
+                 "3 ! *as in `timeFormat: \"%m/%d/%y %I:%M %p\"` <*\n"
+                 "4 ! *as in `timeFormat: \"%d.%m.%Y %H:%M:%S.%f\"` <*\n"
+                 "5 ! *as in `timeFormat: \"%Y/%m/%d %H:%M\"` <*\n6 ! *as in `timeFormat: \"%d/%m/%Y\"` <*\n");
 }
 
 static void takes_columns_by_position_without_a_header(void **state) {
@@ -140,6 +151,7 @@ int main(void) {
         cmocka_unit_test(keeps_text_and_counts_physical_lines),
         cmocka_unit_test(names_what_is_wrong_with_a_header),
         cmocka_unit_test(names_what_is_wrong_with_a_record),
+        cmocka_unit_test(suggests_a_time_format_that_fits),
         cmocka_unit_test(takes_columns_by_position_without_a_header),
         cmocka_unit_test(follows_its_settings),
         cmocka_unit_test(what_is_written_reads_back),

@@ -60,6 +60,13 @@ static void reads_nested_values_and_names_their_paths(void **state) {
         "4 ! field `u.n`: found no such key*\n5 ! field `u.n`: *surrogate*\n");
 }
 
+static void says_how_to_mend_the_row_type(void **state) {
+    (void)state;
+    assert_reads(JSON("{user_id:i,user_ip:s?}"), DF_STR("{\"userId\":1}\n{\"user_ip\":\"x\"}\n{\"user_id\":1.0}\n"),
+                 "1 ! field `user_id`: found no such key, expected a whole number; did you mean \"userId\"? <*\n"
+                 "2 ! field `user_id`: found no such key*add `?`*\n3 ! *has a fraction; `decimal(0)` reads *\n");
+}
+
 static void refuses_nesting_beyond_the_limit(void **state) {
     (void)state;
     df_buffer text = {0};
@@ -107,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_broken_line_spares_the_next),
         cmocka_unit_test(a_broken_array_ends_the_job),
         cmocka_unit_test(reads_nested_values_and_names_their_paths),
+        cmocka_unit_test(says_how_to_mend_the_row_type),
         cmocka_unit_test(refuses_nesting_beyond_the_limit),
         cmocka_unit_test(a_json_value_has_one_spelling),
     };
