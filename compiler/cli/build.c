@@ -1,5 +1,6 @@
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/job_program.h"
@@ -13,6 +14,15 @@ static bool is_source(const JobProgram *job, const char *path) {
     vec_each (file, job->graph->files)
         if (df_is_same_file(path, (*file)->source->path)) return true;
     return df_path_ends_with(path, ".dflow");
+}
+
+/* A name that the user did not choose replaces nothing but a program, so `orders.dflow` spares the data in `orders`. */
+static const char *output_problem(const JobProgram *job, const char *path, bool is_chosen) {
+    if (is_source(job, path)) return "would be a source file";
+    struct stat facts;
+    if (stat(path, &facts) != 0) return NULL;
+    if (S_ISDIR(facts.st_mode)) return "is a folder";
+    return is_chosen || facts.st_mode & S_IXUSR ? NULL : "would replace a file that is not a program";
 }
 
 static bool write_c(const CProgram *program, const char *output, df_status *status) {
@@ -41,9 +51,10 @@ static int build(df_arena *arena, const char *path, const char *emit, const char
     int exit_status = job_program_load(arena, path, allowed, &job);
     if (exit_status) return exit_status;
 
+    bool is_chosen = output != NULL;
     if (!output) output = wants_c ? "-" : job.c.name;
-    if (is_source(&job, output))
-        return command_fail(DF_BAD_USAGE, "the output %s would be a source file; name another with `-o`", output);
+    const char *problem = strcmp(output, "-") != 0 ? output_problem(&job, output, is_chosen) : NULL;
+    if (problem) return command_fail(DF_BAD_USAGE, "the output %s %s; name another with `-o`", output, problem);
     df_status status = {0};
     if (wants_c)
         write_c(&job.c, output, &status);

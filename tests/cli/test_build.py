@@ -34,6 +34,15 @@ class Build(Workspace):
             self.dflow("build", "job", *output, status=2, says="would be a source file")
         self.assertEqual([source.read_bytes() for source in sources], before)
 
+    def test_the_default_name_replaces_only_a_program(self):
+        self.put("orders.dflow", DOUBLES)
+        data = self.put("orders", "data")
+        self.dflow("build", "orders.dflow", status=2, says="not a program")
+        self.assertEqual(data.read_text(), "data")
+        self.dflow("build", "orders.dflow", "-o", "tmp", status=2, says="tmp is a folder")
+        self.dflow("build", "orders.dflow", "-o", "orders")
+        self.dflow("build", "orders.dflow")
+
     def test_a_failed_build_keeps_the_previous_binary(self):
         self.put("job.dflow", DOUBLES.replace("it * 2", "missing"))
         binary = self.put("job", "previous")
