@@ -1,5 +1,6 @@
 #include "compiler/cli/front_end.h"
 
+#include <elf.h>
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -35,10 +36,22 @@ int front_end_print(Diags *diags) {
     return diags->error_count ? DF_BAD_DATA : DF_OK;
 }
 
+static const char *suggest_extension(df_arena *arena, const char *path) {
+    const char *source = df_arena_printf(arena, "%s.dflow", path);
+    return access(source, F_OK) == 0 ? df_arena_printf(arena, "; did you mean %s?", source) : "";
+}
+
+static bool is_program(const SourceFile *source) { return strncmp(source->text, ELFMAG, SELFMAG) == 0; }
+
 int front_end_read(df_arena *arena, const char *path, const SourceFile **source) {
     *source = source_load(arena, path);
+    if (*source && is_program(*source))
+        return command_fail(DF_BAD_USAGE, "%s is a built program, not a pipeline%s", path,
+                            suggest_extension(arena, path));
     if (*source) return DF_OK;
-    return command_fail(errno == EIO ? DF_OUTSIDE : DF_BAD_USAGE, "cannot read %s: %s", path, strerror(errno));
+    int error = errno;
+    return command_fail(error == EIO ? DF_OUTSIDE : DF_BAD_USAGE, "cannot read %s: %s%s", path, strerror(error),
+                        suggest_extension(arena, path));
 }
 
 int front_end_find_rule(const char *name, Rule *rule) {

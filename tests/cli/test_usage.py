@@ -11,6 +11,7 @@ class Usage(Workspace):
 
     def test_each_mistake_is_named_and_exits_2(self):
         self.put("job.dflow", DOUBLES)
+        self.put("built", b"\x7fELF\x02\x01\x01\0")
         mistakes = {
             "": "Usage: dflow COMMAND",
             "biuld": "did you mean `build`?",
@@ -23,6 +24,8 @@ class Usage(Workspace):
             "build job.dflow --emit rust": "not `rust`",
             "build job.dflow --emit=spark": "not supported yet",
             "run job.dflow --engine duckdb": "not supported yet",
+            "run job": "did you mean job.dflow?",
+            "run built": "built is a built program",
             "run --quiet": "no pipeline is named",
             "lsp": "not supported yet",
         }
