@@ -1,5 +1,6 @@
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -72,6 +73,16 @@ static void *invoke(void *argument) {
     return NULL;
 }
 
+/* Signals go to the command's thread meanwhile, so that it knows of a Ctrl-C before it sees the C compiler die of it.
+ */
+static void await_command(pthread_t thread) {
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &before);
+    pthread_join(thread, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
 static int run_on_large_stack(Invocation invocation) {
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
@@ -83,7 +94,7 @@ static int run_on_large_stack(Invocation invocation) {
     }
     pthread_attr_destroy(&attributes);
     if (error) return command_fail(DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
-    pthread_join(thread, NULL);
+    await_command(thread);
     return invocation.exit_status;
 }
 

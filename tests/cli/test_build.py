@@ -89,3 +89,9 @@ class Build(Workspace):
             self.finish(build, 128 + number)
             self.assertEqual(list((self.folder / "tmp").iterdir()), [])
             self.assertFalse((self.folder / "job").exists())
+
+    def test_a_stop_that_also_ends_the_compiler_is_reported_as_a_stop(self):
+        self.put("job.dflow", DOUBLES)
+        stopped = self.put_script("stopped-cc", "kill -TERM $PPID $$")
+        for _ in range(50):
+            self.dflow("build", "job.dflow", status=143, says="error: stopped", CC=stopped)
