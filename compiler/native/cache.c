@@ -1,5 +1,6 @@
 #include "compiler/native/cache.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <nettle/sha2.h>
 #include <stdlib.h>
@@ -100,11 +101,22 @@ static const char *entry_name(df_arena *arena, const Toolchain *toolchain, const
     return df_arena_printf(arena, "%s%s", name, entry_suffix);
 }
 
-/* Marks the entry as in use. An empty one is what a power cut leaves. */
+/* A power cut may leave an entry empty or cut short. The table of sections comes last in a binary. */
+static bool is_whole(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    Elf64_Ehdr header;
+    struct stat facts;
+    bool has_header = read(descriptor, &header, sizeof header) == sizeof header && fstat(descriptor, &facts) == 0 &&
+                      memcmp(header.e_ident, ELFMAG, SELFMAG) == 0;
+    close(descriptor);
+    return has_header && header.e_shoff + (uint64_t)header.e_shnum * header.e_shentsize <= (uint64_t)facts.st_size;
+}
+
+/* Marks the entry as in use. */
 static bool claim(const char *path) {
     utimensat(AT_FDCWD, path, NULL, 0);
-    struct stat facts;
-    return stat(path, &facts) == 0 && facts.st_size > 0 && access(path, X_OK) == 0;
+    return is_whole(path) && access(path, X_OK) == 0;
 }
 
 static int by_latest_use(const void *left, const void *right) {

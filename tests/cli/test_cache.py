@@ -50,6 +50,14 @@ class Cache(Workspace):
         self.dflow("run", "job.dflow")
         self.assertEqual([path.exists() for path in planted], [True, False, True])
 
+    def test_an_entry_that_was_cut_short_is_built_again(self):
+        self.put("job.dflow", DOUBLES)
+        self.dflow("run", "job.dflow")
+        (entry,) = (self.folder / "cache/jobs").iterdir()
+        for size in 0, 5000:
+            os.truncate(entry, size)
+            self.assert_column(self.dflow("run", "job.dflow"), [0, 2, 4])
+
     def test_the_first_usable_place_holds_the_cache(self):
         unusable = str(self.put("job.dflow", DOUBLES))
         self.dflow("run", "job.dflow", DFLOW_CACHE=unusable, XDG_CACHE_HOME="", HOME=str(self.folder))
