@@ -25,6 +25,9 @@ static void tells_an_array_of_rows_from_a_row_that_is_an_array(void **state) {
     assert_reads(JSON("j"), DF_STR("[1, 2]\n[3]\n"), "1 [1,2]\n2 [3]\n");
     assert_reads(JSON("j"), DF_STR("[1, [2]]\n"), "1 1\n1 [2]\n");
     assert_reads(JSON("{a:i}"), DF_STR("[INFO] up\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! invalid JSON* <[INFO] up>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[1, 2]\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! found an array* <[1, 2]>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[]\n{\"a\":1}\n"), "2 {\"a\":1}\n1 ! found an array* <[]>\n");
+    assert_reads(JSON("{a:i}"), DF_STR("[{\"a\":1},\n{\"a\":2}]\n\n"), "1 {\"a\":1}\n2 {\"a\":2}\n");
 }
 
 static void a_broken_line_spares_the_next(void **state) {
@@ -55,6 +58,13 @@ static void reads_nested_values_and_names_their_paths(void **state) {
         "1 {\"u\":{\"n\":\"\xc3\xa9\",\"k\":null},\"l\":[1.00],\"m\":{\"1\":false,\"2\":true}}\n"
         "2 {\"u\":null,\"l\":[],\"m\":{}}\n3 ! field `l[1]`: found null*\n"
         "4 ! field `u.n`: found no such key*\n5 ! field `u.n`: *surrogate*\n");
+}
+
+static void says_how_to_mend_the_row_type(void **state) {
+    (void)state;
+    assert_reads(JSON("{user_id:i,user_ip:s?}"), DF_STR("{\"userId\":1}\n{\"user_ip\":\"x\"}\n{\"user_id\":1.0}\n"),
+                 "1 ! field `user_id`: found no such key, expected a whole number; did you mean \"userId\"? <*\n"
+                 "2 ! field `user_id`: found no such key*add `?`*\n3 ! *has a fraction; `decimal(0)` reads *\n");
 }
 
 static void refuses_nesting_beyond_the_limit(void **state) {
@@ -104,6 +114,7 @@ int main(void) {
         cmocka_unit_test(a_broken_line_spares_the_next),
         cmocka_unit_test(a_broken_array_ends_the_job),
         cmocka_unit_test(reads_nested_values_and_names_their_paths),
+        cmocka_unit_test(says_how_to_mend_the_row_type),
         cmocka_unit_test(refuses_nesting_beyond_the_limit),
         cmocka_unit_test(a_json_value_has_one_spelling),
     };
