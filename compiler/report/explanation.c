@@ -196,7 +196,8 @@ static const Explanation explanations[RULE_COUNT] = {
     },
     [RULE_NEEDS_STREAM] = {
         .text = "An aggregate without a window, `latest()` and outer joins give tables, whose rows change and leave. "
-                "Windows, `running`, `ordered`, `dedupe`, users' operators and `toDirectory` cannot take a row back. "
+                "Windows, interval and as-of joins, `running`, `ordered`, `dedupe`, `processingTime`, users' operators "
+                "and `toDirectory` cannot take a row back. "
                 "`changes()` turns a table into a stream of inserts and deletes. `toKafka`, `toPostgres` and "
                 "`toClickHouse` take a table if they have a `key:`.",
         .wrong = ORDERS
