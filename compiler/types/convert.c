@@ -173,7 +173,9 @@ static const IrExpr *convert_expr(Conversion *conversion, const IrExpr *expr, co
     const Type *from = expr->type;
     if (from == type) return expr;
     if (type_is_error(from) || type_is_error(type)) return build_placeholder(conversion->checker, type, expr->span);
-    if (expr->kind == IR_IF || expr->kind == IR_LET) {
+    /* A `?` is added outside the branches, where it shows that the value is never null. */
+    bool gains_optional = type->kind == TYPE_OPTIONAL && from->kind != TYPE_OPTIONAL;
+    if ((expr->kind == IR_IF || expr->kind == IR_LET) && !gains_optional) {
         Conversion parts = *conversion;
         const IrExpr *converted = convert_operands(&parts, expr, type, 1, type, type);
         /* The branches of `a?.b` are not the user's own. */
