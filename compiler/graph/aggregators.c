@@ -163,11 +163,15 @@ static void require_per_row(Checker *checker, const IrExpr *argument, const IrLo
 }
 
 static void require_constant(Checker *checker, const Call *call, size_t i) {
+    if (checker->task->is_trial) return;
     Value value = call->arguments[i].value;
-    if (value.kind != VALUE_DATA || checker->task->is_trial || is_fixed(value.ir)) return;
-    Diag *diag = report(checker, RULE_TYPE_MISMATCH, value.ir->span, "`%s` must be the same for all rows",
+    bool is_function = value.kind == VALUE_FUNCTION;
+    if (is_function) value = apply_in_trial(checker, value.closure, value.closure->type, NULL);
+    if (value.kind != VALUE_DATA || is_fixed(value.ir)) return;
+    Diag *diag = report(checker, RULE_TYPE_MISMATCH, call->arguments[i].span, "`%s` must be the same for all rows",
                         call_parameter(call, i)->name.text);
-    diag_hint(diag, "give a literal, a constant or a param");
+    diag_hint(diag, is_function ? "let it read only its own parameters, constants and params"
+                                : "give a literal, a constant or a param");
 }
 
 /* True if a row can be skipped. */
