@@ -1,5 +1,6 @@
 #include "compiler/types/closures.h"
 
+#include "compiler/base/limits.h"
 #include "compiler/graph/aggregators.h"
 #include "compiler/types/build.h"
 #include "compiler/types/calls.h"
@@ -120,15 +121,30 @@ static Value apply_named(Checker *checker, const Closure *closure, const Applica
                                        .expected = application->expected});
 }
 
+/* A lambda may be applied inside itself, as in `call(x => call(f, x), 1)`, so only the depth tells of recursion. */
+static bool is_recursive(Checker *checker, Closure *closure) {
+    if (closure->is_recursive) {
+        checker->mistakes++;
+    } else if (closure->kind == CLOSURE_LAMBDA && closure->depth > LIMIT_NESTING) {
+        diag_hint(report(checker, RULE_RECURSION, closure->span, "this function calls itself"),
+                  "repeat with `for`, as in `for i in range(0, n) { ... }`");
+        closure->is_recursive = true;
+    }
+    return closure->is_recursive;
+}
+
 Value apply(Checker *checker, Closure *closure, size_t count, const Value *arguments, const Type *expected, Span span) {
+    if (is_recursive(checker, closure)) return error_value(checker, span);
     Application application = {count, arguments, expected, span};
     Scope scope = checker->scope;
     bool was_expanding = checker->task->is_expanding;
     checker->task->is_expanding |= closure->was_applied;
     closure->was_applied = true;
+    closure->depth++;
     Value result = closure->kind == CLOSURE_TYPED   ? apply_typed(checker, closure, &application)
                    : closure->kind == CLOSURE_NAMED ? apply_named(checker, closure, &application)
                                                     : apply_written(checker, closure, &application);
+    closure->depth--;
     checker->task->is_expanding = was_expanding;
     checker->scope = scope;
     return result;

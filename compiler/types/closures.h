@@ -19,6 +19,8 @@ struct Closure {
     Closure *inner;
     const Type *type;
     bool was_named, was_applied;
+    uint32_t depth;    /* How many applications of it are under way. */
+    bool is_recursive; /* That was reported, and it is applied no more. */
 };
 
 Value lambda_function(Checker *checker, const AstExpr *lambda);

@@ -228,7 +228,7 @@ static void report_loop(Checker *checker, const Entity *entity, Span use) {
     if (entity->ast->kind == AST_ALIAS) {
         Diag *diag = report(checker, RULE_RECURSION, use, "type `%s` contains itself: %s", name, loop);
         diag_hint(diag, "refer to the inner value by an id, or hold it as `json`");
-    } else if (is_callable(entity)) {
+    } else if (looks_like_function(entity)) {
         Diag *diag = report(checker, RULE_RECURSION, use, "`%s` calls itself: %s", name, loop);
         diag_hint(diag, "repeat with `for`, as in `for i in range(0, n) { ... }`");
     } else {

@@ -36,8 +36,7 @@ Meaning find_value(const Checker *checker, const char *name) {
     return (Meaning){.entity = entity ? entity : find_public(checker, name)};
 }
 
-/* Judged without checking it, so that `let window = rows |> window(...)` is no cycle. */
-static bool looks_like_function(const Entity *entity) {
+bool looks_like_function(const Entity *entity) {
     const AstDeclaration *ast = entity->ast;
     if (ast->kind != AST_LET || ast->is_broken) return is_callable(entity);
     return ast->type ? ast->type->kind == AST_TYPE_FUNCTION : ast->value->kind == AST_LAMBDA;

@@ -15,6 +15,9 @@ Entity *find_alias(const Checker *checker, const char *name);
 Entity *find_in_library(const Checker *checker, const char *name);
 
 bool is_callable(const Entity *entity);
+/* That, or a `let` of a function. Judged without checking it, so that `let window = rows |> window(...)` is no cycle.
+ */
+bool looks_like_function(const Entity *entity);
 
 /* Adds a name to the current scope. */
 Binding *bind_name(Checker *checker, AstName name, Value value, bool is_broken);
