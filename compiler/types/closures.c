@@ -5,6 +5,7 @@
 #include "compiler/types/build.h"
 #include "compiler/types/calls.h"
 #include "compiler/types/convert.h"
+#include "compiler/types/entities.h"
 #include "compiler/types/expr.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/names.h"
@@ -182,6 +183,43 @@ Value apply_in_trial(Checker *checker, Closure *closure, const Type *type, const
     return try_with(checker, closure, type->field_count, arguments, expected);
 }
 
+/* In a trial, where `it` and aggregators fit everything. */
+static Value check_unplaced(Checker *checker, const AstExpr *expr) {
+    Scope scope = checker->scope;
+    bool was_trial = checker->task->is_trial;
+    checker->task->is_trial = true;
+    bind_name(checker, (AstName){"it", expr->span}, error_value(checker, expr->span), false);
+    checker->scope.aggregating = start_aggregating(checker, scalar(checker, TYPE_ERROR));
+    Value value = check_expr(checker, expr, NULL);
+    if (value.kind == VALUE_FUNCTION && expr->kind == AST_LAMBDA) check_closure_for_findings(checker, value.closure);
+    checker->task->is_trial = was_trial;
+    checker->scope = scope;
+    return value;
+}
+
+static const Type *parameters_of_named(Checker *checker, const Closure *named) {
+    Entity *entity = named->entity;
+    if (entity->next_overload || entity->ast->generics.count || !require_entity(checker, entity, named->span))
+        return NULL;
+    size_t count = entity->ast->parameters.count;
+    Field *fields = DF_NEW_ARRAY(checker->arena, Field, count);
+    for (size_t i = 0; i < count; i++) fields[i] = (Field){"", entity->signature.parameters[i]};
+    Type shape = {.kind = TYPE_FUNCTION, .fields = fields, .field_count = count, .item = unit_type(checker)};
+    return type_intern(checker->types, shape);
+}
+
+const Type *stated_parameters(Checker *checker, Closure *closure) {
+    if (closure->kind == CLOSURE_SHORTHAND) {
+        Scope scope = checker->scope;
+        checker->scope = closure->scope;
+        Value value = check_unplaced(checker, closure->syntax);
+        checker->scope = scope;
+        if (value.kind != VALUE_FUNCTION) return NULL;
+        closure = value.closure;
+    }
+    return closure->kind == CLOSURE_NAMED ? parameters_of_named(checker, closure) : closure->type;
+}
+
 void try_function(Checker *checker, Closure *typed) { apply_in_trial(checker, typed, typed->type, NULL); }
 
 void check_closure_for_findings(Checker *checker, Closure *closure) {
@@ -198,14 +236,4 @@ void check_closure_for_findings(Checker *checker, Closure *closure) {
     checker->scope = scope;
 }
 
-void check_for_findings(Checker *checker, const AstExpr *expr) {
-    Scope scope = checker->scope;
-    bool was_trial = checker->task->is_trial;
-    checker->task->is_trial = true;
-    bind_name(checker, (AstName){"it", expr->span}, error_value(checker, expr->span), false);
-    checker->scope.aggregating = start_aggregating(checker, scalar(checker, TYPE_ERROR));
-    Value value = check_expr(checker, expr, NULL);
-    if (value.kind == VALUE_FUNCTION && expr->kind == AST_LAMBDA) check_closure_for_findings(checker, value.closure);
-    checker->task->is_trial = was_trial;
-    checker->scope = scope;
-}
+void check_for_findings(Checker *checker, const AstExpr *expr) { check_unplaced(checker, expr); }

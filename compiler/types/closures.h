@@ -38,6 +38,9 @@ IrLambda apply_to_each(Checker *checker, Closure *closure, const Type *item, con
 IrLambda apply_loosely(Checker *checker, Closure *closure, const Type *item, const Type *result);
 /* To placeholders for the parameters of a function type. */
 Value apply_in_trial(Checker *checker, Closure *closure, const Type *type, const Type *expected);
+/* The types declared for the parameters of a function, or of the one that its shorthand gives, as those of a function
+ * type. NULL for a bare lambda, and for a generic or overloaded function. */
+const Type *stated_parameters(Checker *checker, Closure *closure);
 /* Checks a typed function that may never be called. */
 void try_function(Checker *checker, Closure *typed);
 

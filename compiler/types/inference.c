@@ -134,8 +134,18 @@ static void match_value(Inference *inference, const Type *pattern, Value value, 
     match(inference, is_literal(value.ir) ? inference->guessed : inference->bound, pattern, type);
 }
 
+/* Where nothing else says what a function is given, its own declaration does. */
+static void learn_parameters(Inference *inference, Closure *closure, const Type *pattern) {
+    for (size_t i = 0; i < pattern->field_count; i++) {
+        const Type *parameter = pattern->fields[i].type;
+        decide_variables_in(inference, parameter);
+        const Type *stated = is_bound(inference, parameter) ? NULL : stated_parameters(inference->checker, closure);
+        if (stated && i < stated->field_count) match(inference, inference->bound, parameter, stated->fields[i].type);
+    }
+}
+
 static void learn_from_function(Inference *inference, Closure *closure, const Type *pattern) {
-    for (size_t i = 0; i < pattern->field_count; i++) decide_variables_in(inference, pattern->fields[i].type);
+    learn_parameters(inference, closure, pattern);
     if (is_bound(inference, pattern->item)) return;
     Value result = apply_in_trial(inference->checker, closure, instantiate(inference, pattern), NULL);
     match_value(inference, pattern->item, result, false);
