@@ -50,13 +50,30 @@ bool diag_hint_nearest(Diag *diag, const df_nearest *nearest) {
 }
 
 /* Files are told apart by path, because each compilation loads its own copy of an import. */
+static int compare_files(const Diag *a, const Diag *b) {
+    return a->span.file == b->span.file ? 0 : strcmp(a->span.file->real_path, b->span.file->real_path);
+}
+
 static int compare_findings(const void *left, const void *right) {
     const Diag *a = *(Diag *const *)left, *b = *(Diag *const *)right;
-    int by_path = a->span.file == b->span.file ? 0 : strcmp(a->span.file->real_path, b->span.file->real_path);
+    int by_path = compare_files(a, b);
     if (by_path) return by_path;
     if (a->span.start != b->span.start) return a->span.start < b->span.start ? -1 : 1;
     if (a->rule != b->rule) return a->rule < b->rule ? -1 : 1;
-    return strcmp(a->message, b->message);
+    int by_message = strcmp(a->message, b->message);
+    /* Of the ways to write one file's path, the shortest is shown. */
+    return by_message ? by_message : (int)strlen(a->span.file->path) - (int)strlen(b->span.file->path);
+}
+
+/* Looking back only so far keeps a long line with many findings from taking quadratic time. */
+static bool repeats_one_on_its_line(const Diags *diags, const Diag *diag) {
+    enum { LOOK_BACK = 32 };
+    for (size_t back = 1; back <= diags->found.count && back <= LOOK_BACK; back++) {
+        const Diag *kept = diags->found.items[diags->found.count - back];
+        if (compare_files(kept, diag) != 0 || span_line(kept->span) != span_line(diag->span)) break;
+        if (kept->rule == diag->rule && strcmp(kept->message, diag->message) == 0) return true;
+    }
+    return false;
 }
 
 void diags_sort(Diags *diags) {
@@ -66,7 +83,7 @@ void diags_sort(Diags *diags) {
     qsort((void *)found, count, sizeof(Diag *), compare_findings);
     diags->found.count = diags->error_count = 0;
     for (size_t i = 0; i < count; i++) {
-        if (i + 1 == count || compare_findings(&found[i], &found[i + 1]) != 0) diags_add(diags, found[i]);
+        if (!repeats_one_on_its_line(diags, found[i])) diags_add(diags, found[i]);
     }
 }
 

@@ -40,7 +40,7 @@ bool diag_hint_nearest(Diag *diag, const df_nearest *nearest);
 
 /* For a finding that was first reported somewhere else. */
 void diags_add(Diags *diags, Diag *diag);
-/* Puts the findings in source order, and keeps one of those with the same place, rule and message. */
+/* Puts the findings in source order, and keeps the first of those with the same line, rule and message. */
 void diags_sort(Diags *diags);
 /* Removes the findings for which `is_dropped` holds. */
 void diags_drop(Diags *diags, bool (*is_dropped)(const Diag *diag, const void *context), const void *context);

@@ -58,6 +58,12 @@ static void report_wrong_kind(Checker *checker, Value value, const Type *type, S
                         describe_value(checker, value));
     if (value.kind == VALUE_FUNCTION && value.closure->kind == CLOSURE_NAMED)
         diag_hint(diag, "to call it, write `%s(...)`", value.closure->entity->ast->name.text);
+    else if (value.kind == VALUE_STREAM && type->kind == TYPE_LIST)
+        diag_hint(
+            diag,
+            "a stream is not a list: sort it with `orderBy:` on its sink, or gather rows with `top` or `collect`");
+    else if (value.kind == VALUE_STREAM && type_is_data(type))
+        diag_hint(diag, "to do this to each row, put it inside `map(...)`");
     else
         diag_hint(diag, "write %s", EXAMPLES[kind_of_values(type)]);
 }

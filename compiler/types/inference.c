@@ -226,6 +226,12 @@ static void check_arguments(Inference *inference) {
     }
 }
 
+/* As in `rows |> take(5)`. What follows such a call expects a stream, which is no second mistake. */
+static bool mistakes_stream_for_data(const Call *call) {
+    return call->callee->ast->parameters.count && call->arguments[0].value.kind == VALUE_STREAM &&
+           type_is_data(call->callee->signature.parameters[0]);
+}
+
 static bool has_all_static_arguments(const Call *call) {
     for (size_t i = 0; i < call->callee->ast->parameters.count; i++) {
         if (!type_is_data(call->callee->signature.parameters[i]) && value_is_error(call->arguments[i].value))
@@ -253,8 +259,9 @@ bool infer_call(Checker *checker, Call *call) {
 
     for (size_t i = 0; i < variables; i++) decide_variable(&inference, i);
     for (size_t i = 0; i < variables; i++) check_constraint(&inference, i);
+    bool can_go_on = !mistakes_stream_for_data(call);
     for (size_t i = 0; i < call->callee->ast->parameters.count; i++) convert_argument(&inference, i);
-    bool can_go_on = has_all_static_arguments(call);
+    can_go_on &= has_all_static_arguments(call);
     for (size_t i = 0; i < variables; i++) {
         if (inference.bound[i]) continue;
         if (can_go_on && !call_is_broken(checker, call) && !is_left_to_intrinsic(&inference, i))

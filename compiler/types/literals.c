@@ -19,8 +19,13 @@ static const IrExpr *check_interpolation(Checker *checker, const AstExpr *expr) 
 static const Type *check_items(Checker *checker, const AstExpr *expr, size_t first, size_t step, const Type *expected,
                                const IrExpr **values) {
     const Type *type = expected ? expected : scalar(checker, TYPE_UNKNOWN);
+    bool has_misplaced = false; /* Several streams or functions in one collection are one mistake. */
     for (size_t i = first; i < expr->items.count; i += step) {
-        values[i] = check_loose(checker, expr->items.items[i], expected);
+        const AstExpr *item = expr->items.items[i];
+        Value value = check_expr(checker, item, expected);
+        bool is_repeat = has_misplaced && value.kind != VALUE_DATA;
+        values[i] = is_repeat ? build_error(checker, item->span) : require_data(checker, value, item->span);
+        has_misplaced |= value.kind != VALUE_DATA;
         if (!expected) type = require_common_type(checker, type, values[i]->type, "the items", values[i]->span);
     }
     for (size_t i = first; i < expr->items.count; i += step) values[i] = convert(checker, values[i], type);

@@ -120,14 +120,14 @@ void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest
 }
 
 static void report_missing_it(Checker *checker, Span span) {
-    Diag *diag =
-        report(checker, RULE_UNKNOWN_NAME, span, "there is no `it` here for %s to read", quoted(checker, span));
+    Diag *diag = report(checker, RULE_UNKNOWN_NAME, span, "there is no `it` here, and so no row to read");
     if (checker->scope.aggregating)
         diag_hint(
             diag,
             "a row exists only in the arguments of an aggregator, such as `first(...)`; the key is added for you");
     else
-        diag_hint(diag, "`it` and `.field` stand only where a function of one parameter is expected; name the record");
+        diag_hint(diag, "`it` and `.field` stand only where a function of one parameter is expected; "
+                        "inside `x => ...`, write `x.field`");
 }
 
 /* Data is copied, so that it has the span of this use and locals of its own. */

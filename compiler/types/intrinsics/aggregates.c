@@ -52,7 +52,8 @@ static const IrExpr *finish_output(Checker *checker, RecordBuilder *row, const I
     if (aggregates->kind != IR_RECORD) aggregates = lets_add(checker, &lets, "aggregates", aggregates);
     for (size_t i = 0; i < aggregates->type->field_count; i++) {
         const Field *field = &aggregates->type->fields[i];
-        if (record_find(row, field->name) >= 0) report_clash(checker, written->syntax, field->name, owner);
+        if (record_find(row, field->name) >= 0 && !type_is_error(field->type))
+            report_clash(checker, written->syntax, field->name, owner);
         record_set(checker, row, field->name,
                    aggregates->kind == IR_RECORD ? aggregates->operands.items[i]
                                                  : build_field(checker, aggregates, field, aggregates->span));

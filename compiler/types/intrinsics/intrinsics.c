@@ -56,5 +56,5 @@ const Type *require_list(Checker *checker, const IrExpr *body) {
 
 bool allows_lateness(const Node *window) {
     const IrExpr *lateness = builtin_argument(&window->call, "allowedLateness");
-    return lateness && (lateness->kind != IR_CONSTANT || lateness->constant.integer != 0);
+    return lateness && (lateness->kind != IR_CONSTANT || lateness->constant.integer > 0);
 }

@@ -129,10 +129,10 @@ static void keeps_a_github_annotation_on_one_line(void **state) {
 
 static void sorts_findings_and_drops_repeats(void **state) {
     (void)state;
-    report_on("b.dflow", "one two", "one");
-    report_on("a.dflow", "one two", "two");
-    report_on("a.dflow", "one two", "one");
-    report_on("a.dflow", "one two", "two");
+    report_on("b.dflow", "one\ntwo", "one");
+    report_on("a.dflow", "one\ntwo", "two");
+    report_on("a.dflow", "one\ntwo", "one");
+    report_on("a.dflow", "one\ntwo", "two");
     diags_sort(&diags);
     assert_int_equal(diags.found.count, 3);
     assert_int_equal(diags.found.items[0]->span.start, 0);
