@@ -177,6 +177,7 @@ statement:
 | place "+=" expr                     { $$ = STATEMENT(ADD_TO, @$, .place = $1, .value = $3); }
 | place "-=" expr                     { $$ = STATEMENT(TAKE_FROM, @$, .place = $1, .value = $3); }
 | call                                { $$ = STATEMENT(CALL, @$, .value = $1); }
+| place "|>" call                     { $$ = STATEMENT(CALL, @$, .value = build_pipe(b, $1, $3)); }
 | if_statement
 | "for" name "in" expr block          { $$ = STATEMENT(FOR, @$, .name = $2, .value = $4, .body = $5); }
 | "return" expr                       { $$ = STATEMENT(RETURN, @$, .value = $2); }
@@ -198,6 +199,7 @@ place:
 type:
   value_type
 | value_type "?"                { $$ = TYPE(OPTIONAL, @$, .inner = $1); }
+| value_type "??"               { $$ = TYPE(OPTIONAL, @$, .inner = $1); }
 | "fn" "(" types ")" "->" type  { $$ = TYPE(FUNCTION, @$, .arguments = $3, .inner = $6); }
 ;
 value_type:
