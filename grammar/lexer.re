@@ -185,7 +185,7 @@ static void lex_in_code(Lexer *lexer) {
         integer                             { return add(lexer, TOKEN_INTEGER); }
         fraction                            { return add(lexer, TOKEN_FRACTION); }
         integer unit                        { return add(lexer, TOKEN_DURATION); }
-        (integer | fraction) [mshdwyu] word? { return add_flaw(lexer, FLAW_DURATION); }
+        (integer | fraction) [mshdwyu] [A-Za-z0-9_]* { return add_flaw(lexer, FLAW_DURATION); }
         (integer | fraction) word           { return add_flaw(lexer, FLAW_NUMBER); }
 
         "@" word                            { return add(lexer, TOKEN_ATTRIBUTE); }

@@ -1,6 +1,7 @@
 #include "compiler/base/words.h"
 
 #include <string.h>
+#include <strings.h>
 
 void words_add(df_arena *arena, Words *words, Words more) {
     vec_each (word, more) vec_push(arena, words, *word);
@@ -14,4 +15,13 @@ Words words_split(df_arena *arena, const char *text) {
         text += size;
     }
     return words;
+}
+
+bool words_include(const char *spaced, const char *text, size_t size) {
+    for (const char *next = spaced; *next; next += strspn(next, " ")) {
+        size_t length = strcspn(next, " ");
+        if (length == size && strncasecmp(next, text, size) == 0) return true;
+        next += length;
+    }
+    return false;
 }

@@ -11,3 +11,5 @@ typedef Vec(const char *) Words;
 void words_add(df_arena *arena, Words *words, Words more);
 /* Splits at spaces; there is no quoting. NULL has no words. */
 Words words_split(df_arena *arena, const char *text);
+/* Whether one of the words in `spaced` is that text, in any case. */
+bool words_include(const char *spaced, const char *text, size_t size);

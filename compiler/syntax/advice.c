@@ -1,7 +1,7 @@
 /* Advice for the mistakes that people bring from SQL, Python, Java and JavaScript. */
 #include <string.h>
-#include <strings.h>
 
+#include "compiler/base/words.h"
 #include "compiler/syntax/mistake.h"
 
 /* Where a mistake stands, each told by a token that would have fitted there. */
@@ -28,6 +28,8 @@ static const Habit habits[] = {
     {"+", "+", ANYWHERE, "write `+` to add or to join strings, and `x += 1` to count"},
     {"<", ">", BEFORE_VALUE, "write `!=` for \"not equal\""},
     {"== !=", "=", ANYWHERE, "write `==` or `!=`: both compare by value"},
+    {"(", "*", BEFORE_VALUE, "write `count()` to count rows; the whole row is `it`"},
+    {".", ".", ANYWHERE, "write `range(from, to)` for the ints between two"},
     {",", ",", ANYWHERE, "remove the extra comma"},
     {NULL, "and", AFTER_VALUE, "write `&&` for \"and\""},
     {NULL, "or", AFTER_VALUE, "write `||` for \"or\""},
@@ -50,6 +52,9 @@ static const Habit habits[] = {
     {NULL, "if try", BEFORE_VALUE, "put the `if` or `try` expression in parentheses"},
     {NULL, "{", TOKEN_THEN, "as a value, `if` is written `if c then a else b`"},
     {"elif elseif elsif", NULL, IN_ASSIGNMENT, "write `else if`"},
+    {"break continue", NULL, IN_ASSIGNMENT, "a loop ends early only by `return`; skip an item with `if`"},
+    {NULL, "(", IN_ASSIGNMENT, "only a function's name can be called: write `f(x)` or `x |> f()`, not `x.f()`"},
+    {NULL, "!", IN_ASSIGNMENT, "copy the value into a `var`, change that, and assign it back"},
     {"while", NULL, IN_ASSIGNMENT, "the only loop is `for x in xs { }`; `range(from, to)` counts"},
     {NULL, "* / %", IN_ASSIGNMENT, "a statement assigns with `=`, `+=` or `-=`; to give a value, write `return value`"},
     {NULL, "} + - == < > <= >= != && || ??", IN_ASSIGNMENT, "to give a value, write `return value`"},
@@ -59,13 +64,7 @@ static const Habit habits[] = {
 };
 
 static bool is_among(const char *alternatives, Span token) {
-    size_t size = token.end - token.start;
-    for (const char *next = alternatives; *next; next += strspn(next, " ")) {
-        size_t length = strcspn(next, " ");
-        if (length == size && strncasecmp(next, span_text(token), size) == 0) return true;
-        next += length;
-    }
-    return false;
+    return words_include(alternatives, span_text(token), token.end - token.start);
 }
 
 static bool fits(const Habit *habit, const Mistake *mistake) {
@@ -112,6 +111,13 @@ static const char *advice_from_context(const Mistake *mistake) {
     if (is_comparison && expected[AFTER_VALUE]) return "comparisons do not chain: write `a < b && b < c`";
     if (found >= TOKEN_DOT && found <= TOKEN_PERCENT && expected[TOKEN_PIPE])
         return "`|>` binds loosest of all: put the pipeline in parentheses to use its result";
+    if (found == TOKEN_COMMA && previous == TOKEN_INTEGER && !expected[AFTER_VALUE])
+        return "a decimal always has 38 digits: write only its scale, as in `decimal(2)`";
+    if (found == TOKEN_OPEN_BRACKET && expected[TOKEN_FN] && !expected[TOKEN_LET])
+        return "the type of a list is written `list<T>`, and of a map `map<K, V>`";
+    if (found == TOKEN_QUESTION && expected[TOKEN_COLON]) return "the `?` follows the type: `name: T?`";
+    if (found == TOKEN_QUOTE && expected[TOKEN_SPREAD])
+        return "a field's name has no quotes, or backticks if it is odd; a map is written `[\"key\": value]`";
     if (previous == TOKEN_DOT && is_number)
         return "a fraction has digits on both sides of its point: `0.5`; an item of a list is `xs[0]`";
     if (token_is_reserved(found) && expected[TOKEN_NAME] && !expected[TOKEN_FN] && !expected[BEFORE_VALUE])

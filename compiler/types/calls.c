@@ -141,12 +141,19 @@ static bool place_named(Checker *checker, const Call *call, Actual *arguments, c
     return false;
 }
 
+/* Like `map` and `keyBy`: a subject, and a function that may give any type. */
+static bool takes_row_function(const Entity *callee) {
+    const Type *last = callee->ast->parameters.count == 2 ? callee->signature.parameters[1] : NULL;
+    return last && last->kind == TYPE_FUNCTION && last->item->kind == TYPE_VARIABLE;
+}
+
 static bool report_too_many(Checker *checker, const Call *call, size_t count) {
     size_t limit = call->callee->ast->parameters.count;
     Diag *diag = report(checker, RULE_BAD_CALL, call->span, "`%s` takes %zu argument%s, but is given %zu",
                         public_name(call), limit, limit == 1 ? "" : "s", count);
     if (call->syntax && call->syntax->call.is_piped) diag_note(diag, (Span){0}, "what stands before `|>` is the first");
     hint_signature(checker, diag, call->callee);
+    if (takes_row_function(call->callee)) diag_hint(diag, "several fields go in one record: `{ .a, .b }`");
     return false;
 }
 

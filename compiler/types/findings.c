@@ -71,7 +71,11 @@ const char *quoted(Checker *checker, Span span) {
 void report_maybe_null(Checker *checker, const IrExpr *optional) {
     Diag *diag = report(checker, RULE_MAYBE_NULL, optional->span, "%s may be null: its type is `%s`",
                         quoted(checker, optional->span), name_of(checker, optional->type));
-    if (optional->type->item->kind == TYPE_RECORD)
+    if (optional->kind == IR_INDEX)
+        diag_hint(diag, "give it a default with `??`, name it with `let` and test that, or insist on a value with `!`");
+    else if (optional->type->item->kind == TYPE_JSON)
+        diag_hint(diag, "let null through with `as T?`, or insist on a value with `!`");
+    else if (optional->type->item->kind == TYPE_RECORD)
         diag_hint(diag, "read its fields with `?.`, compare it with `null` first, or insist on a value with `!`");
     else
         diag_hint(diag, "give it a default with `??`, compare it with `null` first, or insist on a value with `!`");
@@ -89,6 +93,8 @@ void report_unknown_field(Checker *checker, const Type *record, AstName field) {
     if (diag_hint_nearest(diag, &nearest)) return;
     if (record->kind == TYPE_RECORD)
         diag_hint(diag, "use one of the fields of `%s`", type_name_in_full(checker->types, record));
+    else if (record->kind == TYPE_JSON || (record->kind == TYPE_MAP && record->key->kind == TYPE_STRING))
+        diag_hint(diag, "read a key with `[\"%s\"]`", field.text);
     else
         diag_hint(diag, "only records have fields; a function is called as `%s(x)` or `x |> %s()`", field.text,
                   field.text);

@@ -8,6 +8,7 @@
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/substitute.h"
+#include "compiler/types/synonyms.h"
 
 /* Suggestions cost a pass over every name, so a file with more findings than this goes without. */
 enum { MOST_SUGGESTIONS = 200 };
@@ -101,6 +102,14 @@ static bool hint_other_file(Checker *checker, Diag *diag, const char *name, Name
     return false;
 }
 
+/* A near name of the user's own is the better guess, but `sort` does not mean `sqrt`. */
+static bool hint_synonym(const Checker *checker, Diag *diag, const df_nearest *nearest, NameUse use) {
+    const char *hint = hint_for_synonym(nearest->typed, use);
+    if (!hint || (nearest->best && !find_in_library(checker, nearest->best))) return false;
+    diag_hint(diag, "%s", hint);
+    return true;
+}
+
 void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest nearest) {
     static const char *const WHAT[] = {"nothing", "no function", "no type"};
     if (checker->scope.module->may_lack_names) {
@@ -111,6 +120,7 @@ void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest
     if (use == USED_AS_VALUE && hint_field(checker, diag, name.text)) return;
     if (hint_other_file(checker, diag, name.text, use)) return;
     if (checker->diags->found.count <= MOST_SUGGESTIONS) offer_names(checker, &nearest, use);
+    if (hint_synonym(checker, diag, &nearest, use)) return;
     if (!diag_hint_nearest(diag, &nearest)) {
         diag_hint(diag, "declare it, or import the file that does");
         return;
