@@ -71,6 +71,8 @@ void add_requirement(Checker *checker, Requirement requirement) {
     bool passes_on = instance && instance->function.span.file->is_library;
     IrLocals known = passes_on ? instance->function.parameters : (IrLocals){0};
     if (!reads_only(requirement.condition, known) || !reads_only(requirement.message, known)) return;
+    /* A field with a mistake in its type is read as a placeholder, which looks fixed but has no value. */
+    if (ir_has_kind(requirement.condition, IR_FAULT) || ir_has_kind(requirement.message, IR_FAULT)) return;
     requirement.span = blamed_span(checker, requirement.span);
     if (passes_on)
         vec_push(checker->arena, &instance->requirements, requirement);

@@ -1,5 +1,7 @@
 #include "compiler/types/inference.h"
 
+#include <assert.h>
+
 #include "compiler/graph/streams.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
@@ -105,17 +107,26 @@ static bool skips_null(const Inference *inference, size_t i) {
 
 static Value check_written(const Inference *inference, const AstExpr *syntax, const Type *pattern) {
     Checker *checker = inference->checker;
-    if (pattern && pattern->kind == TYPE_FUNCTION && syntax->kind == AST_NULL && inference->call->intrinsic)
-        return (Value){.kind = VALUE_ABSENT};
     if (pattern && takes_shorthand(pattern, syntax)) return shorthand_function(checker, syntax);
     if (pattern && type_is_error(pattern)) return check_as(checker, syntax, pattern);
     bool guides = pattern && type_is_data(pattern) && is_bound(inference, pattern);
     return check_expr(checker, syntax, guides ? instantiate(inference, pattern) : NULL);
 }
 
+/* A built-in may go without a function whose default is `null`, such as `orderBy`. */
+static bool is_absent_function(const Call *call, const Actual *argument, const Type *pattern) {
+    if (!call->intrinsic || !pattern || pattern->kind != TYPE_FUNCTION || argument->syntax->kind != AST_NULL)
+        return false;
+    return call_parameter(call, (size_t)(argument - call->arguments))->default_value;
+}
+
 static void check_argument(Inference *inference, Actual *argument, const Type *pattern) {
     if (argument->is_checked) return;
     argument->is_checked = true;
+    if (is_absent_function(inference->call, argument, pattern)) {
+        argument->value = (Value){.kind = VALUE_ABSENT};
+        return;
+    }
     if (!argument->is_default) {
         argument->value = check_written(inference, argument->syntax, pattern);
         return;
@@ -127,7 +138,7 @@ static void check_argument(Inference *inference, Actual *argument, const Type *p
 }
 
 static void match_value(Inference *inference, const Type *pattern, Value value, bool without_null) {
-    if (value.kind == VALUE_STREAM)
+    if (value.kind == VALUE_STREAM && type_is_stream(pattern)) /* A type parameter stands only for data. */
         match(inference, inference->bound, pattern, stream_type(inference->checker, value.stream));
     if (value.kind != VALUE_DATA) return;
     const Type *type = without_null ? type_required(value.ir->type) : value.ir->type;
@@ -221,6 +232,7 @@ static void check_arguments(Inference *inference) {
     for (size_t i = 0; i < count && !call->intrinsic; i++) {
         const Type *pattern = inference->signature->parameters[i];
         Value value = call->arguments[i].value;
+        assert(pattern);
         if (pattern->kind == TYPE_FUNCTION && value.kind == VALUE_FUNCTION)
             learn_from_function(inference, value.closure, pattern);
     }
