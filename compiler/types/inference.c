@@ -1,5 +1,7 @@
 #include "compiler/types/inference.h"
 
+#include <assert.h>
+
 #include "compiler/graph/streams.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
@@ -105,17 +107,26 @@ static bool skips_null(const Inference *inference, size_t i) {
 
 static Value check_written(const Inference *inference, const AstExpr *syntax, const Type *pattern) {
     Checker *checker = inference->checker;
-    if (pattern && pattern->kind == TYPE_FUNCTION && syntax->kind == AST_NULL && inference->call->intrinsic)
-        return (Value){.kind = VALUE_ABSENT};
     if (pattern && takes_shorthand(pattern, syntax)) return shorthand_function(checker, syntax);
     if (pattern && type_is_error(pattern)) return check_as(checker, syntax, pattern);
     bool guides = pattern && type_is_data(pattern) && is_bound(inference, pattern);
     return check_expr(checker, syntax, guides ? instantiate(inference, pattern) : NULL);
 }
 
+/* A built-in may go without a function whose default is `null`, such as `orderBy`. */
+static bool is_absent_function(const Call *call, const Actual *argument, const Type *pattern) {
+    if (!call->intrinsic || !pattern || pattern->kind != TYPE_FUNCTION || argument->syntax->kind != AST_NULL)
+        return false;
+    return call_parameter(call, (size_t)(argument - call->arguments))->default_value;
+}
+
 static void check_argument(Inference *inference, Actual *argument, const Type *pattern) {
     if (argument->is_checked) return;
     argument->is_checked = true;
+    if (is_absent_function(inference->call, argument, pattern)) {
+        argument->value = (Value){.kind = VALUE_ABSENT};
+        return;
+    }
     if (!argument->is_default) {
         argument->value = check_written(inference, argument->syntax, pattern);
         return;
@@ -127,15 +138,25 @@ static void check_argument(Inference *inference, Actual *argument, const Type *p
 }
 
 static void match_value(Inference *inference, const Type *pattern, Value value, bool without_null) {
-    if (value.kind == VALUE_STREAM)
+    if (value.kind == VALUE_STREAM && type_is_stream(pattern)) /* A type parameter stands only for data. */
         match(inference, inference->bound, pattern, stream_type(inference->checker, value.stream));
     if (value.kind != VALUE_DATA) return;
     const Type *type = without_null ? type_required(value.ir->type) : value.ir->type;
     match(inference, is_literal(value.ir) ? inference->guessed : inference->bound, pattern, type);
 }
 
+/* Where nothing else says what a function is given, its own declaration does. */
+static void learn_parameters(Inference *inference, Closure *closure, const Type *pattern) {
+    for (size_t i = 0; i < pattern->field_count; i++) {
+        const Type *parameter = pattern->fields[i].type;
+        decide_variables_in(inference, parameter);
+        const Type *stated = is_bound(inference, parameter) ? NULL : stated_parameters(inference->checker, closure);
+        if (stated && i < stated->field_count) match(inference, inference->bound, parameter, stated->fields[i].type);
+    }
+}
+
 static void learn_from_function(Inference *inference, Closure *closure, const Type *pattern) {
-    for (size_t i = 0; i < pattern->field_count; i++) decide_variables_in(inference, pattern->fields[i].type);
+    learn_parameters(inference, closure, pattern);
     if (is_bound(inference, pattern->item)) return;
     Value result = apply_in_trial(inference->checker, closure, instantiate(inference, pattern), NULL);
     match_value(inference, pattern->item, result, false);
@@ -211,9 +232,16 @@ static void check_arguments(Inference *inference) {
     for (size_t i = 0; i < count && !call->intrinsic; i++) {
         const Type *pattern = inference->signature->parameters[i];
         Value value = call->arguments[i].value;
+        assert(pattern);
         if (pattern->kind == TYPE_FUNCTION && value.kind == VALUE_FUNCTION)
             learn_from_function(inference, value.closure, pattern);
     }
+}
+
+/* As in `rows |> take(5)`. What follows such a call expects a stream, which is no second mistake. */
+static bool mistakes_stream_for_data(const Call *call) {
+    return call->callee->ast->parameters.count && call->arguments[0].value.kind == VALUE_STREAM &&
+           type_is_data(call->callee->signature.parameters[0]);
 }
 
 static bool has_all_static_arguments(const Call *call) {
@@ -243,8 +271,9 @@ bool infer_call(Checker *checker, Call *call) {
 
     for (size_t i = 0; i < variables; i++) decide_variable(&inference, i);
     for (size_t i = 0; i < variables; i++) check_constraint(&inference, i);
+    bool can_go_on = !mistakes_stream_for_data(call);
     for (size_t i = 0; i < call->callee->ast->parameters.count; i++) convert_argument(&inference, i);
-    bool can_go_on = has_all_static_arguments(call);
+    can_go_on &= has_all_static_arguments(call);
     for (size_t i = 0; i < variables; i++) {
         if (inference.bound[i]) continue;
         if (can_go_on && !call_is_broken(checker, call) && !is_left_to_intrinsic(&inference, i))

@@ -8,6 +8,7 @@
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/substitute.h"
+#include "compiler/types/synonyms.h"
 
 /* Suggestions cost a pass over every name, so a file with more findings than this goes without. */
 enum { MOST_SUGGESTIONS = 200 };
@@ -36,8 +37,7 @@ Meaning find_value(const Checker *checker, const char *name) {
     return (Meaning){.entity = entity ? entity : find_public(checker, name)};
 }
 
-/* Judged without checking it, so that `let window = rows |> window(...)` is no cycle. */
-static bool looks_like_function(const Entity *entity) {
+bool looks_like_function(const Entity *entity) {
     const AstDeclaration *ast = entity->ast;
     if (ast->kind != AST_LET || ast->is_broken) return is_callable(entity);
     return ast->type ? ast->type->kind == AST_TYPE_FUNCTION : ast->value->kind == AST_LAMBDA;
@@ -102,6 +102,14 @@ static bool hint_other_file(Checker *checker, Diag *diag, const char *name, Name
     return false;
 }
 
+/* A near name of the user's own is the better guess, but `sort` does not mean `sqrt`. */
+static bool hint_synonym(const Checker *checker, Diag *diag, const df_nearest *nearest, NameUse use) {
+    const char *hint = hint_for_synonym(nearest->typed, use);
+    if (!hint || (nearest->best && !find_in_library(checker, nearest->best))) return false;
+    diag_hint(diag, "%s", hint);
+    return true;
+}
+
 void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest nearest) {
     static const char *const WHAT[] = {"nothing", "no function", "no type"};
     if (checker->scope.module->may_lack_names) {
@@ -112,6 +120,7 @@ void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest
     if (use == USED_AS_VALUE && hint_field(checker, diag, name.text)) return;
     if (hint_other_file(checker, diag, name.text, use)) return;
     if (checker->diags->found.count <= MOST_SUGGESTIONS) offer_names(checker, &nearest, use);
+    if (hint_synonym(checker, diag, &nearest, use)) return;
     if (!diag_hint_nearest(diag, &nearest)) {
         diag_hint(diag, "declare it, or import the file that does");
         return;
@@ -121,14 +130,14 @@ void report_unknown_name(Checker *checker, AstName name, NameUse use, df_nearest
 }
 
 static void report_missing_it(Checker *checker, Span span) {
-    Diag *diag =
-        report(checker, RULE_UNKNOWN_NAME, span, "there is no `it` here for %s to read", quoted(checker, span));
+    Diag *diag = report(checker, RULE_UNKNOWN_NAME, span, "there is no `it` here, and so no row to read");
     if (checker->scope.aggregating)
         diag_hint(
             diag,
             "a row exists only in the arguments of an aggregator, such as `first(...)`; the key is added for you");
     else
-        diag_hint(diag, "`it` and `.field` stand only where a function of one parameter is expected; name the record");
+        diag_hint(diag, "`it` and `.field` stand only where a function of one parameter is expected; "
+                        "inside `x => ...`, write `x.field`");
 }
 
 /* Data is copied, so that it has the span of this use and locals of its own. */
