@@ -62,7 +62,12 @@ def compare(name, options, scratch):
     ours.mkdir()
     theirs.mkdir()
     subprocess.run([options.dflow, "build", HERE / "workloads" / f"{name}.dflow", "-o", scratch / "job"], check=True)
-    job = [scratch / "job", "--quiet", f"input={data / INPUTS[name]}", *([f"adsFile={data / 'ads.csv'}"] * (name == "ysb"))]
+    job = [
+        scratch / "job",
+        "--quiet",
+        f"input={data / INPUTS[name]}",
+        *([f"adsFile={data / 'ads.csv'}"] * (name == "ysb")),
+    ]
     settings = "SET threads = 2; SET preserve_insertion_order = false"
     query = [options.duckdb, "-bail", "-c", settings, "-f", HERE / "workloads" / f"{name}.sql"]
     environment = {**os.environ, "INPUT": str(data / INPUTS[name]), "ADS": str(data / "ads.csv")}

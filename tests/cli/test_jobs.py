@@ -103,7 +103,9 @@ class Pipes(Workspace):
         self.assert_column(output, list(range(1, 50_000)))
 
     def test_a_reader_that_leaves_ends_the_job_quietly(self):
-        self.put("job.dflow", NUMBERS.replace("3", "1_000_000_000_000") + "sink out = numbers |> map({ n: it }) |> print()")
+        self.put(
+            "job.dflow", NUMBERS.replace("3", "1_000_000_000_000") + "sink out = numbers |> map({ n: it }) |> print()"
+        )
         job = self.start(DFLOW, "run", "job.dflow", "--quiet")
         self.assertIn(b'{"n":', job.stdout.readline())
         job.stdout.close()

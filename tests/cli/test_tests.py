@@ -8,7 +8,7 @@ class Tests(Workspace):
         self.put("suite/a.dflow", 'test "<&\\"\\u{1}> é" { assert "]]>" == "<" }\ntest "fine" { assert true }')
         self.put("suite/broken.dflow", 'test "never" { assert missing }')
         self.put("suite/lib/none.dflow", "let one = 1")
-        self.put("suite/later.dflow", 'test "later" { advance @2026-01-01 }')
+        self.put("suite/later.dflow", 'test "later" { finish  advance @2026-01-01 }')
         output = self.dflow("test", "suite", "--junit", "out/junit.xml", status=1, says="unknown-name")
         self.assertIn("1 passed, 3 failed", output)
         report = ElementTree.parse(self.folder / "out/junit.xml").getroot()
@@ -18,7 +18,7 @@ class Tests(Workspace):
             [('<&"\ufffd> é', ["failure"]), ("fine", []), ("(build)", ["error"]), ("later", ["error"])],
         )
         self.assertIn('"]]>"', report.find(".//failure").text)
-        self.assertIn("`advance` is not supported yet", output)
+        self.assertIn("input has already ended", output)
 
     def test_a_crash_in_extern_c_fails_only_its_test(self):
         self.put("udf.c", "#include <stdlib.h>\nlong fragile(long n) { if (n) abort(); return n; }")

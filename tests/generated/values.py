@@ -110,7 +110,9 @@ def decimal_type(draw):
 
 
 def record_type(draw, field_type):
-    return Type("record", fields=tuple((name, field_type()) for name in draw.sample(FIELDS, draw.choice([0] + [1, 2, 3] * 4))))
+    return Type(
+        "record", fields=tuple((name, field_type()) for name in draw.sample(FIELDS, draw.choice([0] + [1, 2, 3] * 4)))
+    )
 
 
 def ordered_type(draw, is_key=False):
