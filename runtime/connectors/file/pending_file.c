@@ -6,11 +6,11 @@
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/storage/system.h"
 
 enum { MOST_LINKS = 40, EVERYONE = 0777, READ_AND_WRITE = 0666 };
 
@@ -21,6 +21,7 @@ struct df_pending_file {
     const char *draft;  /* The hidden name that the file has beside its target, while it has one. */
     int descriptor;
     bool is_spoilt; /* A write failed, so it may have a hole. */
+    bool must_last;
 };
 
 static bool cannot_write(df_pending_file *file, int error, df_status *status) {
@@ -41,9 +42,7 @@ static const char *follow_links(df_arena *arena, const char *path) {
 }
 
 static const char *new_draft_name(df_pending_file *file) {
-    uint64_t chance = (uint64_t)getpid();
-    while (getrandom(&chance, sizeof chance, 0) < 0 && errno == EINTR) continue;
-    const char *name = df_arena_printf(&file->arena, ".dflow-%016" PRIx64 ".tmp", chance);
+    const char *name = df_arena_printf(&file->arena, ".dflow-%016" PRIx64 ".tmp", df_random_bits());
     return df_path_join(&file->arena, df_path_folder(&file->arena, file->target), name);
 }
 
@@ -53,7 +52,7 @@ static const char *descriptor_path(df_pending_file *file) {
 
 /* A file without a name vanishes with the process. Naming it later takes /proc. */
 static bool open_nameless(df_pending_file *file, const char *folder, mode_t mode) {
-    file->descriptor = open(folder, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    file->descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     if (file->descriptor < 0) return false;
     if (access(descriptor_path(file), F_OK) == 0) return true;
     close(file->descriptor);
@@ -62,7 +61,7 @@ static bool open_nameless(df_pending_file *file, const char *folder, mode_t mode
 
 static bool open_draft(df_pending_file *file, mode_t mode) {
     const char *draft = new_draft_name(file);
-    file->descriptor = open(draft, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+    file->descriptor = open(draft, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     if (file->descriptor >= 0) file->draft = draft;
     return file->descriptor >= 0;
 }
@@ -126,6 +125,13 @@ void df_pending_file_make_executable(df_pending_file *file) {
     fchmod(file->descriptor, (facts.st_mode & EVERYONE) | readers >> 2);
 }
 
+int df_pending_file_descriptor(const df_pending_file *file) { return file->target ? file->descriptor : -1; }
+
+bool df_pending_file_sync_when_published(df_pending_file *file) {
+    file->must_last = file->target != NULL;
+    return file->must_last;
+}
+
 static bool name_draft(df_pending_file *file) {
     const char *draft = new_draft_name(file);
     if (linkat(AT_FDCWD, descriptor_path(file), AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0) return false;
@@ -140,13 +146,18 @@ static bool close_descriptor(df_pending_file *file) {
     return close(descriptor) == 0;
 }
 
+static bool put_in_place(df_pending_file *file) {
+    if (file->must_last && fsync(file->descriptor) != 0) return false;
+    if (!file->draft && !name_draft(file)) return false;
+    if (!close_descriptor(file) || rename(file->draft, file->target) != 0) return false;
+    file->draft = NULL;
+    const char *folder = df_path_folder(&file->arena, file->target);
+    return !file->must_last || (df_sync_folder(folder) && df_sync_folders_above(folder));
+}
+
 bool df_pending_file_publish(df_pending_file *file, df_status *status) {
     if (file->is_spoilt) return cannot_write(file, EIO, status);
-    if (file->target && !file->draft && !name_draft(file)) return cannot_write(file, errno, status);
-    if (!close_descriptor(file)) return cannot_write(file, errno, status);
-    if (file->target && rename(file->draft, file->target) != 0) return cannot_write(file, errno, status);
-    file->draft = NULL;
-    return true;
+    return (file->target ? put_in_place(file) : close_descriptor(file)) || cannot_write(file, errno, status);
 }
 
 void df_pending_file_close(df_pending_file *file) {

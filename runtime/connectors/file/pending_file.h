@@ -11,6 +11,10 @@ df_pending_file *df_pending_file_open(const char *path, df_status *status);
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status);
 /* Whoever may read the file may also run it. */
 void df_pending_file_make_executable(df_pending_file *file);
+/* Open for reading and writing until the file is published. -1 for a device or pipe. */
+int df_pending_file_descriptor(const df_pending_file *file);
+/* Once published, the file will outlast a crash of the machine. False, and no change, for a device or pipe. */
+bool df_pending_file_sync_when_published(df_pending_file *file);
 bool df_pending_file_publish(df_pending_file *file, df_status *status);
 /* Discards the file unless it was published. */
 void df_pending_file_close(df_pending_file *file);

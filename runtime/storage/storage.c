@@ -1,0 +1,21 @@
+#include "runtime/storage/storage.h"
+
+#include <string.h>
+
+#include "runtime/storage/directory.h"
+
+df_storage *df_storage_open(const char *place, df_status *status) {
+    if (*place && !strstr(place, "://")) return df_directory_storage(place);
+    df_fail(status, DF_BAD_USAGE, "\"%s\" is neither a directory nor a place on S3, such as s3://bucket/prefix", place);
+    return NULL;
+}
+
+bool df_upload_finish(df_upload *upload, const char *name, df_status *status) {
+    df_storage *storage = upload->storage;
+    df_buffer ticket = {0};
+    bool finished = storage->calls->prepare(upload, &ticket, status);
+    df_buffer_append(&ticket, "", 1);
+    finished = finished && storage->calls->publish(storage, name, ticket.data, status);
+    df_buffer_free(&ticket);
+    return finished;
+}
