@@ -7,11 +7,15 @@ foreach(name z zstd unistring nettle)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()
 
+# Only its headers: a job loads the library when it first meets a place on S3.
+find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
+
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(dflow_runtime STATIC ${sources})
 target_include_directories(dflow_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
+target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS})
 target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections)
-target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads m)
+target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # What `dflow build` needs, placed beside bin/ as it is when installed: every archive in lib/dflow/, and the headers.
 set(kit ${PROJECT_BINARY_DIR}/lib/dflow)

@@ -57,7 +57,7 @@ static bool lock(df_storage *storage, df_status *status) {
     directory *self = (directory *)storage;
     if (self->lock_file < 0 && df_make_folders(storage->place, EVERYONE))
         self->lock_file =
-            open(path_of(storage, &self->arena, ".dflow-lock"), O_CREAT | O_RDWR | O_CLOEXEC, READ_AND_WRITE);
+            open(path_of(storage, &self->arena, DF_LOCK_NAME), O_CREAT | O_RDWR | O_CLOEXEC, READ_AND_WRITE);
     if (self->lock_file < 0) return cannot("write to", storage->place, errno, status);
     for (int tries = 0; tries < LOCK_TRIES; tries++) {
         if (flock(self->lock_file, LOCK_EX | LOCK_NB) == 0) return true;

@@ -1,7 +1,9 @@
-/* What the listings of all storages have in common. */
+/* What all storages have in common. */
 #pragma once
 
 #include "runtime/storage/storage.h"
+
+#define DF_LOCK_NAME ".dflow-lock"
 
 /* True if a part of the name starts with `.`. */
 bool df_object_is_hidden(const char *name);

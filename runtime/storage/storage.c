@@ -3,8 +3,11 @@
 #include <string.h>
 
 #include "runtime/storage/directory.h"
+#include "runtime/storage/s3/location.h"
+#include "runtime/storage/s3/s3_storage.h"
 
 df_storage *df_storage_open(const char *place, df_status *status) {
+    if (df_is_on_s3(place)) return df_s3_storage(place, status);
     if (*place && !strstr(place, "://")) return df_directory_storage(place);
     df_fail(status, DF_BAD_USAGE, "\"%s\" is neither a directory nor a place on S3, such as s3://bucket/prefix", place);
     return NULL;

@@ -11,4 +11,6 @@ bool df_sync_folders_above(const char *folder);
 /* For names that no other process will choose. */
 uint64_t df_random_bits(void);
 
+/* Never goes back, and goes on while the machine is suspended. */
+int64_t df_uptime_millis(void);
 void df_sleep_millis(int64_t millis);

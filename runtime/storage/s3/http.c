@@ -1,0 +1,146 @@
+#include "runtime/storage/s3/http.h"
+
+#include <ctype.h>
+#include <curl/curl.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <strings.h>
+
+#include "runtime/base/shared_library.h"
+
+enum { CONNECT_SECONDS = 5, SILENCE_SECONDS = 30, RECEIVE_BYTES = 256 << 10 };
+_Static_assert(DF_HTTP_TEXT_BYTES >= CURL_ERROR_SIZE, "libcurl writes into `trouble`");
+
+typedef struct curl_calls {
+    DF_FUNCTION(curl_, global_init);
+    DF_FUNCTION(curl_, easy_init);
+    DF_FUNCTION(curl_, easy_reset);
+    DF_FUNCTION(curl_, easy_setopt);
+    DF_FUNCTION(curl_, easy_perform);
+    DF_FUNCTION(curl_, easy_getinfo);
+    DF_FUNCTION(curl_, easy_strerror);
+    DF_FUNCTION(curl_, slist_append);
+    DF_FUNCTION(curl_, slist_free_all);
+} curl_calls;
+
+static const df_symbol symbols[] = {
+    DF_SYMBOL(curl_calls, curl_, global_init),    DF_SYMBOL(curl_calls, curl_, easy_init),
+    DF_SYMBOL(curl_calls, curl_, easy_reset),     DF_SYMBOL(curl_calls, curl_, easy_setopt),
+    DF_SYMBOL(curl_calls, curl_, easy_perform),   DF_SYMBOL(curl_calls, curl_, easy_getinfo),
+    DF_SYMBOL(curl_calls, curl_, easy_strerror),  DF_SYMBOL(curl_calls, curl_, slist_append),
+    DF_SYMBOL(curl_calls, curl_, slist_free_all), {0},
+};
+static const char *const sonames[] = {"libcurl.so.4", "libcurl-gnutls.so.4", NULL};
+static const df_shared_library library = {"S3", "libcurl4", sonames, symbols};
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static curl_calls curl;
+static bool is_loaded;
+static df_buffer idle_handles; /* CURL *, each with its open connections. */
+
+bool df_http_load(df_status *status) {
+    pthread_mutex_lock(&lock);
+    if (!is_loaded && df_shared_library_load(&library, &curl, status))
+        is_loaded = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
+    bool loaded = is_loaded;
+    pthread_mutex_unlock(&lock);
+    return loaded || df_fail(status, DF_OUTSIDE, "S3 needs libcurl, which failed to start");
+}
+
+static CURL *take_handle(void) {
+    CURL *handle = NULL;
+    pthread_mutex_lock(&lock);
+    if (idle_handles.size) memcpy(&handle, idle_handles.data + (idle_handles.size -= sizeof handle), sizeof handle);
+    pthread_mutex_unlock(&lock);
+    if (!handle && !(handle = curl.easy_init())) df_out_of_memory();
+    return handle;
+}
+
+static void give_back(CURL *handle) {
+    curl.easy_reset(handle);
+    pthread_mutex_lock(&lock);
+    df_buffer_append(&idle_handles, &handle, sizeof handle);
+    pthread_mutex_unlock(&lock);
+}
+
+static size_t on_body(char *bytes, size_t size, size_t count, void *body) {
+    df_buffer_append(body, bytes, size * count);
+    return size * count;
+}
+
+static void keep_header(const char *line, const char *end, const char *name, char *value) {
+    if ((size_t)(end - line) < strlen(name) || strncasecmp(line, name, strlen(name)) != 0) return;
+    const char *start = line + strlen(name);
+    while (start < end && isspace((unsigned char)*start)) start++;
+    while (start < end && isspace((unsigned char)end[-1])) end--;
+    snprintf(value, DF_HTTP_TEXT_BYTES, "%.*s", (int)(end - start), start);
+}
+
+static size_t on_header(char *line, size_t size, size_t count, void *context) {
+    df_http_reply *reply = context;
+    const char *end = line + size * count;
+    keep_header(line, end, "etag:", reply->etag);
+    keep_header(line, end, "content-range:", reply->content_range);
+    keep_header(line, end, "x-amz-bucket-region:", reply->bucket_region);
+    return size * count;
+}
+
+static struct curl_slist *header_lines(const df_http_request *request) {
+    struct curl_slist *lines = curl.slist_append(NULL, "Expect:"); /* Saves a round trip for each part. */
+    df_buffer line = {0};
+    for (const df_http_field *header = request->headers; lines && header->name; header++) {
+        line.size = 0;
+        df_buffer_printf(&line, "%s: %s", header->name, header->value);
+        lines = curl.slist_append(lines, line.data);
+    }
+    df_buffer_free(&line);
+    if (!lines) df_out_of_memory();
+    return lines;
+}
+
+static void set_request(CURL *handle, const df_http_request *request, const struct curl_slist *headers) {
+    curl.easy_setopt(handle, CURLOPT_URL, request->url);
+    curl.easy_setopt(handle, CURLOPT_PATH_AS_IS, 1L);
+    curl.easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
+    curl.easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
+    curl.easy_setopt(handle, CURLOPT_USERAGENT, "dflow");
+    if (request->certificates) curl.easy_setopt(handle, CURLOPT_CAINFO, request->certificates);
+    if (!request->body) return;
+    curl.easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
+    curl.easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
+}
+
+static void set_reply(CURL *handle, df_http_reply *reply) {
+    curl.easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
+    curl.easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl.easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl.easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_SECONDS);
+    curl.easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES);
+    curl.easy_setopt(handle, CURLOPT_ERRORBUFFER, reply->trouble);
+    curl.easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
+    curl.easy_setopt(handle, CURLOPT_HEADERDATA, reply);
+    curl.easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
+    curl.easy_setopt(handle, CURLOPT_WRITEDATA, &reply->body);
+}
+
+static bool is_hopeless(CURLcode result) {
+    return result == CURLE_URL_MALFORMAT || result == CURLE_UNSUPPORTED_PROTOCOL ||
+           result == CURLE_PEER_FAILED_VERIFICATION || result == CURLE_SSL_CACERT_BADFILE;
+}
+
+void df_http_exchange(const df_http_request *request, df_http_reply *reply) {
+    *reply = (df_http_reply){.body = {reply->body.data, 0, reply->body.capacity}};
+    CURL *handle = take_handle();
+    struct curl_slist *headers = header_lines(request);
+    set_request(handle, request, headers);
+    set_reply(handle, reply);
+    CURLcode result = curl.easy_perform(handle);
+    if (result == CURLE_OK) curl.easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply->status);
+    give_back(handle);
+    curl.slist_free_all(headers);
+
+    if (!*reply->trouble) snprintf(reply->trouble, sizeof reply->trouble, "%s", curl.easy_strerror(result));
+    reply->is_hopeless = is_hopeless(result);
+    *df_buffer_reserve(&reply->body, 0) = '\0';
+}

@@ -1,0 +1,32 @@
+/* One HTTP exchange, through libcurl. Any threads at once; connections are kept for the life of the process. */
+#pragma once
+
+#include <dflow/buffer.h>
+#include <dflow/status.h>
+
+enum { DF_HTTP_MOST_HEADERS = 10, DF_HTTP_TEXT_BYTES = 256 };
+
+typedef struct df_http_field {
+    const char *name, *value;
+} df_http_field;
+
+typedef struct df_http_request {
+    const char *method, *url;
+    df_http_field headers[DF_HTTP_MOST_HEADERS]; /* Up to the first without a name. */
+    const void *body;                            /* NULL for a method that has none. */
+    size_t body_size;
+    const char *certificates; /* A file of those to trust, or NULL for the system's. */
+} df_http_request;
+
+/* A zeroed reply is ready, and may be used again. Its owner frees the body. */
+typedef struct df_http_reply {
+    long status; /* 0 if no whole answer came. Then `trouble` says why. */
+    char trouble[DF_HTTP_TEXT_BYTES];
+    bool is_hopeless; /* The trouble will not pass by itself. */
+    char etag[DF_HTTP_TEXT_BYTES], content_range[DF_HTTP_TEXT_BYTES], bucket_region[DF_HTTP_TEXT_BYTES];
+    df_buffer body; /* A zero byte follows it. */
+} df_http_reply;
+
+/* Must succeed before an exchange. */
+bool df_http_load(df_status *status);
+void df_http_exchange(const df_http_request *request, df_http_reply *reply);
