@@ -1,6 +1,7 @@
 /* `fromFile`: each file is a split. */
 #include "runtime/connectors/file/follower.h"
 #include "runtime/connectors/file/text_split.h"
+#include "runtime/storage/s3/location.h"
 
 /* A pipe is followed anyway. */
 static bool follows(const df_source_plan *plan) {
@@ -32,7 +33,8 @@ static void unshare_file(void *spool) { df_spool_close(spool); }
 static bool watch_files(const df_source_plan *plan, void **follower, df_status *status) {
     if (!follows(plan)) return true;
     char *path = df_settings_text(plan->settings, "path", status);
-    *follower = df_follower_open(path, status);
+    if (df_is_on_s3(path)) df_fail(status, DF_BAD_USAGE, "cannot follow %s: `follow` is for local files only", path);
+    *follower = status->code ? NULL : df_follower_open(path, status);
     df_free(path);
     return *follower;
 }

@@ -2,12 +2,13 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <fnmatch.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
 #include "runtime/base/files.h"
+#include "runtime/connectors/file/remote_listing.h"
+#include "runtime/storage/s3/location.h"
 
 typedef struct lister {
     df_arena *arena;
@@ -37,9 +38,6 @@ static bool add_file(lister *self, const char *path) {
     return true;
 }
 
-/* Other tools keep unfinished files and markers, such as `_SUCCESS`, under these names. */
-static bool is_hidden(const char *name) { return name[0] == '.' || name[0] == '_'; }
-
 static int is_child(const struct dirent *entry) {
     return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
 }
@@ -67,7 +65,7 @@ static bool add_folder(lister *self, const char *folder, const ancestor *place) 
         if (each->device == place->device && each->inode == place->inode) return true;
     const char **name = child_names(self, folder);
     for (; name && *name; name++)
-        if (!is_hidden(*name) && !add_path(self, child_path(self, folder, *name), place)) return false;
+        if (!df_is_passed_over(*name) && !add_path(self, child_path(self, folder, *name), place)) return false;
     return name != NULL;
 }
 
@@ -78,8 +76,6 @@ static bool add_path(lister *self, const char *path, const ancestor *above) {
     bool was_asked_for = !above; /* A pipe or socket that merely lies in a folder might never end. */
     return (S_ISREG(facts.st_mode) || was_asked_for) ? add_file(self, path) : true;
 }
-
-bool df_has_wildcard(const char *text) { return strpbrk(text, "*?[") != NULL; }
 
 /* A place that cannot be searched may hold matches, so only one that is surely not there is passed over. */
 static bool is_absent(int result) { return result != 0 && (errno == ENOENT || errno == ENOTDIR); }
@@ -93,7 +89,7 @@ static bool add_matches_at_any_depth(lister *self, const char *folder, const cha
     for (; name && *name; name++) {
         const char *child = child_path(self, folder, *name);
         struct stat facts;
-        if (is_hidden(*name) || lstat(child, &facts) != 0 || !S_ISDIR(facts.st_mode)) continue;
+        if (df_is_passed_over(*name) || lstat(child, &facts) != 0 || !S_ISDIR(facts.st_mode)) continue;
         if (!add_matches_at_any_depth(self, child, rest)) return false;
     }
     return name != NULL;
@@ -115,8 +111,7 @@ static bool add_matches(lister *self, const char *place, const char *pattern) {
     if (!strcmp(part, "**")) return add_matches_at_any_depth(self, place, rest);
     const char **name = child_names(self, place);
     for (; name && *name; name++)
-        if (fnmatch(part, *name, FNM_PERIOD) == 0 && !add_matches(self, child_path(self, place, *name), rest))
-            return false;
+        if (df_glob_matches_name(part, *name) && !add_matches(self, child_path(self, place, *name), rest)) return false;
     return name != NULL;
 }
 
@@ -150,6 +145,7 @@ static bool list(lister self, const char *path, df_listing *listing) {
 }
 
 bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
+    if (df_is_on_s3(path)) return df_list_remote_files(arena, path, listing, status);
     return list((lister){.arena = arena, .status = status}, path, listing);
 }
 

@@ -10,6 +10,8 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/connectors/file/remote_output.h"
+#include "runtime/storage/s3/location.h"
 #include "runtime/storage/system.h"
 
 enum { MOST_LINKS = 40, EVERYONE = 0777, READ_AND_WRITE = 0666 };
@@ -22,10 +24,14 @@ struct df_pending_file {
     int descriptor;
     bool is_spoilt; /* A write failed, so it may have a hole. */
     bool must_last;
+    bool is_remote; /* Then it has no target, and the descriptor is that of a scratch file. */
 };
 
 static bool cannot_write(df_pending_file *file, int error, df_status *status) {
     file->is_spoilt = true;
+    if (file->is_remote)
+        return df_fail(status, DF_OUTSIDE, "cannot keep a copy of %s in %s: %s", file->path, df_temporary_folder(),
+                       strerror(error));
     return df_fail(status, DF_OUTSIDE, "cannot write %s: %s", file->path, strerror(error));
 }
 
@@ -91,7 +97,9 @@ static int standard_descriptor(const char *path) {
 
 static bool open_descriptor(df_pending_file *file) {
     struct stat facts;
-    if (standard_descriptor(file->path) >= 0) {
+    if (file->is_remote) {
+        file->descriptor = df_open_scratch_file();
+    } else if (standard_descriptor(file->path) >= 0) {
         file->descriptor = fcntl(standard_descriptor(file->path), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     } else if (stat(file->path, &facts) != 0) {
         if (errno == ENOENT && *file->path && !*df_path_name(file->path)) errno = EISDIR;
@@ -105,9 +113,11 @@ static bool open_descriptor(df_pending_file *file) {
 }
 
 df_pending_file *df_pending_file_open(const char *path, df_status *status) {
+    if (df_is_on_s3(path) && !df_remote_output_check(path, status)) return NULL;
     df_pending_file *file = df_allocate(sizeof *file);
     file->path = df_arena_text(&file->arena, path, strlen(path));
     file->descriptor = -1;
+    file->is_remote = df_is_on_s3(path);
     if (open_descriptor(file)) return file;
     cannot_write(file, errno, status);
     df_pending_file_close(file);
@@ -125,10 +135,12 @@ void df_pending_file_make_executable(df_pending_file *file) {
     fchmod(file->descriptor, (facts.st_mode & EVERYONE) | readers >> 2);
 }
 
-int df_pending_file_descriptor(const df_pending_file *file) { return file->target ? file->descriptor : -1; }
+static bool is_held_back(const df_pending_file *file) { return file->target || file->is_remote; }
+
+int df_pending_file_descriptor(const df_pending_file *file) { return is_held_back(file) ? file->descriptor : -1; }
 
 bool df_pending_file_sync_when_published(df_pending_file *file) {
-    file->must_last = file->target != NULL;
+    file->must_last = is_held_back(file);
     return file->must_last;
 }
 
@@ -157,6 +169,7 @@ static bool put_in_place(df_pending_file *file) {
 
 bool df_pending_file_publish(df_pending_file *file, df_status *status) {
     if (file->is_spoilt) return cannot_write(file, EIO, status);
+    if (file->is_remote) return df_remote_output_send(file->path, file->descriptor, status);
     return (file->target ? put_in_place(file) : close_descriptor(file)) || cannot_write(file, errno, status);
 }
 

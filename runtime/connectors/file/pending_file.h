@@ -6,7 +6,8 @@
 
 typedef struct df_pending_file df_pending_file;
 
-/* Makes missing folders. A link is followed and a replaced file keeps its mode; a device or pipe is written to. */
+/* Makes missing folders. A link is followed and a replaced file keeps its mode; a device or pipe is written to. A
+ * file for S3 is kept in the temporary folder until it is published. */
 df_pending_file *df_pending_file_open(const char *path, df_status *status);
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status);
 /* Whoever may read the file may also run it. */

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/storage/s3/location.h"
 
 struct df_spool {
     pthread_mutex_t lock;
@@ -36,7 +37,16 @@ static bool examine(df_stored_input *input, df_status *status) {
     return true;
 }
 
+static bool open_remote(df_stored_input *input, const char *place, df_status *status) {
+    *input = (df_stored_input){.descriptor = -1, .is_regular = true, .remote = df_remote_input_open(place, status)};
+    if (!input->remote) return false;
+    input->name = df_copy_text(place);
+    input->size = df_remote_input_size(input->remote);
+    return true;
+}
+
 bool df_stored_open(df_stored_input *input, const char *path, df_status *status) {
+    if (df_is_on_s3(path)) return open_remote(input, path, status);
     *input = (df_stored_input){.name = df_copy_text(df_is_standard_input(path) ? "standard input" : path)};
     /* O_NONBLOCK keeps a named pipe from waiting for its writer. Standard input is shared, so it keeps its flags. */
     input->descriptor = df_is_standard_input(path) ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1)
@@ -64,12 +74,14 @@ void df_stored_close(df_stored_input *input) {
         input->growing->is_closed = true;
     else if (!input->spool && input->descriptor >= 0)
         close(input->descriptor);
+    df_remote_input_close(input->remote);
     df_free(input->name);
     *input = (df_stored_input){.descriptor = -1};
 }
 
 bool df_stored_read_at(const df_stored_input *input, df_buffer *bytes, uint64_t offset, size_t size,
                        df_status *status) {
+    if (input->remote) return df_remote_input_read(input->remote, bytes, offset, size, status);
     char *room = df_buffer_reserve(bytes, size);
     for (size_t done = 0; done < size;) {
         off_t position = (off_t)(input->start + offset + done);
@@ -102,6 +114,14 @@ static df_read_outcome read_descriptor(df_stored_input *input, df_buffer *bytes,
     if (errno == EAGAIN) return DF_READ_WOULD_BLOCK;
     cannot_read(input, errno, status);
     return DF_READ_FAILED;
+}
+
+static df_read_outcome read_remote(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
+    size_t size = input->size - input->offset < most ? input->size - input->offset : most;
+    if (!size) return DF_READ_ENDED;
+    if (!df_remote_input_read(input->remote, bytes, input->offset, size, status)) return DF_READ_FAILED;
+    input->offset += size;
+    return DF_READ_SOME;
 }
 
 /* Each read starts with the last bytes of the one before, since a file that was emptied may already be as long again.
@@ -188,6 +208,7 @@ static df_read_outcome read_spool(df_spool *spool, uint64_t offset, df_buffer *b
 df_read_outcome df_stored_read(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status) {
     df_spool *spool = input->spool;
     if (input->growing) return read_growing(input, bytes, most, status);
+    if (input->remote) return read_remote(input, bytes, most, status);
     if (!spool) return read_descriptor(input, bytes, most, status);
     size_t before = bytes->size;
     pthread_mutex_lock(&spool->lock);

@@ -1,9 +1,11 @@
-/* The bytes of one input as they are stored: in a file, on a pipe or socket, or in a spool. Failures name the input. */
+/* The bytes of one input as they are stored: in a file, on S3, on a pipe or socket, or in a spool. Failures name the
+ * input. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "runtime/connectors/connector.h"
+#include "runtime/connectors/file/remote_input.h"
 
 typedef enum df_read_outcome { DF_READ_SOME, DF_READ_WOULD_BLOCK, DF_READ_ENDED, DF_READ_FAILED } df_read_outcome;
 
@@ -30,10 +32,11 @@ enum { DF_REMEMBERED_BYTES = 64 };
 typedef struct df_stored_input {
     char *name;
     int descriptor;
-    bool is_regular;      /* Then it is read by position, so readers of one descriptor do not disturb each other. */
-    uint64_t start, size; /* Of a regular file: where the input starts in it, and what followed at the opening. */
-    uint64_t offset;      /* How much has been read. */
-    df_spool *spool;      /* If set, it is read in place of the descriptor. */
+    bool is_regular;         /* Then it is read by position, so readers of one descriptor do not disturb each other. */
+    uint64_t start, size;    /* Of a regular file: where the input starts in it, and what followed at the opening. */
+    uint64_t offset;         /* How much has been read. */
+    df_spool *spool;         /* If set, it is read in place of the descriptor. */
+    df_remote_input *remote; /* Likewise, and it counts as a regular file. */
     df_growing_file *growing;
     char last_bytes[DF_REMEMBERED_BYTES]; /* Of a growing file, to tell that it is still the same. */
 } df_stored_input;
