@@ -65,6 +65,12 @@ class Files(Workspace):
                 self.assertEqual(output.read_text(), "previous")
                 self.assertEqual(list(output.parent.iterdir()), [output])
 
+    def test_names_that_promise_what_is_not_done_are_refused(self):
+        self.put("in.csv", table([1]))
+        for output, says in [("-", "use `print`"), ("out.gz", "does not compress"), ("out.zst", "does not compress")]:
+            self.copy("input=in.csv", f"output={output}", status=2, says=says)
+            self.assertFalse((self.folder / output).exists())
+
     def test_a_file_may_replace_its_own_input(self):
         data = self.put("data", table([2, 1]))
         self.copy("input=data", "output=data")

@@ -6,11 +6,11 @@
 
 #include "runtime/connectors/file/converter.h"
 
-enum { REFILL_BYTES = 128 << 10, LONGEST_SIGNATURE = 10 };
+enum { REFILL_BYTES = 128 << 10, USUAL_SIGNATURE_BYTES = 10, TAR_MARK_OFFSET = 257 };
 
 typedef struct signature {
     const char *bytes; /* `?` stands for any byte. */
-    size_t size;
+    size_t offset, size;
     df_converter *(*new_reader)(void);
     const char *encoding;
     const char *unsupported;
@@ -29,11 +29,18 @@ static const signature compressions[] = {
     {0},
 };
 
-static const signature byte_order_marks[] = {
+/* What is left once the compression is undone. A byte order mark wins over the encoding that the user named. */
+static const signature contents[] = {
+    {STARTS("\xef\xbb\xbf")},
     {STARTS("\xff\xfe\0\0"), .encoding = "UTF-32"},
     {STARTS("\0\0\xfe\xff"), .encoding = "UTF-32"},
     {STARTS("\xff\xfe"), .encoding = "UTF-16"},
     {STARTS("\xfe\xff"), .encoding = "UTF-16"},
+    {STARTS("\x1f\x8b"), .unsupported = "compressed twice"},
+    {STARTS("\x28\xb5\x2f\xfd"), .unsupported = "compressed twice"},
+    {STARTS("PAR1\x15"), .unsupported = "a Parquet file"},
+    {STARTS("ustar\0"), .offset = TAR_MARK_OFFSET, .unsupported = "a tar archive"},
+    {STARTS("ustar  \0"), .offset = TAR_MARK_OFFSET, .unsupported = "a tar archive"},
     {0},
 };
 
@@ -92,8 +99,8 @@ static df_read_outcome refill(df_byte_stream *stream, layer *self, size_t most, 
 }
 
 static bool could_start(const signature *wanted, const df_buffer *bytes) {
-    for (size_t i = 0; i < wanted->size && i < bytes->size; i++)
-        if (wanted->bytes[i] != '?' && wanted->bytes[i] != bytes->data[i]) return false;
+    for (size_t i = 0; i < wanted->size && wanted->offset + i < bytes->size; i++)
+        if (wanted->bytes[i] != '?' && wanted->bytes[i] != bytes->data[wanted->offset + i]) return false;
     return true;
 }
 
@@ -101,19 +108,23 @@ static bool adopt(layer *self, const signature *found, const char *name, df_stat
     if (found->unsupported)
         return df_fail(status, DF_BAD_DATA, "%s is %s; only plain text, gzip and zstd can be read", name,
                        found->unsupported);
-    self->converter = found->encoding ? df_transcoder(found->encoding, status) : found->new_reader();
-    return self->converter != NULL;
+    if (self->converter) self->converter->free(self->converter);
+    self->converter = found->new_reader ? found->new_reader() : NULL;
+    return !found->encoding || (self->converter = df_transcoder(found->encoding, status));
 }
 
-/* Waits for more bytes only while those so far could start a signature, so a short first line is not held back. */
+/* Waits for more bytes only while those so far could start a signature, so a short first line is not held back. For
+ * the same reason, one that lies further in is looked for only in a file. */
 static df_read_outcome choose_converter(df_byte_stream *stream, layer *self, df_status *status) {
     const df_buffer *first = &self->input.buffer;
     for (const signature *each = self->signatures; each->size; each++) {
-        while (first->size < each->size && !self->input_ended && could_start(each, first)) {
-            df_read_outcome outcome = refill(stream, self, LONGEST_SIGNATURE, status);
+        if (each->offset && !stream->stored.is_regular) continue;
+        size_t end = each->offset + each->size;
+        while (first->size < end && !self->input_ended && could_start(each, first)) {
+            df_read_outcome outcome = refill(stream, self, each->offset + USUAL_SIGNATURE_BYTES, status);
             if (outcome != DF_READ_SOME) return outcome;
         }
-        if (first->size < each->size || !could_start(each, first)) continue;
+        if (first->size < end || !could_start(each, first)) continue;
         if (!adopt(self, each, stream->stored.name, status)) return DF_READ_FAILED;
         break;
     }
@@ -169,9 +180,8 @@ static bool choose_early(df_byte_stream *stream, layer *self, df_status *status)
 static bool set_up(df_byte_stream *stream, const char *encoding, df_status *status) {
     stream->compression.signatures = compressions;
     stream->encoding.below = &stream->compression;
-    if (!encoding || df_encoding_is_utf8(encoding)) {
-        stream->encoding.signatures = byte_order_marks;
-    } else {
+    stream->encoding.signatures = contents;
+    if (encoding && !df_encoding_is_utf8(encoding)) {
         stream->encoding.converter = df_transcoder(encoding, status);
         if (!stream->encoding.converter) return false;
     }

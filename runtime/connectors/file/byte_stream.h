@@ -6,8 +6,7 @@
 
 typedef struct df_byte_stream df_byte_stream;
 
-/* Takes over `stored`, even if it fails. With a NULL `encoding` the text is UTF-8, or UTF-16 after its byte order mark.
- */
+/* Takes over `stored`, even if it fails. A byte order mark wins over `encoding`, which is UTF-8 if NULL. */
 df_byte_stream *df_byte_stream_over(df_stored_input stored, const char *encoding, df_status *status);
 void df_byte_stream_close(df_byte_stream *stream);
 

@@ -5,6 +5,7 @@
 
 #include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
+#include "runtime/connectors/file/output_name.h"
 #include "runtime/connectors/file/pending_file.h"
 
 /* A device, such as /dev/null, is written to and not replaced. */
@@ -20,7 +21,7 @@ static const char *target_of(df_settings settings, df_arena *arena) {
 
 static void *open_file(df_settings settings, df_status *status) {
     char *path = df_settings_text(settings, "path", status);
-    df_pending_file *file = path ? df_pending_file_open(path, status) : NULL;
+    df_pending_file *file = path && df_check_output_name(path, status) ? df_pending_file_open(path, status) : NULL;
     df_free(path);
     return file;
 }

@@ -155,6 +155,22 @@ static void every_cut_and_damage_is_named(void **state) {
     assert_refuses(BYTES("BZh91AY&SY.."), NULL, DF_BAD_DATA, "bzip2");
 }
 
+static void other_kinds_of_file_are_named(void **state) {
+    (void)state;
+    assert_refuses(BYTES("PAR1\x15\x04"), "latin1", DF_BAD_DATA, "input is a Parquet file");
+    assert_reads(BYTES("PAR1,PAR2"), NULL, "PAR1,PAR2");
+    char tar[512] = "orders.csv";
+    strcpy(tar + 257, "ustar");
+    df_buffer once = {0}, twice = {0};
+    append_gzip(&once, tar, sizeof tar);
+    append_gzip(&twice, once.data, once.size);
+    assert_refuses(tar, sizeof tar, NULL, DF_BAD_DATA, "input is a tar archive");
+    assert_refuses(once.data, once.size, NULL, DF_BAD_DATA, "input is a tar archive");
+    assert_refuses(twice.data, twice.size, NULL, DF_BAD_DATA, "input is compressed twice");
+    df_buffer_free(&once);
+    df_buffer_free(&twice);
+}
+
 static void encodings_become_utf8(void **state) {
     (void)state;
     assert_reads(BYTES("\xff\xfe\xe9\0\x3d\xd8\x00\xde"), NULL, "é😀");
@@ -164,6 +180,8 @@ static void encodings_become_utf8(void **state) {
     assert_reads(BYTES("\x80"), "windows-1252", "€");
     assert_reads(BYTES("a"), "windows-1258", "a");
     assert_reads(BYTES("é"), "UTF-8", "é");
+    assert_reads(BYTES("\uFEFFé"), "latin1", "\uFEFFé");
+    assert_reads(BYTES("\xff\xfe\xe9\0"), "latin1", "é");
     assert_refuses(BYTES("a\nb\x81"), "windows-1252", DF_BAD_DATA, "input:2: the text is not valid windows-1252");
     assert_refuses(BYTES("\xff\xfe\xe9"), NULL, DF_BAD_DATA, "input:1: the UTF-16 text ends in the middle");
     assert_refuses(BYTES("a"), "klingon", DF_BAD_USAGE, "unknown encoding \"klingon\"");
@@ -249,6 +267,7 @@ int main(void) {
         scratch_test(plain_text_passes_through),
         scratch_test(members_and_frames_are_joined),
         scratch_test(every_cut_and_damage_is_named),
+        scratch_test(other_kinds_of_file_are_named),
         scratch_test(encodings_become_utf8),
         scratch_test(standard_input_may_arrive_a_byte_at_a_time),
         scratch_test(redirected_input_is_seekable_from_its_offset),

@@ -49,6 +49,8 @@ static void globs_match_part_by_part(void **state) {
     assert_lists("d/*.csv", "d/B.csv d/b.csv");
     assert_lists("?/[ab].*", "d/a.json d/b.csv");
     assert_lists("d/*/c.csv", "d/sub/c.csv");
+    assert_lists("d/*", "d/B.csv d/a.json d/b.csv d/sub/c.csv d/sub/deep/e.csv");
+    assert_lists("d/_*", "d/_SUCCESS d/_tmp/x.csv");
     assert_lists("d/s*", "d/sub/c.csv d/sub/deep/e.csv");
     assert_lists("**/*.csv", "d/B.csv d/b.csv d/sub/c.csv d/sub/deep/e.csv");
     assert_lists("d/sub/**", "d/sub/c.csv d/sub/deep/e.csv");

@@ -1,0 +1,7 @@
+/* Names for `toFile` that promise what it does not do. */
+#pragma once
+
+#include <dflow/status.h>
+
+/* Fails with DF_BAD_USAGE for "-", and for the name of a compressed file. */
+bool df_check_output_name(const char *path, df_status *status);
