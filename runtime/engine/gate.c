@@ -7,6 +7,7 @@ typedef struct gate_input {
     bool in_order, is_passive;
     uint64_t next_chunk;
     int64_t watermark;
+    int64_t greatest; /* Of all its channels', short of the end of time. */
 } gate_input;
 
 typedef struct gate_channel {
@@ -23,11 +24,11 @@ static gate_channel *channel_at(const df_gate *gate, size_t index) {
 }
 static size_t channel_count(const df_gate *gate) { return gate->channels.size / sizeof(gate_channel); }
 
-void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME, .greatest = DF_START_OF_TIME}; }
+void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME}; }
 
 void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive) {
     gate_input input = {channel_count(gate), .in_order = in_order, .is_passive = is_passive,
-                        .watermark = DF_START_OF_TIME};
+                        .watermark = DF_START_OF_TIME, .greatest = DF_START_OF_TIME};
     df_buffer_append(&gate->inputs, &input, sizeof input);
 }
 
@@ -71,7 +72,7 @@ static bool turn_to_ready_channel(df_gate *gate) {
 static void take_watermark(df_gate *gate, gate_channel *channel, int64_t watermark) {
     gate_input *input = input_at(gate, channel->input);
     if (watermark <= channel->watermark || input->is_passive) return;
-    if (watermark != DF_END_OF_TIME) gate->greatest = df_greatest(gate->greatest, watermark);
+    if (watermark != DF_END_OF_TIME) input->greatest = df_greatest(input->greatest, watermark);
     bool was_least = channel->watermark == input->watermark;
     channel->watermark = watermark;
     if (!was_least) return;
@@ -113,18 +114,19 @@ static bool finish_message(df_gate *gate) {
 /* When no input is left to hold it back, the watermark goes as far as any has come. So where it gets to does not depend
  * on which input fell silent or ended first. */
 static df_event_kind work_out_time(df_gate *gate) {
-    int64_t active = DF_END_OF_TIME, idle = DF_START_OF_TIME;
+    int64_t active = DF_END_OF_TIME, furthest = DF_START_OF_TIME;
     bool has_idle = false;
     for (const gate_input *input = input_at(gate, 0); input < input_at(gate, input_count(gate)); input++) {
+        if (input->watermark == DF_END_OF_TIME) furthest = df_greatest(furthest, input->greatest);
         if (input->is_passive || input->watermark == DF_END_OF_TIME) continue;
         bool is_idle = input->idle_count == input->open_count;
         has_idle |= is_idle;
-        if (is_idle) idle = df_greatest(idle, input->watermark);
+        if (is_idle) furthest = df_greatest(furthest, input->watermark);
         if (!is_idle) active = df_least(active, input->watermark);
     }
     bool is_idle = has_idle && active == DF_END_OF_TIME;
-    int64_t watermark = is_idle ? idle : active;
-    if (watermark == DF_END_OF_TIME && gate->watermark < gate->greatest) watermark = gate->greatest;
+    int64_t watermark = is_idle ? furthest : active;
+    if (watermark == DF_END_OF_TIME && gate->watermark < furthest) watermark = furthest;
     if (watermark > gate->watermark) {
         gate->watermark = watermark;
         return DF_EVENT_WATERMARK;

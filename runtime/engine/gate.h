@@ -34,8 +34,7 @@ typedef struct df_gate {
     size_t open_count, at_barrier_count;
     bool has_news; /* An input's time has changed since the gate's was worked out. */
     int64_t watermark;
-    int64_t greatest; /* Of all that have come, short of the end of time. */
-    bool is_idle;     /* All the inputs that count are. */
+    bool is_idle; /* All the inputs that count are. */
 } df_gate;
 
 void df_gate_init(df_gate *gate);

@@ -127,6 +127,17 @@ static void an_input_is_left_out_once_all_its_channels_are_idle(void **state) {
     expect_events(self, "active ");
 }
 
+static void an_input_that_ended_first_counts_when_the_rest_fall_idle(void **state) {
+    fixture *self = open_gate(state, false);
+    add_second_input(self, false);
+    push_watermark(self, 2, 50);
+    push_watermark(self, 2, DF_END_OF_TIME);
+    expect_events(self, "end1 ");
+    push_idle(self, 0, 10);
+    push_idle(self, 1, 10);
+    expect_events(self, "w50 idle ");
+}
+
 static void the_greatest_watermark_comes_before_the_end(void **state) {
     fixture *self = open_gate(state, false);
     push_watermark(self, 0, 30);
@@ -183,6 +194,7 @@ int main(void) {
         cmocka_unit_test_teardown(batches_come_in_order_of_chunk, close_gate),
         cmocka_unit_test_teardown(the_watermark_is_the_least_of_the_open_channels, close_gate),
         cmocka_unit_test_teardown(an_input_is_left_out_once_all_its_channels_are_idle, close_gate),
+        cmocka_unit_test_teardown(an_input_that_ended_first_counts_when_the_rest_fall_idle, close_gate),
         cmocka_unit_test_teardown(the_greatest_watermark_comes_before_the_end, close_gate),
         cmocka_unit_test_teardown(a_passive_input_holds_back_neither_time_nor_the_end, close_gate),
         cmocka_unit_test_teardown(rows_after_a_barrier_wait_for_the_other_channels, close_gate),
