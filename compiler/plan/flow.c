@@ -94,12 +94,9 @@ static void join_packs(Tracer tracer, const Node *node) {
     own->source = node->inputs.count ? pack_leader(tracer, node->inputs.items[0]) : node;
     const Flow *flow = &tracer.flows[node->id];
     if (!flow->reaches_sink || !flow->is_timed || !(own->is_waited_on || waits_for_time(node))) return;
-    for (size_t i = 1; i < driving_input_count(node); i++) {
-        const Node *other = pack_leader(tracer, node->inputs.items[i]);
-        if (other == own->source) continue;
-        tracer.notes[other->id].source = own->source;
-        tracer.flows[own->source->id].pack = own->source->id + 1;
-    }
+    tracer.flows[own->source->id].pack = own->source->id + 1;
+    for (size_t i = 1; i < driving_input_count(node); i++)
+        tracer.notes[pack_leader(tracer, node->inputs.items[i])->id].source = own->source;
 }
 
 static const bool *mark_upstream(Tracer tracer, const Node *node) {

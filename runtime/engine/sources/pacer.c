@@ -61,6 +61,10 @@ void df_pacer_on_quiet(df_pacer *pacer) {
     pthread_mutex_unlock(&pacer->lock);
 }
 
+bool df_pacer_may_pause(df_pacer *pacer, const df_stage_plan *source) {
+    return source->source.pack && !df_pacer_holds_sources(pacer);
+}
+
 void df_pacer_report(df_pacer *pacer, const df_stage_plan *source, int64_t watermark) {
     if (!source->source.pack) return;
     pthread_mutex_lock(&pacer->lock);
@@ -71,10 +75,8 @@ void df_pacer_report(df_pacer *pacer, const df_stage_plan *source, int64_t water
 
 int64_t df_pacer_slowest(df_pacer *pacer, const df_stage_plan *source, df_host *host) {
     int64_t slowest = DF_END_OF_TIME;
-    if (!source->source.pack) return slowest;
     pthread_mutex_lock(&pacer->lock);
-    /* One that has not been let start must not keep the others from catching up. */
-    for (uint32_t i = 0; pacer->wave == pacer->last_wave && i < pacer->job->stage_count; i++) {
+    for (uint32_t i = 0; i < pacer->job->stage_count; i++) {
         const struct df_pace *pace = &pacer->paces[i];
         if (pace->source && pace->source != &source->source && pace->source->pack == source->source.pack)
             slowest = df_least(slowest, pace->watermark);

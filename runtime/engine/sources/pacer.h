@@ -27,7 +27,11 @@ bool df_pacer_holds_sources(df_pacer *pacer);
 /* No task has anything to do, so all that was read has arrived: starts the next wave, if this one has caught up. */
 void df_pacer_on_quiet(df_pacer *pacer);
 
+/* Whether its splits pause when far ahead. They do not if no rows would pile up, nor while a later wave waits for them.
+ */
+bool df_pacer_may_pause(df_pacer *pacer, const df_stage_plan *source);
 /* The watermark of the source's slowest split, or DF_END_OF_TIME if it holds nobody back. */
 void df_pacer_report(df_pacer *pacer, const df_stage_plan *source, int64_t watermark);
-/* The least that the others of its pack have reported. The host, if any, is woken by their next report. */
+/* For one that may pause: the least that the others of its pack have reported. The host, if any, is woken by their next
+ * report. */
 int64_t df_pacer_slowest(df_pacer *pacer, const df_stage_plan *source, df_host *host);

@@ -154,7 +154,7 @@ static void note_quiet(df_split *split, df_piece *piece, df_search search) {
 static int64_t slowest_watermark(df_sequencer *sequencer, df_host *waiter) {
     int32_t branch = sequencer->splits.pacing_branch;
     df_pacer *pacer = sequencer->setup.pacer;
-    if (branch < 0 || !pacer) return DF_END_OF_TIME;
+    if (branch < 0 || !pacer || !df_pacer_may_pause(pacer, sequencer->setup.source)) return DF_END_OF_TIME;
     return df_least(df_split_set_slowest(&sequencer->splits, (uint32_t)branch),
                     df_pacer_slowest(pacer, sequencer->setup.source, waiter));
 }

@@ -117,5 +117,5 @@ typedef struct df_source_plan {
     const df_branch *branches;
     uint32_t branch_count;
     uint32_t wave; /* It starts once the sources of lower waves have been read to their present end. */
-    uint32_t pack; /* The sources of one pack, other than 0, keep level with each other in event time. */
+    uint32_t pack; /* The splits of all sources of one pack, other than 0, keep level in event time. */
 } df_source_plan;
