@@ -17,7 +17,7 @@ static bool may_have_gaps(const View *view, const Builtin *window) {
            step.value->constant.integer > size.value->constant.integer;
 }
 
-static bool judges_lateness(const Node *node) {
+bool judges_lateness(const Node *node) {
     if (node->kind == NODE_WINDOW) return strcmp(node->window.name, "counting") != 0;
     return node->kind == NODE_ORDERED || node->kind == NODE_AS_OF_JOIN ||
            (node->kind == NODE_JOIN && builtin_argument(&node->call, "before"));
@@ -48,24 +48,47 @@ static const char *own_drops(const View *view, const Node *node) {
     }
 }
 
-/* `can_be_late` says for each node whether any of its rows were stamped with a watermark. */
-static void add_late_drops(View *view, const Node *node, bool *can_be_late) {
-    bool *own = &can_be_late[node->id];
-    for (size_t i = 0; i < (node->kind == NODE_LOOKUP ? 1 : node->inputs.count); i++)
-        *own |= can_be_late[node->inputs.items[i]->id];
-    if (node->kind == NODE_EVENT_TIME) *own = builtin_argument(&node->call, "lag");
-    if (*own && judges_lateness(node) && !plan_has_consumer(view->plan, node, NODE_LATE))
-        add_drop(view, node, "late rows, with a warning; `late` would keep them");
-    if (node->kind == NODE_AGGREGATE) *own = false;
+/* Of a node's rows. */
+typedef struct Lateness {
+    bool is_possible; /* Some were stamped with a watermark that may be past them. */
+    bool may_be_idle; /* So where they meet others, time may have gone on without them. */
+} Lateness;
+
+static void trace_lateness(const Node *node, Lateness *all) {
+    Lateness *own = &all[node->id];
+    size_t input_count = node->kind == NODE_LOOKUP ? 1 : node->inputs.count;
+    for (size_t i = 0; i < input_count; i++) {
+        Lateness input = all[node->inputs.items[i]->id];
+        own->is_possible |= input.is_possible || (input.may_be_idle && input_count > 1);
+        own->may_be_idle |= input.may_be_idle;
+    }
+    if (node->kind == NODE_AGGREGATE) own->is_possible = false;
+    if (node->kind != NODE_EVENT_TIME) return;
+    own->is_possible = builtin_argument(&node->call, "lag");
+    own->may_be_idle = builtin_argument(&node->call, "idle");
+}
+
+/* A join's `late` also takes the late rows of its windows. */
+static bool keeps_late_rows(const View *view, const Node *node) {
+    if (plan_has_consumer(view->plan, node, NODE_LATE)) return true;
+    if (node->kind != NODE_WINDOW) return false;
+    vec_each (other, view->plan->graph->nodes)
+        vec_each (input, (*other)->inputs)
+            if (*input == node && flow_of(view->plan, *other)->reaches_sink &&
+                !((*other)->kind == NODE_JOIN && plan_has_consumer(view->plan, *other, NODE_LATE)))
+                return false;
+    return true;
 }
 
 void view_drops(View *view) {
     const Graph *graph = view->plan->graph;
-    bool *can_be_late = DF_NEW_ARRAY(view->arena, bool, graph->nodes.count);
+    Lateness *lateness = DF_NEW_ARRAY(view->arena, Lateness, graph->nodes.count);
     vec_each (each, graph->nodes) {
         const Node *node = *each;
         if (!flow_of(view->plan, node)->reaches_sink) continue;
-        add_late_drops(view, node, can_be_late);
+        trace_lateness(node, lateness);
+        if (lateness[node->id].is_possible && judges_lateness(node) && !keeps_late_rows(view, node))
+            add_drop(view, node, "late rows, with a warning; `late` would keep them");
         const char *rows = own_drops(view, node);
         if (rows) add_drop(view, node, rows);
         if (builtin_argument(&node->call, "ttl"))

@@ -16,6 +16,10 @@ typedef enum Variation {
     VARIES_LOOKUP,
     VARIES_SPLITS,
     VARIES_ORDER,
+    VARIES_NEW_FILES,
+    VARIES_TTL_CLOCK,
+    VARIES_TTL_SPLITS,
+    VARIES_TTL,
     VARIATION_COUNT,
 } Variation;
 
@@ -28,6 +32,10 @@ static const char *const variation_texts[] = {
     [VARIES_LOOKUP] = "the right side changes while the job runs",
     [VARIES_SPLITS] = "with more than one split, rows arrive in no fixed order; `ordered()` gives them one",
     [VARIES_ORDER] = "rows arrive in no fixed order; `ordered()` gives them one",
+    [VARIES_NEW_FILES] = "which rows of a new file are late depends on when it is found",
+    [VARIES_TTL_CLOCK] = "without event time, its `ttl` runs out by the clock",
+    [VARIES_TTL_SPLITS] = "with more than one split, when its `ttl` runs out depends on thread timing",
+    [VARIES_TTL] = "when its `ttl` runs out depends on thread timing",
 };
 
 /* Of all that is upstream of a node, itself included. */
@@ -35,7 +43,7 @@ typedef struct Upstream {
     const Node *unreplayable;
     const Node *causes[VARIATION_COUNT];
     Order order;
-    bool was_keyed, is_endless;
+    bool was_keyed, is_endless, has_lag, follows_files;
 } Upstream;
 
 static bool is_call(const Builtin *call, const char *name) { return call->name && strcmp(call->name, name) == 0; }
@@ -51,21 +59,37 @@ static Upstream inherit(const Upstream *all, const Node *node) {
         if (input->order > own.order) own.order = input->order;
         own.was_keyed |= input->was_keyed;
         own.is_endless |= input->is_endless;
+        own.has_lag |= input->has_lag;
+        own.follows_files |= input->follows_files;
     }
     return own;
 }
 
-static Order order_after(const Node *node, Upstream before) {
-    bool has_one_split = !node->format.name || !node->traits.parallel;
+static bool has_one_split(const Node *source) { return !source->format.name || !source->traits.parallel; }
+
+static bool minds_order(const Node *node) {
+    return node->kind == NODE_DEDUPE || node->kind == NODE_RUNNING || node->kind == NODE_OPERATOR ||
+           is_call(&node->window, "counting");
+}
+
+/* Its one instance takes the rows of all keys. */
+static bool gathers(const Node *node) {
+    if (node->kind == NODE_OPERATOR) return !node->user_operator->is_keyed;
+    return is_call(&node->window, "counting") && !node->inputs.items[0]->key.body;
+}
+
+static Order order_after(const Node *node, const Keyed *keyed, Upstream before) {
+    if (gathers(node) && before.was_keyed && !(keyed && keyed->in_time_order)) before.order = ORDER_UNKNOWN;
     switch (node->kind) {
-    case NODE_SOURCE: return has_one_split ? ORDER_AS_READ : ORDER_AS_READ_IF_ONE_SPLIT;
+    case NODE_SOURCE: return has_one_split(node) ? ORDER_AS_READ : ORDER_AS_READ_IF_ONE_SPLIT;
     case NODE_ORDERED: return ORDER_BY_TIME;
     case NODE_KEY_BY: return before.was_keyed ? ORDER_UNKNOWN : before.order;
     case NODE_PARTITION: return is_call(&node->call, "newChain") ? before.order : ORDER_UNKNOWN;
     case NODE_UNION:
     case NODE_JOIN:
     case NODE_AS_OF_JOIN: return ORDER_UNKNOWN;
-    case NODE_OPERATOR: return node->inputs.count > 1 && before.order != ORDER_BY_TIME ? ORDER_UNKNOWN : before.order;
+    case NODE_OPERATOR:
+        return node->inputs.count > 1 && !(keyed && keyed->in_time_order) ? ORDER_UNKNOWN : before.order;
     default: return before.order;
     }
 }
@@ -93,15 +117,34 @@ static bool uses_clock(const Node *node) {
            (!node->function.body || builtin_argument(&node->call, "idle") || builtin_argument(&node->call, "maxAhead"));
 }
 
-static Upstream trace(const Upstream *all, const Node *node) {
+/* An as-of join's is measured between the times of two rows. */
+static bool has_running_ttl(const Node *node) {
+    if (node->kind != NODE_OPERATOR) return node->kind != NODE_AS_OF_JOIN && builtin_argument(&node->call, "ttl");
+    vec_each (variable, node->user_operator->states)
+        if (variable->ttl) return true;
+    return false;
+}
+
+/* As df_ttl_now decides. Without a lag the watermark stands still until the end, so it makes nothing expire. */
+static void note_ttl(bool *varies, const Keyed *keyed, bool has_lag) {
+    if (!keyed->is_timed)
+        varies[VARIES_TTL_CLOCK] = true;
+    else if (has_lag && !keyed->in_time_order && !keyed->reader)
+        varies[VARIES_TTL] = true;
+    else if (has_lag && !keyed->in_time_order)
+        varies[VARIES_TTL_SPLITS] = !has_one_split(keyed->reader->node);
+}
+
+static Upstream trace(const View *view, const Upstream *all, const Node *node) {
+    const Keyed *keyed = view->keyed[node->id];
     Upstream own = inherit(all, node);
-    own.order = order_after(node, own);
-    own.was_keyed |= node->kind == NODE_KEY_BY;
+    own.order = order_after(node, keyed, own);
+    own.was_keyed = node->kind == NODE_KEY_BY || (own.was_keyed && !gathers(node));
     own.is_endless |= node->kind == NODE_SOURCE && !node->traits.bounded;
+    own.has_lag |= node->kind == NODE_EVENT_TIME && builtin_argument(&node->call, "lag");
+    own.follows_files |= is_call(&node->call, "fromFile") && !node->traits.bounded;
     if (node->kind == NODE_SOURCE && !node->traits.replayable) own.unreplayable = node;
 
-    bool minds_order = node->kind == NODE_DEDUPE || node->kind == NODE_RUNNING || node->kind == NODE_OPERATOR ||
-                       is_call(&node->window, "counting");
     bool varies[VARIATION_COUNT] = {
         [VARIES_FLOAT] = node->aggregation && adds_floats(node->aggregation),
         [VARIES_UPDATES] = node->kind == NODE_CHANGES ||
@@ -110,9 +153,11 @@ static Upstream trace(const Upstream *all, const Node *node) {
         [VARIES_WATERMARK] = node->kind == NODE_OPERATOR && sees_watermark(node->user_operator),
         [VARIES_BROADCAST] = node->kind == NODE_PARTITION && is_call(&node->call, "broadcast"),
         [VARIES_LOOKUP] = node->kind == NODE_LOOKUP && all[node->inputs.items[1]->id].is_endless,
-        [VARIES_SPLITS] = minds_order && own.order == ORDER_AS_READ_IF_ONE_SPLIT,
-        [VARIES_ORDER] = minds_order && own.order == ORDER_UNKNOWN,
+        [VARIES_SPLITS] = minds_order(node) && own.order == ORDER_AS_READ_IF_ONE_SPLIT,
+        [VARIES_ORDER] = minds_order(node) && own.order == ORDER_UNKNOWN,
+        [VARIES_NEW_FILES] = own.follows_files && own.has_lag && judges_lateness(node),
     };
+    if (keyed && has_running_ttl(node)) note_ttl(varies, keyed, own.has_lag);
     for (size_t i = 0; i < VARIATION_COUNT; i++)
         if (varies[i] && !own.causes[i]) own.causes[i] = node;
     return own;
@@ -150,7 +195,7 @@ void view_sinks(View *view) {
     Upstream *all = DF_NEW_ARRAY(view->arena, Upstream, graph->nodes.count);
     vec_each (node, graph->nodes) {
         const Upstream *own = &all[(*node)->id];
-        all[(*node)->id] = trace(all, *node);
+        all[(*node)->id] = trace(view, all, *node);
         if ((*node)->kind != NODE_SINK) continue;
         ViewSink sink = guarantee_of(view, *node, own->unreplayable);
         for (size_t i = 0; i < VARIATION_COUNT; i++) {

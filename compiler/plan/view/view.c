@@ -98,6 +98,7 @@ static void add_operators(Viewer *viewer, const Stage *stage) {
     bool gives_final_rows = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS;
     const char *role = stage->kind == STAGE_SORT ? "sort for " : gives_final_rows ? "final rows for " : "";
     ViewOperator *head = add_operator(viewer, NULL, stage->node, role);
+    if (stage->kind == STAGE_KEYED && !gives_final_rows) viewer->view->keyed[stage->node->id] = &stage->keyed;
     if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK)
         head->state =
             gives_final_rows ? "the rows of the table, until the input ends" : state_of(viewer->view, stage->node);
@@ -122,6 +123,7 @@ static ViewStage describe_stage(const View *view, const Stage *stage, int64_t co
 const View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores) {
     View *view = DF_NEW(arena, View);
     *view = (View){.arena = arena, .plan = plan, .folder = folder};
+    view->keyed = DF_NEW_ARRAY(arena, const Keyed *, plan->graph->nodes.count);
     Viewer viewer = {.view = view,
                      .senders = DF_NEW_ARRAY(arena, Senders, plan->edges.count),
                      .tables = DF_NEW_ARRAY(arena, const ViewOperator *, plan->lookups.count)};

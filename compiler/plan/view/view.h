@@ -49,6 +49,7 @@ typedef struct View {
     df_arena *arena;
     const Plan *plan;
     Folder *folder;
+    const Keyed **keyed; /* By node: NULL unless it runs as a keyed operator. */
     Vec(ViewStage) stages;
     Vec(ViewSink) sinks;
     Vec(ViewDrop) drops;
@@ -59,6 +60,7 @@ const View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t
 
 /* Its parts. */
 const char *state_of(const View *view, const Node *node);
+bool judges_lateness(const Node *node);
 void view_drops(View *view);
 void view_sinks(View *view);
 
