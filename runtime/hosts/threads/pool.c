@@ -4,10 +4,14 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
+#include "runtime/hosts/threads/watcher.h"
+
 enum { READY = 1, RUNNING = 2 };
 
 /* Most waits are for a neighbour to finish its chunk, which is over sooner than a sleep would be. */
 enum { YIELDS_BEFORE_SLEEP = 200 };
+/* After a long sleep the job is probably quiet, and only the clock has ticked. So the next few waits are sleeps too. */
+enum { LONG_SLEEP_MICROS = 20000, DROWSY_WAITS = 16 };
 
 struct df_task_flags {
     atomic_uint bits; /* A task that has finished stays RUNNING. */
@@ -18,6 +22,7 @@ typedef struct df_worker {
     df_pool *pool;
     size_t index;
     size_t next_task;
+    int drowsy_waits;
     pthread_t thread;
 } df_worker;
 
@@ -85,16 +90,20 @@ static bool run_next(df_worker *worker, bool own_only) {
     return false;
 }
 
-static void wait_for_waking(df_pool *pool, uint_fast64_t seen) {
-    for (int i = 0; i < YIELDS_BEFORE_SLEEP; i++) {
+static void wait_for_waking(df_worker *worker, uint_fast64_t seen) {
+    df_pool *pool = worker->pool;
+    for (int i = 0; !worker->drowsy_waits && i < YIELDS_BEFORE_SLEEP; i++) {
         if (pool->wakings != seen || pool->stopping) return;
         sched_yield();
     }
+    int64_t start = df_wall_clock();
     pthread_mutex_lock(&pool->lock);
     pool->sleeping_workers++;
     while (pool->wakings == seen && !pool->stopping) pthread_cond_wait(&pool->woken, &pool->lock);
     pool->sleeping_workers--;
     pthread_mutex_unlock(&pool->lock);
+    worker->drowsy_waits -= worker->drowsy_waits > 0;
+    if (df_wall_clock() - start >= LONG_SLEEP_MICROS) worker->drowsy_waits = DROWSY_WAITS;
 }
 
 static void *work(void *argument) {
@@ -102,7 +111,7 @@ static void *work(void *argument) {
     df_pool *pool = worker->pool;
     while (!pool->stopping) {
         uint_fast64_t seen = pool->wakings;
-        if (!run_next(worker, true) && !run_next(worker, false)) wait_for_waking(pool, seen);
+        if (!run_next(worker, true) && !run_next(worker, false)) wait_for_waking(worker, seen);
     }
     if (--pool->running_workers == 0) eventfd_write(pool->exit_event, 1);
     return NULL;
