@@ -1,11 +1,22 @@
 #include "runtime/stages/chain.h"
 
+#include <stdlib.h>
+
 #include <dflow/json.h>
 
 #include "runtime/engine/host.h"
 #include "runtime/operators/combiner.h"
 
 enum { MOST_SLICE_ROWS = 1024, FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
+
+static size_t full_bytes = FULL_BYTES;
+
+/* Tests cut small outputs into many batches with this. It is read before any thread starts. */
+__attribute__((constructor)) static void read_batch_bytes(void) {
+    const char *setting = getenv("DFLOW_BATCH_BYTES");
+    long bytes = setting ? strtol(setting, NULL, 10) : 0;
+    if (bytes > 0 && bytes <= FULL_BYTES) full_bytes = (size_t)bytes;
+}
 
 void df_chain_each_output(df_stage *stage, void (*visit)(df_stage *, const df_edge_plan *, df_output *)) {
     const df_job_plan *job = stage->host->job;
@@ -46,9 +57,9 @@ static size_t output_bytes(const df_stage *stage) {
 /* One row may give any number, so slices start small and follow what the last one made. */
 static void resize_slice(df_stage *stage) {
     size_t made = df_arena_used_bytes(&stage->context.arena) + output_bytes(stage);
-    if (made > 8 * (size_t)FULL_BYTES)
+    if (made > 8 * full_bytes)
         stage->slice_rows = stage->slice_rows / 4 + 1;
-    else if (made < 2 * (size_t)FULL_BYTES)
+    else if (made < 2 * full_bytes)
         stage->slice_rows = stage->slice_rows < MOST_SLICE_ROWS / 2 ? 2 * stage->slice_rows : MOST_SLICE_ROWS;
 }
 
@@ -60,7 +71,7 @@ bool df_chain_end_slice(df_stage *stage) {
     return true;
 }
 
-bool df_chain_is_full(const df_stage *stage) { return output_bytes(stage) >= FULL_BYTES; }
+bool df_chain_is_full(const df_stage *stage) { return output_bytes(stage) >= full_bytes; }
 
 void df_output_advance(df_output *output, int64_t watermark) {
     if (watermark <= output->watermark) return;
