@@ -24,6 +24,7 @@ static const char *emit_add_to_group(Program *program, const Step *step, const A
     emit_line(out, "entry->key = %s;", c_keep(out, aggregation->key->type, "state_arena", "key"));
     emit_start_state(out, aggregation, "entry->state");
     emit_close(out, "");
+    emit_tie_rule(out, aggregation, program->plan->flows[step->node->inputs.items[0]->id].ties_by_value);
     emit_add_to_state(out, aggregation, "entry->state", false);
     emit_line(out, "return true;");
     emit_stage_function_end(out, step->row, "row");

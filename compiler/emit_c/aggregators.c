@@ -1,6 +1,7 @@
 #include "compiler/emit_c/aggregators.h"
 
 #include "compiler/emit_c/writer.h"
+#include "compiler/graph/walk.h"
 
 static bool can_skip_rows(const AggregatorCall *call) {
     for (size_t i = 0; i < call->arguments.count; i++)
@@ -71,6 +72,16 @@ static size_t emit_arguments(Emitter *out, const AggregatorCall *call) {
         emit_bind(out, parameter, name);
     }
     return depth;
+}
+
+static bool reads_position(const Aggregation *aggregation) {
+    vec_each (call, aggregation->calls)
+        if (ir_has_kind(call->add, IR_ROW_POSITION)) return true;
+    return false;
+}
+
+void emit_tie_rule(Emitter *out, const Aggregation *aggregation, bool ties_by_value) {
+    if (ties_by_value && reads_position(aggregation)) emit_line(out, "stamp.position |= DF_TIES_BY_VALUE;");
 }
 
 void emit_add_to_state(Emitter *out, const Aggregation *aggregation, const char *state, bool removes) {

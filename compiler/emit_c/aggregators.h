@@ -6,6 +6,9 @@
 /* A record with a field for each call, and a count of the rows of each that can skip some. */
 const Type *aggregation_state(Emitter *out, const Aggregation *aggregation);
 
+/* Before a row is added, with `stamp` in scope. */
+void emit_tie_rule(Emitter *out, const Aggregation *aggregation, bool ties_by_value);
+
 /* These need `state_arena`, and the second `row`. */
 void emit_start_state(Emitter *out, const Aggregation *aggregation, const char *state);
 void emit_add_to_state(Emitter *out, const Aggregation *aggregation, const char *state, bool removes);

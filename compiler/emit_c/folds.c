@@ -17,7 +17,8 @@ static const char *emit_start(Emitter *out, const Node *node) {
     return name;
 }
 
-static const char *emit_add(Emitter *out, const Node *node, bool removes) {
+static const char *emit_add(Emitter *out, const Stage *stage, bool removes) {
+    const Node *node = stage->node;
     const Type *row = node->inputs.items[0]->row;
     const char *name =
         emit_function_start(out, node, "bool", removes ? "remove" : "add",
@@ -26,6 +27,7 @@ static const char *emit_add(Emitter *out, const Node *node, bool removes) {
     emit_context(out);
     emit_if_used(out, "self", c_text(out, "%s *self = output;", c_state_type(out, node)));
     emit_unpacked(out, row, "row", "input");
+    emit_tie_rule(out, node->aggregation, stage->keyed.ties_by_value);
     emit_add_to_state(out, node->aggregation, "*self", removes);
     emit_line(out, "return true;");
     emit_stage_function_end(out, row, "row");
@@ -71,9 +73,9 @@ const char *emit_fold(Emitter *out, const Stage *stage) {
     emit_line(out, ".state = %s,", c_descriptor(out, state));
     if (type_has_collections(state)) emit_line(out, ".has_collections = true,");
     emit_line(out, ".start = %s,", emit_start(out, node));
-    emit_line(out, ".add = %s,", emit_add(out, node, false));
+    emit_line(out, ".add = %s,", emit_add(out, stage, false));
     if (stage->keyed.inputs.items[0].retracts && can_remove(node->aggregation))
-        emit_line(out, ".remove = %s,", emit_add(out, node, true));
+        emit_line(out, ".remove = %s,", emit_add(out, stage, true));
     emit_line(out, ".merge = %s,", emit_merge_function(out, node));
     emit_line(out, ".result = %s,", emit_result(out, node));
     emit_close(out, ";");

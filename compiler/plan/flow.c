@@ -8,6 +8,7 @@
 typedef struct Notes {
     bool is_watched;    /* Something downstream needs its table's changes as they happen. */
     bool is_waited_on;  /* Something downstream holds its rows until the watermark passes. */
+    bool has_twins;     /* Several of its rows may have one position. */
     const Node *source; /* One that feeds it. For a source, another of its pack, or itself. */
 } Notes;
 
@@ -71,12 +72,10 @@ static void trace_forwards(Tracer tracer, const Node *node) {
     Flow *own = &tracer.flows[node->id];
     own->is_endless = node->kind == NODE_SOURCE && !node->traits.bounded;
     own->is_timed = node->kind != NODE_SOURCE && node->kind != NODE_REJECTED;
-    own->has_union = node->kind == NODE_UNION;
     for (size_t i = 0; i < driving_input_count(node); i++) {
         const Flow *input = &tracer.flows[node->inputs.items[i]->id];
         own->is_endless |= input->is_endless;
         own->is_timed &= input->is_timed || node->kind == NODE_EVENT_TIME;
-        own->has_union |= input->has_union;
         own->retracts |= input->retracts;
         own->in_time_order = node->kind == NODE_ORDERED || (input->in_time_order && keeps_order_of_time(node));
     }
@@ -110,6 +109,43 @@ static const bool *mark_upstream(Tracer tracer, const Node *node) {
     return is_marked;
 }
 
+static bool inputs_share_source(Tracer tracer, const Node *node) {
+    bool *is_seen = DF_NEW_ARRAY(tracer.arena, bool, node->id);
+    vec_each (input, node->inputs) {
+        const bool *feeds = mark_upstream(tracer, *input);
+        for (size_t id = 0; id <= (*input)->id; id++) {
+            if (feeds[id] && is_seen[id]) return true;
+            is_seen[id] |= feeds[id];
+        }
+    }
+    return false;
+}
+
+/* Whether rows that reach the node's input one after the other may no longer do so after it. */
+static bool loses_order(const Node *node) {
+    const Node *input = node->inputs.items[0];
+    if (node->kind == NODE_PARTITION && strcmp(node->call.name, "newChain") != 0) return true;
+    if (input->key.body) return node->kind == NODE_KEY_BY || !node->key.body;
+    return node->inputs.count > 1 || (node->parallelism && node->kind != NODE_KEY_BY && node->kind != NODE_EVENT_TIME);
+}
+
+static bool is_join(const Node *node) { return node->kind == NODE_JOIN || node->kind == NODE_AS_OF_JOIN; }
+
+/* Rows of one position keep their order while they travel together. After that only their values can order them. */
+static void trace_ties(Tracer tracer, const Node *node) {
+    if (!node->inputs.count || node->kind == NODE_AGGREGATE || is_join(node)) return;
+    bool has_twins = false, by_value = false;
+    vec_each (input, node->inputs) {
+        has_twins |= tracer.notes[(*input)->id].has_twins;
+        by_value |= tracer.flows[(*input)->id].ties_by_value;
+    }
+    by_value |= node->kind == NODE_LOOKUP || (node->kind == NODE_LATE && is_join(node->inputs.items[0])) ||
+                (has_twins && loses_order(node)) || (node->inputs.count > 1 && inputs_share_source(tracer, node));
+    has_twins |= node->kind == NODE_FLAT_MAP || node->kind == NODE_OPERATOR;
+    tracer.notes[node->id].has_twins = has_twins;
+    tracer.flows[node->id].ties_by_value = by_value || (has_twins && node->is_table);
+}
+
 /* A source that feeds both sides cannot wait for itself. */
 static void delay_left_side(Tracer tracer, const Node *lookup) {
     const Node *left = lookup->inputs.items[0], *right = lookup->inputs.items[1];
@@ -130,6 +166,7 @@ const Flow *trace_flows(df_arena *arena, const Graph *graph) {
     for (size_t i = graph->nodes.count; i-- > 0;) trace_backwards(tracer, graph->nodes.items[i]);
     vec_each (node, graph->nodes) {
         trace_forwards(tracer, *node);
+        trace_ties(tracer, *node);
         join_packs(tracer, *node);
         if ((*node)->kind == NODE_LOOKUP && lookup_is_changing(tracer.flows, *node)) delay_left_side(tracer, *node);
     }

@@ -10,7 +10,7 @@ typedef struct Flow {
     bool is_changing;
     bool retracts;
     bool in_time_order;  /* Each key's rows follow an `ordered()`. */
-    bool has_union;      /* Rows of one position may have come by different ways. */
+    bool ties_by_value;  /* Rows of one position may have come by different ways. */
     uint32_t wave, pack; /* Of a source: see dflow/source.h. */
 } Flow;
 

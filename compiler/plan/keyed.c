@@ -64,7 +64,7 @@ static Keyed describe(Planner *planner, const Node *node) {
         vec_push(planner->builder.arena, &keyed.inputs, describe_input(plan, node, i));
         keyed.is_timed &= input->is_timed;
         keyed.in_time_order &= input->in_time_order;
-        keyed.ties_by_value |= input->has_union;
+        keyed.ties_by_value |= input->ties_by_value;
     }
     /* Only a user's operator puts its inputs' rows in order among each other. */
     keyed.in_time_order &= node->inputs.count == 1 || node->user_operator;

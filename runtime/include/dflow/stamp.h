@@ -20,6 +20,9 @@ DF_INLINE df_place df_place_in(uint32_t split, uint64_t count) {
 
 DF_INLINE uint64_t df_place_count(df_place place) { return place & ((UINT64_C(1) << DF_PLACE_COUNT_BITS) - 1); }
 
+/* Set in the position that an aggregator sees, it makes that negative: rows of one position then go by value. */
+#define DF_TIES_BY_VALUE (UINT64_C(1) << 63)
+
 typedef struct df_stamp {
     int64_t time;
     /* Of the row's own split, just before the row was read. Lateness is judged by this alone. On a table's change, it
