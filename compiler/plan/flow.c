@@ -146,17 +146,33 @@ static void trace_ties(Tracer tracer, const Node *node) {
     tracer.flows[node->id].ties_by_value = by_value || (has_twins && node->is_table);
 }
 
-/* A source that feeds both sides cannot wait for itself. */
-static void delay_left_side(Tracer tracer, const Node *lookup) {
+/* A source that feeds both sides cannot wait for itself. True if any was delayed. */
+static bool delay_left_side(Tracer tracer, const Node *lookup) {
     const Node *left = lookup->inputs.items[0], *right = lookup->inputs.items[1];
     const bool *feeds_left = mark_upstream(tracer, left), *feeds_right = mark_upstream(tracer, right);
     uint32_t wave = 0;
     for (size_t id = 0; id <= right->id; id++)
         if (feeds_right[id] && tracer.flows[id].wave >= wave) wave = tracer.flows[id].wave + 1;
+    bool has_moved = false;
     for (size_t id = 0; id <= left->id; id++) {
         bool waits = feeds_left[id] && !(id <= right->id && feeds_right[id]);
-        if (waits && tracer.graph->nodes.items[id]->kind == NODE_SOURCE && tracer.flows[id].wave < wave)
-            tracer.flows[id].wave = wave;
+        if (!waits || tracer.graph->nodes.items[id]->kind != NODE_SOURCE || tracer.flows[id].wave >= wave) continue;
+        tracer.flows[id].wave = wave;
+        has_moved = true;
+    }
+    return has_moved;
+}
+
+/* Delaying one lookup's left side may delay another's right side. A round for each settles any order that exists. */
+static void order_waves(Tracer tracer) {
+    Vec(const Node *) lookups = {0};
+    vec_each (node, tracer.graph->nodes)
+        if ((*node)->kind == NODE_LOOKUP && lookup_is_changing(tracer.flows, *node))
+            vec_push(tracer.arena, &lookups, *node);
+    bool has_moved = true;
+    for (size_t round = 0; has_moved && round < lookups.count; round++) {
+        has_moved = false;
+        vec_each (lookup, lookups) has_moved |= delay_left_side(tracer, *lookup);
     }
 }
 
@@ -168,8 +184,8 @@ const Flow *trace_flows(df_arena *arena, const Graph *graph) {
         trace_forwards(tracer, *node);
         trace_ties(tracer, *node);
         join_packs(tracer, *node);
-        if ((*node)->kind == NODE_LOOKUP && lookup_is_changing(tracer.flows, *node)) delay_left_side(tracer, *node);
     }
+    order_waves(tracer);
     vec_each (node, graph->nodes)
         if ((*node)->kind == NODE_SOURCE)
             tracer.flows[(*node)->id].pack = tracer.flows[pack_leader(tracer, *node)->id].pack;
