@@ -2,8 +2,7 @@
 
 from typing import Callable, NamedTuple
 
-from graph import Ties
-from rows import in_time_order, plain
+from rows import plain
 
 
 class Call(NamedTuple):
@@ -61,18 +60,19 @@ def as_number(result):
 class Aggregates:
     def __init__(self, graph, traits):
         choices = list(ORDERLESS)
-        if traits.is_rankable and traits.ties != Ties.IN_ANY_ORDER:
+        if traits.is_rankable:
             choices += BY_ORDER
         if traits.is_rankable and traits.is_timed:
             choices += [TIMES] * 3
         calls = graph.draw.sample(REMOVABLE if graph.chance(0.25) else choices, graph.draw.randint(1, 3))
+        self.traits = traits
         self.calls = {f"a{i}": call for i, call in enumerate(calls)}
 
     def __str__(self):
         return "{ " + ", ".join(f"{name}: {call.text}" for name, call in self.calls.items()) + " }"
 
     def of(self, rows):
-        rows = in_time_order(rows)
+        rows = self.traits.sort(rows)
         return {name: call.model(rows) for name, call in self.calls.items()}
 
     def make_plain(self, graph, stream, kept_fields):

@@ -25,7 +25,7 @@ PRELUDE = Path(__file__).with_name("prelude.dflow").read_text()
 STEPS = {
     stateless.add_map: 2,
     stateless.add_filter: 1,
-    stateless.add_flat_map: 1,
+    stateless.add_flat_map: 2,
     stateless.add_exchange: 1,
     stateless.add_union: 2,
     keyed.add_ordered: 1,
@@ -39,7 +39,8 @@ STEPS = {
     joins.add_interval_join: 3,
     joins.add_as_of_join: 2,
     joins.add_unbounded_join: 2,
-    joins.add_lookup: 1,
+    joins.add_lookup: 2,
+    joins.add_lookup_with_ttl: 1,
     operators.add_operator: 4,
     operators.add_ordered_pair: 1,
     operators.add_pair_as_read: 0.5,
@@ -86,9 +87,9 @@ def sink_text(stream, sink, as_changes):
     return f"sink {stream}_out = {stream} |> {rows} |> {sink.replace('{name}', f'{stream}_out')}"
 
 
-def make_input(graph, sources, shown, size):
+def make_input(graph, shown, size):
     while True:
-        files, read = random_input(graph.draw, sources, graph.tick, size)
+        files, read = random_input(graph.draw, graph.sources, graph.tick, size)
         try:
             rows = graph.evaluate(read)
         except TooMuch:
@@ -98,19 +99,20 @@ def make_input(graph, sources, shown, size):
 
 
 def generate(seed, sink="print()", job="", sizes=(12, 150, 600, 5000)):
-    """`{name}` in `sink` stands for the sink's name. There is an input for each size, of up to so many rows a source."""
+    """`{name}` in `sink` stands for the sink's name. Each size gives an input of up to so many rows a source."""
     draw = random.Random(seed)
     graph = Graph(draw, tick=draw.choice([1, 1, 1000, 1_000_000, 10 * MINUTE]))
-    sources = [add_source(graph) for _ in range(draw.randint(1, 3))]
+    for _ in range(draw.randint(1, 3)):
+        add_source(graph)
     add_steps(graph, draw.randint(2, 7))
     shown = choose_shown(graph)
 
-    lines = [job, *(source.declaration for source in sources), ""]
+    lines = [job, *map(str, graph.sources), ""]
     lines += [f"let {stream} = {stream.text}" for stream in graph.streams] + [""]
     for stream in shown:
         as_changes = graph.chance(0.5) or sink != "print()"
         lines.append(sink_text(stream, sink, as_changes and stream.traits.is_table))
-    return Case("\n".join([PRELUDE, *lines, ""]), [make_input(graph, sources, shown, size) for size in sizes])
+    return Case("\n".join([PRELUDE, *lines, ""]), [make_input(graph, shown, size) for size in sizes])
 
 
 def tally(lines):

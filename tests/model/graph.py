@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from typing import Callable, NamedTuple, Optional
 
-from rows import MINUTE, START_OF_TIME, limit
+from rows import MINUTE, START_OF_TIME, in_time_order, limit
 
 
 class Key(NamedTuple):
@@ -22,11 +22,11 @@ KEYS = [*SIMPLE_KEYS, Key("{ .k, .s }", ("k", "s"))]
 
 
 class Ties(Enum):
-    """Whether rows can share a position, as the items of one `flatMap` do, and how those then arrive."""
+    """Whether rows can share a position, as the items of one `flatMap` do, and how those are then ordered."""
 
     NONE = 0
     IN_ORDER = 1
-    IN_ANY_ORDER = 2
+    BY_VALUE = 2  # They may have taken different ways.
 
 
 @dataclass(frozen=True)
@@ -38,8 +38,7 @@ class Traits:
     is_by_time: bool = False  # That order is the one of `ordered()`.
     key: Key = NO_KEY
     ties: Ties = Ties.NONE
-    has_union: bool = False
-    origin: Optional["Stream"] = None  # The source whose watermark it has, if there is just one.
+    origins: tuple = ()  # The sources whose watermarks it follows, if it follows them exactly.
 
     def but(self, **changes):
         return replace(self, **changes)
@@ -50,16 +49,20 @@ class Traits:
         return self.but(key=NO_KEY).shuffled()
 
     def shuffled(self):
-        ties = Ties.NONE if self.ties == Ties.NONE else Ties.IN_ANY_ORDER
+        ties = Ties.NONE if self.ties == Ties.NONE else Ties.BY_VALUE
         return self.but(is_in_order=False, is_by_time=False, ties=ties)
 
     def made(self, **changes):
         """Of the rows that a window or a join makes from these."""
         return self.shuffled().but(key=NO_KEY, ties=Ties.NONE, **changes)
 
-    @property
-    def can_be_sorted(self):
-        return self.is_rankable and (self.ties != Ties.IN_ANY_ORDER or self.has_union)
+    def multiplied(self):
+        """Of the rows of a step that can give several for one."""
+        traits = self.unkeyed()
+        return traits.but(ties=Ties.BY_VALUE if traits.is_table or traits.ties == Ties.BY_VALUE else Ties.IN_ORDER)
+
+    def sort(self, rows):
+        return in_time_order(rows, self.ties == Ties.BY_VALUE)
 
 
 @dataclass(eq=False)
@@ -76,9 +79,14 @@ class Stream:
     def __str__(self):
         return self.name
 
-    def last_watermark(self, rows):
-        """The greatest that a source reaches before its input ends."""
-        return max(row.time for row in rows) - self.lag if rows and self.lag is not None else START_OF_TIME
+    @property
+    def sources(self):
+        return set().union(*(each.sources for each in self.inputs)) or {self}
+
+    def last_watermark(self, read):
+        """The greatest that it reaches before input ends, given the rows of its origins."""
+        lagging = [(source.lag, rows) for source, rows in zip(self.traits.origins, read) if source.lag is not None]
+        return max((row.time - lag for lag, rows in lagging for row in rows), default=START_OF_TIME)
 
 
 class Unfit(Exception):
@@ -95,6 +103,7 @@ class Graph:
     draw: random.Random
     tick: int  # Times and lengths are a few of these, so that rows often fall on a boundary.
     streams: list = field(default_factory=list)
+    sources: list = field(default_factory=list)
 
     @property
     def spans_days(self):
@@ -122,6 +131,9 @@ class Graph:
     def pick_timed(self):
         return self.pick(lambda traits: traits.is_timed and not traits.is_table)
 
+    def maybe_parallelism(self):
+        return f" |> parallelism({self.draw.randint(1, 5)})" if self.chance(0.1) else ""
+
     def mapped(self, stream, text, function):
         def model(rows):
             return [row.holding(function(row.value)) for row in rows]
@@ -133,7 +145,14 @@ class Graph:
             return stream
         key = key or self.draw.choice(KEYS)
         traits = stream.traits.unkeyed().but(key=key)
-        return self.add(f"{stream} |> keyBy({key.text})", [stream], list, traits, is_plain=False, can_be_shown=False)
+        return self.add(
+            f"{stream} |> keyBy({key.text}){self.maybe_parallelism()}",
+            [stream],
+            list,
+            traits,
+            is_plain=False,
+            can_be_shown=False,
+        )
 
     def evaluate(self, read):
         """The rows of every stream, given those of each source."""

@@ -2,7 +2,8 @@
 
 from graph import SIMPLE_KEYS, Ties, arguments, require
 from keyed import ENDLESS_TTL, is_behind
-from rows import START_OF_TIME, Row, grouped, in_time_order, limit, plain
+from rows import START_OF_TIME, Row, grouped, limit, plain
+from sources import add_source
 from stateless import combined
 from windows import random_windows, windowed
 
@@ -62,7 +63,7 @@ def add_join(graph, text, sides, model, traits, is_late=None):
 
     join = graph.add(text, sides, model, traits, is_plain=False)
     if is_late and graph.chance(0.4):
-        late_traits = traits.but(is_table=False, is_rankable=False, ties=Ties.IN_ANY_ORDER)
+        late_traits = traits.but(is_table=False, ties=Ties.BY_VALUE)
         make_plain(graph, graph.add(f"late({join})", sides, late_model, late_traits, is_plain=False))
     make_plain(graph, join)
 
@@ -106,13 +107,13 @@ def add_interval_join(graph):
     require(before + after >= 0)
     key, left, right = two_sides(graph, graph.pick_timed)
     text = f"{call}({left}, {right}{arguments(before=before, after=after)})"
-    add_join(graph, text, [left, right], model, combined(left.traits, right.traits).but(origin=None), is_behind)
+    add_join(graph, text, [left, right], model, combined(left.traits, right.traits).but(origins=()), is_behind)
 
 
 def add_as_of_join(graph):
     def model(all_lefts, all_rights):
         results = []
-        for lefts, rights in by_key(key, on_time(all_lefts), in_time_order(on_time(all_rights), traits.has_union)):
+        for lefts, rights in by_key(key, on_time(all_lefts), right.traits.sort(on_time(all_rights))):
             limit(len(lefts) * len(rights), 3_000_000)
             for row in lefts:
                 newest = next((each for each in reversed(rights) if each.time <= row.time), None)
@@ -124,7 +125,7 @@ def add_as_of_join(graph):
 
     call, ttl = graph.draw.choice(["asOfJoin", "leftAsOfJoin"]), graph.length(1, 5, 20) if graph.chance(0.4) else None
     key, left, right = two_sides(graph, graph.pick_timed)
-    require(right.traits.can_be_sorted)
+    require(right.traits.is_rankable)
     traits = combined(left.traits, right.traits)
     add_join(graph, f"{call}({left}, {right}{arguments(ttl=ttl)})", [left, right], model, traits, is_behind)
 
@@ -146,13 +147,22 @@ def add_unbounded_join(graph):
     add_join(graph, f"{call}({left}, {right}{arguments(ttl=ttl)})", [left, right], model, traits)
 
 
-def add_lookup(graph):
+def look_up(graph, left, right, ttl):
     def model(lefts, rights):
         groups = by_key(key, lefts, rights)
         return [rows[LEFT].holding(pair(*rows)) for sides in groups for rows in matches(like, *sides)]
 
     call, like = graph.draw.choice([("lookup", "join"), ("leftLookup", "leftJoin")])
     key = graph.draw.choice(SIMPLE_KEYS)
-    left, right = graph.pick(), graph.keyed(graph.pick(), key)
-    traits = left.traits.unkeyed().but(is_in_order=False, ties=Ties.IN_ANY_ORDER)
-    add_join(graph, f"{call}({left}, {right}, on: {key.text})", [left, right], model, traits)
+    right = graph.keyed(right, key)
+    traits = left.traits.unkeyed().shuffled().but(ties=Ties.BY_VALUE)
+    add_join(graph, f"{call}({left}, {right}, on: {key.text}{arguments(ttl=ttl)})", [left, right], model, traits)
+
+
+def add_lookup(graph):
+    look_up(graph, graph.pick(), graph.pick(), None)
+
+
+def add_lookup_with_ttl(graph):
+    """Its right side is read first only if it has a source of its own."""
+    look_up(graph, graph.pick(), add_source(graph), ENDLESS_TTL)

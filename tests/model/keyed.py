@@ -1,8 +1,8 @@
 """Steps that keep state for the rows of one stream."""
 
 from aggregators import Aggregates
-from graph import NO_KEY, Ties, arguments, require
-from rows import HOUR, START_OF_TIME, Row, grouped, in_time_order, limit, timestamp_text
+from graph import NO_KEY, arguments, require
+from rows import HOUR, START_OF_TIME, Row, grouped, limit, timestamp_text
 from windows import add_late, random_windows, windowed
 
 # It never runs out, but operators take other paths with a `ttl`.
@@ -16,10 +16,10 @@ def is_behind(row):
 def ordered(graph, stream):
     def model(rows):
         on_time = [row._replace(watermark=START_OF_TIME) for row in rows if not is_behind(row)]
-        return in_time_order(on_time, traits.has_union)
+        return traits.sort(on_time)
 
     traits = stream.traits
-    require(traits.is_timed and traits.can_be_sorted)
+    require(traits.is_timed and traits.is_rankable)
     added = graph.add(f"{stream} |> ordered()", [stream], model, traits.but(is_in_order=True, is_by_time=True))
     if graph.chance(0.2):
         add_late(graph, added, added.inputs[0], is_behind)
@@ -95,24 +95,24 @@ def add_running(graph):
 
 
 def add_counting(graph):
-    def model(rows, read):
+    def model(rows, *read):
         results = []
         for key, group in grouped(rows, traits.key.of).items():
             for start in range(0, len(group), n):
                 members = group[start : start + n]
                 time = max(row.moment for row in members)
-                if len(members) < n and traits.origin:
-                    time = max(time, traits.origin.last_watermark(read))
+                if len(members) < n:
+                    time = max(time, stream.last_watermark(read))
                 results.append(Row({**dict(zip(traits.key.fields, key)), **aggregates.of(members)}, time))
         return results
 
     stream = graph.pick(lambda each: each.is_in_order) if graph.chance(0.2) else in_known_order(graph)
     traits, n = stream.traits, graph.draw.choice([1, 2, 5, 100])
     aggregates = Aggregates(graph, traits)
-    has_times = traits.is_timed and traits.origin is not None
+    has_times = traits.is_timed and bool(traits.origins)
     text = f"{stream} |> window(counting({n})) |> aggregate({aggregates})"
     made = traits.made(is_timed=has_times, is_rankable=has_times)
-    added = graph.add(text, [stream, traits.origin or stream], model, made, is_plain=False)
+    added = graph.add(text, [stream, *traits.origins], model, made, is_plain=False)
     aggregates.make_plain(graph, added, traits.key.fields)
 
 
@@ -138,7 +138,7 @@ def table_input(graph):
     """A keyed stream or table, and a `ttl` that is deterministic on it."""
     if graph.chance(0.25):
         stream = in_known_order(graph)
-        require(stream.traits.is_timed and stream.traits.origin)
+        require(stream.traits.is_timed and stream.traits.origins)
         return stream, graph.length(2, 10, 50)
     stream = graph.keyed(graph.pick(lambda traits: traits.is_table) if graph.chance(0.5) else graph.pick())
     return stream, ENDLESS_TTL if graph.chance(0.1) else None
@@ -151,30 +151,30 @@ def surviving_groups(stream, ttl, rows, read):
             yield key, group
             continue
         life, expires = lives(group, ttl)[-1]
-        if expires > stream.traits.origin.last_watermark(read):
+        if expires > stream.last_watermark(read):
             yield key, life
 
 
 def add_aggregate(graph):
-    def model(rows, read):
+    def model(rows, *read):
         groups = surviving_groups(stream, ttl, rows, read)
         return [Row({**dict(zip(fields, key)), **aggregates.of(group)}) for key, group in groups]
 
     stream, ttl = table_input(graph) if graph.chance(0.85) else (graph.pick(lambda each: each.key == NO_KEY), None)
     fields, aggregates = stream.traits.key.fields, Aggregates(graph, stream.traits)
     text = f"{stream} |> aggregate({aggregates}{arguments(ttl=ttl)})"
-    inputs = [stream, stream.traits.origin or stream]
+    inputs = [stream, *stream.traits.origins]
     aggregates.make_plain(
         graph, graph.add(text, inputs, model, stream.traits.made(is_table=True), is_plain=False), fields
     )
 
 
 def add_latest(graph):
-    def model(rows, read):
-        return [in_time_order(group, traits.has_union)[-1] for _, group in surviving_groups(stream, ttl, rows, read)]
+    def model(rows, *read):
+        return [traits.sort(group)[-1] for _, group in surviving_groups(stream, ttl, rows, read)]
 
     stream, ttl = table_input(graph)
     traits = stream.traits
-    require(traits.can_be_sorted and (traits.ties == Ties.NONE or traits.has_union or not traits.is_table))
+    require(traits.is_rankable)
     text = f"latest({stream}{arguments(ttl=ttl)})"
-    graph.add(text, [stream, traits.origin or stream], model, traits.unkeyed().but(is_table=True))
+    graph.add(text, [stream, *traits.origins], model, traits.unkeyed().but(is_table=True))

@@ -4,7 +4,7 @@ from aggregators import as_number
 from graph import NO_KEY, Ties, require
 from keyed import in_known_order, ordered
 from rows import START_OF_TIME, Row, grouped, plain
-from stateless import combined, filtered
+from stateless import filtered, interleaved
 
 
 class Instance:
@@ -127,18 +127,18 @@ def add_instances(graph, kind, inputs, traits, turn):
 
     given, wait = inputs[0].traits, graph.length(1, 3, 10, 50)
     require(traits.is_timed)
-    graph.add(f"{kind.__name__.lower()}({', '.join(map(str, inputs))}, {wait}us)", inputs, model, traits)
+    graph.add(f"{kind.__name__.lower()}({', '.join(map(str, inputs))}, {wait}us)", inputs, model, traits.multiplied())
 
 
 def add_operator(graph):
     stream = in_known_order(graph)
-    add_instances(graph, graph.draw.choice([Quiet, Echo, Fading]), [stream], stream.traits.unkeyed(), lambda row: 0)
+    add_instances(graph, graph.draw.choice([Quiet, Echo, Fading]), [stream], stream.traits, lambda row: 0)
 
 
 def add_ordered_pair(graph):
     one = ordered(graph, graph.keyed(graph.pick_timed()))
     other = ordered(graph, graph.keyed(graph.pick_timed(), one.traits.key))
-    traits = combined(one.traits, other.traits).but(ties=Ties.IN_ANY_ORDER)
+    traits = interleaved(one, other)
     add_instances(graph, Settle, [one, other], traits, lambda row: row.time)
 
 
@@ -147,7 +147,7 @@ def add_pair_as_read(graph):
     stream = graph.pick(lambda traits: traits.is_in_order and traits.key == NO_KEY and traits.ties == Ties.NONE)
     one = graph.keyed(filtered(graph, stream, 3, False))
     other = graph.keyed(filtered(graph, stream, 3, True), one.traits.key)
-    add_instances(graph, Settle, [one, other], one.traits.unkeyed(), lambda row: row.position)
+    add_instances(graph, Settle, [one, other], interleaved(one, other), lambda row: row.position)
 
 
 def add_one_instance(graph):

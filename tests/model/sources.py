@@ -5,17 +5,19 @@ from dataclasses import dataclass
 from graph import Stream, Traits, arguments
 from rows import START_OF_TIME, Row, canonical, plain, timestamp_text
 
-# Just before 1970, and before the clocks change in New York and Berlin, in seconds.
-STARTS = [0, 1772930000 // 600 * 600, 1774746000, 1792890000, 1793512800]
+# Inputs lie around the start of 1970, or a change of the clocks in New York or Berlin. In seconds.
+MIDDLES = [0, 1772953200, 1774746000, 1792890000, 1793512800]
 
 
 @dataclass
 class Source:
     stream: Stream
-    declaration: str
     folder: str
     format: str
     has_one_file: bool
+
+    def __str__(self):
+        return f'source {self.folder}: Read = fromFile("{self.folder}", {self.format}())'
 
 
 @dataclass
@@ -32,21 +34,22 @@ class Shape:
     @classmethod
     def random(cls, draw, tick, rows):
         span = max(4, int(rows * draw.choice([0.02, 0.2, 1, 3])))
-        start = draw.choice(STARTS) * 1_000_000 - span // 2 * tick
+        start = draw.choice(MIDDLES) * 1_000_000 - span // 2 * tick
         text_length = draw.choice([1, 300] if rows > 1000 else [1, 1, 20])
         return cls(rows, draw.choice([1, 2, 5, 40, 1000]), text_length, start, span, draw.choice([0, 3, 10, 40]))
 
 
 def add_source(graph):
-    name = f"in{len(graph.streams)}"
+    name = f"in{len(graph.sources)}"
     is_timed, has_one_file = graph.chance(0.92), graph.chance(0.55)
     lag = graph.length(0, 1, 3, 8, 30) if is_timed and graph.chance(0.85) else None
     time = f" |> eventTime(.ts{arguments(lag=lag)})" if is_timed else ""
     traits = Traits(is_timed=is_timed, is_in_order=has_one_file)
     stream = graph.add(f"{name}{time} |> map({{ .v, .k, .s }})", [], list, traits, lag=lag)
-    stream.traits = traits.but(origin=stream)
+    stream.traits = traits.but(origins=(stream,))
     form = graph.draw.choice(["json", "csv"])
-    return Source(stream, f'source {name}: Read = fromFile("{name}", {form}())', name, form, has_one_file)
+    graph.sources.append(Source(stream, name, form, has_one_file))
+    return stream
 
 
 def random_events(draw, shape, tick, count):

@@ -31,10 +31,8 @@ def add_flat_map(graph):
         ]
 
     stream = graph.pick()
-    traits = stream.traits.unkeyed()
-    is_as_read = traits.ties == Ties.NONE and traits.is_in_order
     text = f"{stream} |> flatMap(x => range(0, x.v % 3) |> map(i => {{ ...x, v: x.v + 2 - i }}))"
-    graph.add(text, [stream], model, traits.but(ties=Ties.IN_ORDER if is_as_read else Ties.IN_ANY_ORDER))
+    graph.add(text, [stream], model, stream.traits.multiplied())
 
 
 def add_exchange(graph):
@@ -52,15 +50,18 @@ def combined(one, other):
         is_table=one.is_table or other.is_table,
         is_timed=is_timed,
         is_rankable=is_timed and one.is_rankable and other.is_rankable,
-        has_union=one.has_union or other.has_union,
-        origin=one.origin if one.origin == other.origin else None,
+        origins=one.origins and other.origins and tuple(dict.fromkeys(one.origins + other.origins)),
     )
+
+
+def interleaved(one, other):
+    """The traits of the rows of two streams, which keep their positions."""
+    has_ties = one.sources & other.sources or {one.traits.ties, other.traits.ties} != {Ties.NONE}
+    return combined(one.traits, other.traits).but(ties=Ties.BY_VALUE if has_ties else Ties.NONE)
 
 
 def add_union(graph):
     one = graph.pick()
     other = graph.pick(lambda traits: traits.is_timed == one.traits.is_timed)
-    are_apart = all(each.traits.origin and each.traits.ties == Ties.NONE for each in (one, other))
-    ties = Ties.NONE if are_apart and one.traits.origin != other.traits.origin else Ties.IN_ANY_ORDER
-    traits = combined(one.traits, other.traits).but(ties=ties, has_union=True)
+    traits = interleaved(one, other)
     graph.add(f"union({one}, {other})", [one, other], lambda these, those: these + those, traits)

@@ -124,7 +124,7 @@ def add_late(graph, judge, stream, is_late):
     def model(rows):
         return [row for row in rows if is_late(row)]
 
-    graph.add(f"late({judge})", [stream], model, stream.traits.unkeyed().shuffled())
+    graph.add(f"late({judge})", [stream], model, stream.traits.unkeyed())
 
 
 def windowed(graph, stream, windows):
