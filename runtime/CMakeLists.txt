@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # Static, so that a job runs on a machine that has none of them.
 set(archives "")
-foreach(name z zstd unistring nettle)
+foreach(name z deflate zstd unistring nettle)
   find_library(DFLOW_ARCHIVE_${name} lib${name}.a REQUIRED)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()

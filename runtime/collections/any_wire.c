@@ -50,38 +50,56 @@ void df_any_put(df_buffer *buffer, const df_type *type, const void *value) {
     }
 }
 
-static df_list get_list(df_arena *arena, df_cursor *cursor, const df_type *item) {
-    int64_t count = (int64_t)df_get_size(cursor);
+typedef struct reader {
+    df_arena *arena;
+    df_cursor *cursor;
+    bool keeps_text;
+} reader;
+
+static void get(const reader *from, const df_type *type, void *value);
+
+static df_list get_list(const reader *from, const df_type *item) {
+    int64_t count = (int64_t)df_get_size(from->cursor);
     if (!count) return (df_list){0};
-    df_list list = {df_arena_zeroed(arena, (size_t)count * item->size), count, count};
-    for (int64_t i = 0; i < count; i++) df_any_get(arena, cursor, item, df_list_item(list, item, i));
+    df_list list = {df_arena_zeroed(from->arena, (size_t)count * item->size), count, count};
+    for (int64_t i = 0; i < count; i++) get(from, item, df_list_item(list, item, i));
     return list;
 }
 
-static void get_optional(df_arena *arena, df_cursor *cursor, const df_type *optional, void *value) {
+static void get_optional(const reader *from, const df_type *optional, void *value) {
     memset(value, 0, optional->size);
-    if (!df_get_bool(cursor)) return;
-    df_any_get(arena, cursor, optional->item, value);
+    if (!df_get_bool(from->cursor)) return;
+    get(from, optional->item, value);
     *(bool *)((char *)value + optional->item->size) = true;
 }
 
-void df_any_get(df_arena *arena, df_cursor *cursor, const df_type *type, void *value) {
+static void get(const reader *from, const df_type *type, void *value) {
     switch (type->kind) {
-    case DF_BOOL: df_cursor_read(cursor, value, sizeof(bool)); break;
+    case DF_BOOL: df_cursor_read(from->cursor, value, sizeof(bool)); break;
     case DF_INT:
     case DF_FLOAT:
     case DF_TIMESTAMP:
-    case DF_DURATION: df_cursor_read(cursor, value, sizeof(int64_t)); break;
-    case DF_DECIMAL: df_cursor_read(cursor, value, sizeof(df_decimal)); break;
+    case DF_DURATION: df_cursor_read(from->cursor, value, sizeof(int64_t)); break;
+    case DF_DECIMAL: df_cursor_read(from->cursor, value, sizeof(df_decimal)); break;
     case DF_STRING:
     case DF_BYTES:
-    case DF_JSON: *(df_str *)value = df_get_str(cursor); break;
-    case DF_OPTIONAL: get_optional(arena, cursor, type, value); break;
-    case DF_LIST: *(df_list *)value = get_list(arena, cursor, type->item); break;
-    case DF_MAP: *(df_map *)value = df_map_of(arena, get_list(arena, cursor, type->item), type->item); break;
+    case DF_JSON: 
+        *(df_str *)value = from->keeps_text ? df_str_keep(from->arena, df_get_str(from->cursor)) : df_get_str(from->cursor);
+        break;
+    case DF_OPTIONAL: get_optional(from, type, value); break;
+    case DF_LIST: *(df_list *)value = get_list(from, type->item); break;
+    case DF_MAP: *(df_map *)value = df_map_of(from->arena, get_list(from, type->item), type->item); break;
     case DF_RECORD:
         for (size_t i = 0; i < type->field_count; i++)
-            df_any_get(arena, cursor, type->fields[i].type, (char *)value + type->fields[i].offset);
+            get(from, type->fields[i].type, (char *)value + type->fields[i].offset);
         break;
     }
+}
+
+void df_any_get(df_arena *arena, df_cursor *cursor, const df_type *type, void *value) {
+    get(&(reader){arena, cursor, .keeps_text = false}, type, value);
+}
+
+void df_any_get_kept(df_arena *arena, df_cursor *cursor, const df_type *type, void *value) {
+    get(&(reader){arena, cursor, .keeps_text = true}, type, value);
 }

@@ -4,6 +4,7 @@
 #include <dflow/job.h>
 
 #include "runtime/connectors/file/listing.h"
+#include "runtime/storage/storage.h"
 
 /* What to wait for before the next claim: whichever comes first. */
 typedef struct df_wait {
@@ -61,13 +62,27 @@ struct df_source_connector {
     void (*close)(void *split);
 };
 
+typedef struct df_sink_request {
+    const df_stage_plan *stage;
+    df_str header;        /* What its format puts before the first row. It lasts as long as the sink. */
+    const char *run_name; /* For attachments. NULL if the job keeps no checkpoints. */
+    df_storage *(*open_storage)(const char *place, df_status *status);
+} df_sink_request;
+
+/* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */
 struct df_sink_connector {
+    bool commits_as_it_goes; /* Rather than only at the end, so it needs barriers even where no checkpoints are kept. */
     /* What it replaces, in one spelling, so that two sinks are not given the same. NULL if sinks can share. */
     const char *(*target)(df_settings settings, df_arena *arena);
-    void *(*open)(df_settings settings, df_status *status);
+    df_schema (*describe)(df_arena *arena);
+    void *(*open)(const df_sink_request *request, df_status *status);
+    bool (*restore)(void *sink, df_cursor state, df_status *status);
+    bool (*restore_attachment)(void *sink, const char *name, df_str bytes, df_status *status);
+    bool (*start)(void *sink, df_status *status);
     /* Takes whole rows. */
-    bool (*write)(void *sink, const char *text, size_t size, df_status *status);
-    /* As the stage's call. NULL for a sink that cannot hold anything back. */
+    bool (*write)(void *sink, df_str text, df_status *status);
+    bool (*end)(void *sink, df_status *status);
+    bool (*snapshot)(void *sink, df_snapshot *snapshot, df_status *status);
     bool (*commit)(void *sink, uint64_t checkpoint, df_status *status);
     void (*close)(void *sink);
 };

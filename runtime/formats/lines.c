@@ -96,6 +96,7 @@ static bool encode(const void *codec, df_buffer *text, const void *row, df_statu
 }
 
 const df_format df_format_lines = {
+    .extension = "txt",
     .configure = configure,
     .read_preamble = read_preamble,
     .find_cut = df_cut_at_line,

@@ -63,11 +63,11 @@ static void *incoming_at(const df_groups *groups, size_t index) {
 }
 
 /* Several are read before any is merged, so that their groups are fetched from memory together. */
-static bool merge_some(df_groups *groups, df_cursor *partials) {
+static bool merge_some(df_groups *groups, df_partials *partials) {
     const df_aggregator *aggregator = groups->plan->aggregator;
     df_group_address addresses[DF_QUEUED_ROWS];
     size_t count = 0;
-    for (; count < DF_QUEUED_ROWS && df_cursor_more(partials); count++) {
+    for (; count < DF_QUEUED_ROWS && df_partials_more(partials); count++) {
         void *group = incoming_at(groups, count);
         df_pane *pane = df_panes_at(&groups->panes, df_get_partial(groups->context, partials, aggregator, group));
         addresses[count] = (df_group_address){pane, df_entry_hash(group)};
@@ -80,8 +80,8 @@ static bool merge_some(df_groups *groups, df_cursor *partials) {
     return true;
 }
 
-bool df_groups_merge(df_groups *groups, df_cursor partials) {
-    while (df_cursor_more(&partials))
+bool df_groups_merge(df_groups *groups, df_cursor bytes) {
+    for (df_partials partials = {.bytes = bytes}; df_partials_more(&partials);)
         if (!merge_some(groups, &partials)) return false;
     compact_if_due(groups);
     return true;

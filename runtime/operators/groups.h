@@ -25,7 +25,7 @@ void df_groups_open(df_groups *groups, const df_aggregate_plan *plan, df_context
 void df_groups_close(df_groups *groups);
 
 /* Takes partial states, from a combiner or a snapshot. It resets the context's arena. */
-bool df_groups_merge(df_groups *groups, df_cursor partials);
+bool df_groups_merge(df_groups *groups, df_cursor bytes);
 
 /* The next groups of the windows that `watermark` closes, valid until the context's arena is reset or the next call.
  * Once it has given some, it must be called until it gives none before anything else is. */

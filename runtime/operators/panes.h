@@ -4,6 +4,8 @@
 
 #include <dflow/aggregate.h>
 
+#include "runtime/state/entry.h"
+
 size_t df_panes_count(const df_panes *panes);
 /* In no particular order, but index 0 has the earliest first window. */
 df_pane *df_panes_get(const df_panes *panes, size_t index);
@@ -16,10 +18,19 @@ void df_panes_free(df_panes *panes);
 /* Whether the watermark closes that window of the aggregate. */
 bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t watermark);
 
-/* Partial states, on an edge and in a snapshot, are a sequence of (df_range, hash, key, state). */
+/* Partial states, on an edge and in a snapshot alike, are the stored entries of state/entry.h. Each has a list of panes, and
+ * a key may have several entries. This writes one with one pane. */
 void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
                     const void *state);
-df_range df_get_partial(df_context *context, df_cursor *cursor, const df_aggregator *aggregator, void *group);
+
+typedef struct df_partials {
+    df_cursor bytes;
+    df_key key;
+    size_t panes_left; /* Of the entry that is being read. */
+} df_partials;
+
+static inline bool df_partials_more(const df_partials *partials) { return df_cursor_more(&partials->bytes); }
+df_range df_get_partial(df_context *context, df_partials *partials, const df_aggregator *aggregator, void *group);
 
 static inline void *df_group_state(const df_aggregator *aggregator, const void *group) {
     return (char *)group + aggregator->state_offset;

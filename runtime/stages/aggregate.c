@@ -1,6 +1,9 @@
 /* A stage that merges partial aggregates, and runs its chain on the groups of each window as it closes. */
 #include "runtime/operators/groups.h"
+#include "runtime/operators/keyed/schema.h"
 #include "runtime/stages/chain.h"
+
+extern const df_stage_calls df_stored_aggregate_stage;
 
 typedef struct aggregate_stage {
     df_stage stage;
@@ -24,8 +27,7 @@ static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     return df_groups_merge(groups_of(stage), batch) ? DF_DONE : fail_in_merge(stage);
 }
 
-static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
-    (void)group;
+static bool restore(df_stage *stage, df_cursor state) {
     return process(stage, 0, state) == DF_DONE;
 }
 
@@ -45,7 +47,10 @@ static df_result resume(df_stage *stage) {
     return DF_MORE;
 }
 
-static void snapshot(df_stage *stage, df_buffer *key_groups) { df_groups_snapshot(groups_of(stage), key_groups); }
+static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
+    df_groups_snapshot(groups_of(stage), snapshot->key_groups);
+    return true;
+}
 
 static void close_aggregate(df_stage *stage) {
     df_groups_close(groups_of(stage));
@@ -54,6 +59,8 @@ static void close_aggregate(df_stage *stage) {
 
 const df_stage_calls df_aggregate_stage = {
     .size = sizeof(aggregate_stage),
+    .on_disk = &df_stored_aggregate_stage,
+    .describe = df_describe_aggregate,
     .open = open_aggregate,
     .restore = restore,
     .process = process,

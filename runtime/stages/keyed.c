@@ -2,13 +2,14 @@
 #include "runtime/engine/host.h"
 #include "runtime/engine/splits.h"
 #include "runtime/operators/keyed/operator.h"
+#include "runtime/operators/keyed/schema.h"
 #include "runtime/stages/chain.h"
 
-enum { ROWS_AT_ONCE = 16 };
+enum { ROWS_AT_ONCE = DF_ALARMS_AT_ONCE };
 
 typedef struct keyed_stage {
     df_keyed keyed;
-    bool has_started;
+    bool has_started, has_ended;
     int64_t clock_set_for;
     df_cursor batch;
     df_keyed_row rows[ROWS_AT_ONCE]; /* Read together, so that their entries are fetched from memory together. */
@@ -22,7 +23,7 @@ static bool open_keyed(df_stage *stage) {
     df_keyed *keyed = &self->keyed;
     const df_keyed_plan *plan = keyed->plan = &stage->plan->keyed;
     df_host *host = stage->host;
-    df_store_open(&keyed->store, plan->kind->describe(keyed));
+    if (!df_store_open(&keyed->store, stage, plan->kind->describe(keyed))) return false;
     df_buffer_reserve(&keyed->scratch, 0);
     keyed->passed = DF_START_OF_TIME;
     keyed->rows_tell_time =
@@ -33,21 +34,27 @@ static bool open_keyed(df_stage *stage) {
     return df_chain_open(stage);
 }
 
-static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
-    (void)group;
-    df_store_restore(&((df_keyed *)stage)->store, state);
+static bool restore(df_stage *stage, df_cursor state) { return df_store_restore(&((df_keyed *)stage)->store, state); }
+
+static int64_t output_watermark(const df_keyed *keyed) {
+    int64_t watermark = keyed->stage.watermark;
+    bool is_delayed = keyed->plan->kind->delay && watermark != DF_START_OF_TIME && watermark != DF_END_OF_TIME;
+    return is_delayed ? watermark - keyed->plan->kind->delay(keyed->plan) : watermark;
+}
+
+static bool start(df_stage *stage) {
+    if (stage->watermark != DF_END_OF_TIME) ((df_keyed *)stage)->passed = output_watermark((df_keyed *)stage);
+    ((keyed_stage *)stage)->has_ended = stage->watermark == DF_END_OF_TIME;
     return true;
 }
 
-static void snapshot(df_stage *stage, df_buffer *key_groups) {
-    df_store_snapshot(&((df_keyed *)stage)->store, key_groups);
+static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
+    return df_store_snapshot(&((df_keyed *)stage)->store, snapshot);
 }
 
 static bool end_slice(df_keyed *keyed) {
     keyed->work = 0;
-    if (!df_chain_end_slice(&keyed->stage)) return false;
-    df_store_tidy(&keyed->store);
-    return true;
+    return df_chain_end_slice(&keyed->stage) && df_store_tidy(&keyed->store, ((keyed_stage *)keyed)->paused);
 }
 
 /* DF_DONE if there is room to go on. */
@@ -71,12 +78,13 @@ static df_keyed_row read_row(df_cursor *batch, unsigned stamp_parts, int64_t wat
 
 static void read_ahead(keyed_stage *self) {
     df_keyed *keyed = &self->keyed;
+    uint64_t hashes[ROWS_AT_ONCE];
     size_t count = 0;
     for (; count < ROWS_AT_ONCE && df_cursor_more(&self->batch); count++) {
         self->rows[count] = read_row(&self->batch, keyed->plan->stamp, keyed->stage.watermark);
-        df_store_prefetch_slot(&keyed->store, self->rows[count].key.hash);
+        hashes[count] = self->rows[count].key.hash;
     }
-    for (size_t i = 0; i < count; i++) df_store_prefetch_entry(&keyed->store, self->rows[i].key.hash);
+    df_store_prefetch(&keyed->store, hashes, count);
     self->next_row = 0;
     self->row_count = count;
 }
@@ -123,10 +131,11 @@ static df_result run_due(keyed_stage *self, df_time_kind kind) {
 
 static void pass_time_on(keyed_stage *self) {
     df_keyed *keyed = &self->keyed;
-    const df_operator *calls = keyed->plan->kind;
-    int64_t watermark = keyed->stage.watermark;
-    if (watermark != DF_START_OF_TIME && watermark != DF_END_OF_TIME)
-        watermark = keyed->passed = watermark - (calls->delay ? calls->delay(keyed->plan) : 0);
+    int64_t watermark = output_watermark(keyed);
+    if (watermark == DF_END_OF_TIME)
+        self->has_ended = true;
+    else
+        keyed->passed = watermark;
     df_chain_advance(&keyed->stage, watermark);
     int64_t next = df_store_next_due(&keyed->store, DF_CLOCK_TIME);
     if (next < self->clock_set_for) keyed->stage.host->set_clock(keyed->stage.host, self->clock_set_for = next);
@@ -149,7 +158,7 @@ static df_result begin(df_stage *stage, bool is_progress) {
     keyed_stage *self = (keyed_stage *)stage;
     const df_operator *calls = self->keyed.plan->kind;
     self->keyed.clock = stage->host->now(stage->host);
-    is_progress |= !self->has_started;
+    is_progress = (is_progress || !self->has_started) && !self->has_ended;
     self->has_started = true;
     return !is_progress || !calls->on_progress || calls->on_progress(&self->keyed) ? resume(stage) : DF_FAILED;
 }
@@ -178,8 +187,10 @@ static void close_keyed(df_stage *stage) {
 
 const df_stage_calls df_keyed_stage = {
     .size = sizeof(keyed_stage),
+    .describe = df_describe_keyed,
     .open = open_keyed,
     .restore = restore,
+    .start = start,
     .process = process,
     .on_watermark = on_watermark,
     .on_clock = on_clock,

@@ -1,59 +1,82 @@
 /* The one instance that hands a sink's text to its connector. The rows were formatted upstream, by all threads. */
 #include "runtime/connectors/connector.h"
+#include "runtime/engine/host.h"
 
 typedef struct sink_stage {
     df_stage stage;
-    void *connection;
-    bool has_header;
+    const df_sink_connector *connector;
+    void *sink;
+    df_buffer header;
 } sink_stage;
 
+static df_schema describe(const df_stage_plan *plan, df_arena *arena) {
+    return plan->sink.connector->describe ? plan->sink.connector->describe(arena) : (df_schema){0};
+}
+
 static bool open_sink(df_stage *stage) {
-    const df_sink_plan *plan = &stage->plan->sink;
-    return (((sink_stage *)stage)->connection = plan->connector->open(plan->settings, &stage->status)) != NULL;
-}
-
-static bool write_text(df_stage *stage, df_cursor text) {
-    return !df_cursor_more(&text) || stage->plan->sink.connector->write(((sink_stage *)stage)->connection, text.next,
-                                                                        (size_t)(text.end - text.next), &stage->status);
-}
-
-/* It waits for the first rows, so that a job that fails at once prints nothing. */
-static bool write_header_once(df_stage *stage) {
     sink_stage *self = (sink_stage *)stage;
     const df_format_plan *format = &stage->plan->sink.format;
-    if (self->has_header || !format->format->write_header) return true;
-    self->has_header = true;
-    df_buffer header = {0};
-    format->format->write_header(format->codec, &header);
-    bool written = write_text(stage, df_cursor_over(&header));
-    df_buffer_free(&header);
-    return written;
+    df_buffer_reserve(&self->header, 0);
+    if (format->format->write_header) format->format->write_header(format->codec, &self->header);
+    df_sink_request request = {stage->plan, {self->header.data, self->header.size}, stage->host->run_name, stage->host->open_storage};
+    self->connector = stage->plan->sink.connector;
+    return (self->sink = self->connector->open(&request, &stage->status)) != NULL;
+}
+
+static bool restore(df_stage *stage, df_cursor state) {
+    sink_stage *self = (sink_stage *)stage;
+    return self->connector->restore(self->sink, state, &stage->status);
+}
+
+static bool restore_attachment(df_stage *stage, const char *name, df_str bytes) {
+    sink_stage *self = (sink_stage *)stage;
+    return self->connector->restore_attachment(self->sink, name, bytes, &stage->status);
+}
+
+static bool start(df_stage *stage) {
+    sink_stage *self = (sink_stage *)stage;
+    return !self->connector->start || self->connector->start(self->sink, &stage->status);
 }
 
 static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     (void)input;
-    return !df_cursor_more(&batch) || (write_header_once(stage) && write_text(stage, batch)) ? DF_DONE : DF_FAILED;
+    sink_stage *self = (sink_stage *)stage;
+    df_str text = {batch.next, (size_t)(batch.end - batch.next)};
+    return !text.size || self->connector->write(self->sink, text, &stage->status) ? DF_DONE : DF_FAILED;
 }
 
 static df_result end_input(df_stage *stage, uint32_t input) {
     (void)input;
-    return write_header_once(stage) ? DF_DONE : DF_FAILED;
+    sink_stage *self = (sink_stage *)stage;
+    return !self->connector->end || self->connector->end(self->sink, &stage->status) ? DF_DONE : DF_FAILED;
+}
+
+static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
+    sink_stage *self = (sink_stage *)stage;
+    return !self->connector->snapshot || self->connector->snapshot(self->sink, snapshot, &stage->status);
 }
 
 static bool commit(df_stage *stage, uint64_t checkpoint) {
-    const df_sink_connector *connector = stage->plan->sink.connector;
-    return !connector->commit || connector->commit(((sink_stage *)stage)->connection, checkpoint, &stage->status);
+    sink_stage *self = (sink_stage *)stage;
+    return !self->connector->commit || self->connector->commit(self->sink, checkpoint, &stage->status);
 }
 
 static void close_sink(df_stage *stage) {
-    if (((sink_stage *)stage)->connection) stage->plan->sink.connector->close(((sink_stage *)stage)->connection);
+    sink_stage *self = (sink_stage *)stage;
+    if (self->sink) self->connector->close(self->sink);
+    df_buffer_free(&self->header);
 }
 
 const df_stage_calls df_sink_stage = {
     .size = sizeof(sink_stage),
+    .describe = describe,
     .open = open_sink,
+    .restore = restore,
+    .restore_attachment = restore_attachment,
+    .start = start,
     .process = process,
     .end_input = end_input,
+    .snapshot = snapshot,
     .commit = commit,
     .close = close_sink,
 };

@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "runtime/stages/chain.h"
+#include "runtime/state/layout.h"
 
 typedef struct sort_stage {
     df_stage stage;
@@ -19,14 +20,18 @@ static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     return DF_DONE;
 }
 
-static bool restore(df_stage *stage, uint32_t group, df_cursor state) {
-    (void)group;
+static bool restore(df_stage *stage, df_cursor state) {
     return process(stage, 0, state) == DF_DONE;
 }
 
-static void snapshot(df_stage *stage, df_buffer *key_groups) {
+static df_schema describe(const df_stage_plan *plan, df_arena *arena) {
+    return (df_schema){"orderBy", "", .type = DF_RECORD_TYPE(arena, 0, DF_STORED(position, &df_int_type), DF_STORED(row, plan->sort.row))};
+}
+
+static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
     const sort_stage *self = (sort_stage *)stage;
-    if (!self->emitted) df_buffer_append(key_groups, self->batches.data, self->batches.size);
+    if (!self->emitted) df_buffer_append(&snapshot->key_groups[0], self->batches.data, self->batches.size);
+    return true;
 }
 
 static int by_key_then_arrival(const void *left, const void *right, void *plan) {
@@ -72,6 +77,7 @@ static void close_sort(df_stage *stage) {
 
 const df_stage_calls df_sort_stage = {
     .size = sizeof(sort_stage),
+    .describe = describe,
     .open = df_chain_open,
     .restore = restore,
     .process = process,

@@ -6,6 +6,8 @@ const df_type df_bool_type = {.kind = DF_BOOL, .size = sizeof(bool)};
 const df_type df_int_type = {.kind = DF_INT, .size = sizeof(int64_t)};
 const df_type df_timestamp_type = {.kind = DF_TIMESTAMP, .size = sizeof(int64_t)};
 
+const df_type df_string_type = {.kind = DF_STRING, .size = sizeof(df_str)};
+
 static const df_type *kept(df_arena *arena, df_type type) { return memcpy(DF_NEW(arena, df_type), &type, sizeof type); }
 
 const df_type *df_record_type(df_arena *arena, size_t size, const df_field *fields, size_t count) {

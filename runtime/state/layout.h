@@ -5,7 +5,7 @@
 #include <dflow/arena.h>
 #include <dflow/expression.h>
 
-extern const df_type df_bool_type, df_int_type, df_timestamp_type;
+extern const df_type df_bool_type, df_int_type, df_timestamp_type, df_string_type;
 
 /* The descriptions live in the arena. */
 const df_type *df_record_type(df_arena *arena, size_t size, const df_field *fields, size_t count);
@@ -16,6 +16,9 @@ const df_type *df_packed_type(df_arena *arena, const df_type *value);
 
 #define DF_MEMBER(Struct, member, type) \
     { DF_TEXT(#member), type, offsetof(Struct, member) }
+/* A field of a record that exists only as stored. */
+#define DF_STORED(name, type) \
+    { DF_TEXT(#name), type, 0 }
 #define DF_RECORD_TYPE(arena, size, ...) \
     df_record_type(arena, size, (df_field[]){__VA_ARGS__}, sizeof((df_field[]){__VA_ARGS__}) / sizeof(df_field))
 

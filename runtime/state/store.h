@@ -1,60 +1,38 @@
-/* The keyed state of one operator instance: an entry for each key, and the times at which entries need attention.
+/* The keyed state of one operator instance: an entry for each key, and the times at which entries need attention. It is all
+ * in memory, or in RocksDB behind a cache.
  *
- * A key is its hash and its bytes, and a state is a struct of the type that the store was opened with. What a state
- * points to lives in the store's arena, and may move only in `df_store_tidy`. Entries move whenever one is added or
- * removed. Only the owning task calls in. */
+ * A key is its hash and its bytes, and a state is a struct of the type that the store was opened with. What a state points to
+ * lives in the store's arena, and may move only in `df_store_tidy`. Entries move whenever one is found, added or removed.
+ * Only the owning task calls in.
+ *
+ * If the disk fails, the cause goes to the stage's status and calls find nothing. So a stage calls `df_store_tidy` before it
+ * lets any output go. */
 #pragma once
 
 #include <dflow/stage.h>
-#include <dflow/table.h>
 
-#include "runtime/state/alarms.h"
-
-typedef enum df_time_kind { DF_EVENT_TIME, DF_CLOCK_TIME, DF_TIME_KINDS } df_time_kind;
-
-typedef struct df_key {
-    uint64_t hash;
-    df_str bytes;
-} df_key;
-
-enum { DF_SHORT_KEY_BYTES = 31, DF_LONG_KEY = 255 };
-
-typedef struct df_entry {
-    uint64_t hash;
-    union {
-        df_str long_key;
-        struct {
-            char short_key[DF_SHORT_KEY_BYTES];
-            uint8_t key_size; /* Or DF_LONG_KEY. */
-        };
-    };
-    /* These are DF_END_OF_TIME for never. */
-    int64_t due[DF_TIME_KINDS];
-    int64_t expires;
-    _Alignas(DF_ARENA_ALIGNMENT) char state[];
-} df_entry;
+#include "runtime/state/entries.h"
 
 typedef struct df_store {
-    const df_type *type;
-    size_t entry_size;
-    df_table entries;
-    df_alarms alarms[DF_TIME_KINDS];
-    df_arena arena;
-    size_t tidy_at_bytes;
-    /* A cache in a state is good only while this is what it was when the cache was filled. It is never 0. */
-    uint64_t generation;
+    df_stage *stage;
+    df_entries entries;
+    struct df_spill *spill; /* NULL if all is in memory. */
     bool is_draining;
-    size_t drained_count;
+    size_t next_to_drain;
 } df_store;
 
-void df_store_open(df_store *store, const df_type *type);
+/* Whatever it returns, it is matched by `close`. */
+bool df_store_open(df_store *store, df_stage *stage, const df_type *type);
 void df_store_close(df_store *store);
 
-/* Starts fetching what `find` will read. The second call is useful only a while after the first. */
-static inline void df_store_prefetch_slot(const df_store *store, uint64_t hash) {
-    df_table_prefetch_slot(&store->entries, hash);
+static inline df_arena *df_store_arena(df_store *store) { return &store->entries.arena; }
+/* A cache in a state is good only while this is what it was when the cache was filled. It is never 0. */
+static inline uint64_t df_store_generation(const df_store *store) { return store->entries.generation; }
+
+/* Starts fetching what `find` will read for up to DF_ALARMS_AT_ONCE keys. */
+static inline void df_store_prefetch(const df_store *store, const uint64_t *hashes, size_t count) {
+    df_entries_prefetch(&store->entries, hashes, count);
 }
-void df_store_prefetch_entry(const df_store *store, uint64_t hash);
 
 /* NULL if the key has no entry. */
 df_entry *df_store_find(df_store *store, df_key key);
@@ -62,22 +40,20 @@ df_entry *df_store_find(df_store *store, df_key key);
 df_entry *df_store_add(df_store *store, df_key key);
 void df_store_remove(df_store *store, df_entry *entry);
 
-static inline void *df_entry_state(df_entry *entry) { return entry->state; }
-/* A copy in the arena. */
-df_str df_entry_key(df_arena *arena, const df_entry *entry);
+/* Makes the entry due at that time, unless it is due sooner. Nothing puts an entry off: whoever finds it due too early sets
+ * its time again, which costs less than following every change. */
+static inline void df_store_wake_at(df_store *store, df_entry *entry, df_time_kind kind, int64_t at) {
+    if (at < entry->due[kind]) df_entries_wake_at(&store->entries, entry, kind, at);
+}
 
-/* Makes the entry due at that time, unless it is due sooner. Nothing puts an entry off: whoever finds it due too early
- * sets its time again, which costs less than following every change. */
-void df_store_wake_at(df_store *store, df_entry *entry, df_time_kind kind, int64_t at);
 /* The time from which `df_store_take_due` may give an entry, or DF_END_OF_TIME. */
 int64_t df_store_next_due(const df_store *store, df_time_kind kind);
-/* An entry that is due by `now`, and then no longer is; or NULL. At DF_END_OF_TIME it gives every entry once, and then
- * the store is empty. */
+/* An entry that is due by `now`, and then no longer is; or NULL. At DF_END_OF_TIME it gives every entry once, and then the
+ * store is empty. */
 df_entry *df_store_take_due(df_store *store, df_time_kind kind, int64_t now);
 
-/* Frees what states no longer point to, if there is enough of it. */
-void df_store_tidy(df_store *store);
+/* Frees memory if it is time to. An entry that is `in_use` stays where it is; it may be NULL. */
+bool df_store_tidy(df_store *store, const df_entry *in_use);
 
-/* Appends each entry to the buffer of its key group, and reads one such buffer back. */
-void df_store_snapshot(df_store *store, df_buffer *key_groups);
-void df_store_restore(df_store *store, df_cursor entries);
+bool df_store_snapshot(df_store *store, df_snapshot *snapshot);
+bool df_store_restore(df_store *store, df_cursor entries);

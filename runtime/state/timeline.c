@@ -8,7 +8,13 @@ enum { BLOCK_ITEMS = 64 };
 
 const df_type *df_timeline_type(df_arena *arena, const df_type *item) {
     const df_type *items = df_list_type(arena, item);
-    return df_list_type(arena, DF_RECORD_TYPE(arena, sizeof(df_block), DF_MEMBER(df_block, items, items)));
+    return df_list_type(arena, DF_RECORD_TYPE(arena, sizeof(df_block), {DF_TEXT("#"), items, offsetof(df_block, items)}));
+}
+
+size_t df_leading_timeline_item_size(const df_type *type) {
+    while (type->field_count && type->fields[0].offset == 0) type = type->fields[0].type;
+    bool is_timeline = type->kind == DF_LIST && type->item->field_count == 1 && type->item->fields[0].name.data[0] == '#';
+    return is_timeline ? type->item->fields[0].type->item->size : 0;
 }
 
 static char *item_at(df_list list, size_t size, int64_t index) { return (char *)list.items + (size_t)index * size; }

@@ -26,6 +26,8 @@ typedef struct df_spot {
 #define DF_FIRST_SPOT ((df_spot){0, 0})
 
 const df_type *df_timeline_type(df_arena *arena, const df_type *item);
+/* The size of an item of the timeline that a struct of that type starts with, or 0 if it starts with none. */
+size_t df_leading_timeline_item_size(const df_type *type);
 
 static inline df_block *df_timeline_block(const df_timeline *line, int64_t index) {
     return (df_block *)line->blocks.items + index;

@@ -72,6 +72,12 @@ static bool is_unreadable(const FTSENT *entry) {
     return has_failed && entry->fts_errno != ENOENT && strcmp(entry->fts_name, "lost+found") != 0;
 }
 
+/* What is in it belongs to whoever locks it. */
+static bool is_another_storage(df_arena *arena, const FTSENT *entry) {
+    return entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
+           access(df_path_join(arena, entry->fts_path, DF_LOCK_NAME), F_OK) == 0;
+}
+
 /* Appends a df_object for each file that is `wanted`. What vanishes meanwhile is passed over. */
 static bool find_files(const directory *self, bool (*wanted)(const char *name), df_arena *arena, df_buffer *found,
                        df_status *status) {
@@ -80,6 +86,7 @@ static bool find_files(const directory *self, bool (*wanted)(const char *name), 
     const FTSENT *entry;
     while ((entry = fts_read(walk)) && !is_unreadable(entry)) {
         const char *name = entry->fts_path + strlen(self->root);
+        if (is_another_storage(arena, entry)) fts_set(walk, (FTSENT *)entry, FTS_SKIP);
         if (entry->fts_info != FTS_F || !wanted(name)) continue;
         df_object object = {df_arena_text(arena, name, strlen(name)), (uint64_t)entry->fts_statp->st_size};
         df_buffer_append(found, &object, sizeof object);

@@ -25,8 +25,8 @@ static bool keep_row(const void *codec, df_buffer *text, const void *row, df_sta
 const df_format df_format_probe = {.configure = new_probe, .encode = keep_row};
 
 /* The format leaves no text, so the connector has nothing to do. */
-static void *open_nothing(df_settings settings, df_status *status) {
-    (void)settings;
+static void *open_nothing(const df_sink_request *request, df_status *status) {
+    (void)request;
     return status;
 }
 

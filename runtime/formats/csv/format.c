@@ -71,6 +71,7 @@ static size_t find_cut(const void *layout, df_str text) {
 static void decode(void *decoder, const void *layout, df_chunk *chunk) { df_csv_decode(decoder, layout, chunk, NULL); }
 
 const df_format df_format_csv = {
+    .extension = "csv",
     .configure = configure,
     .read_preamble = df_csv_read_preamble,
     .find_cut = find_cut,

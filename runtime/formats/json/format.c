@@ -229,6 +229,7 @@ static bool encode(const void *memory, df_buffer *text, const void *row, df_stat
 }
 
 const df_format df_format_json = {
+    .extension = "jsonl",
     .configure = configure,
     .read_preamble = df_json_read_preamble,
     .find_cut = df_json_find_cut,

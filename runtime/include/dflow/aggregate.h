@@ -11,7 +11,8 @@
 
 /* The generated part. A group is `struct { uint64_t hash; Key key; State state; }`. */
 typedef struct df_aggregator {
-    size_t group_size, state_offset, state_size;
+    const df_type *key, *state;
+    size_t group_size, key_offset, state_offset, state_size;
     size_t key_text_offset; /* Of the key's first string within a group, or 0 if it has none. */
     /* `key` is another group. */
     df_has_key *same_key;
@@ -21,8 +22,9 @@ typedef struct df_aggregator {
     /* False after a fault. */
     bool (*merge)(df_context *context, df_arena *state_arena, void *state, const void *other);
     /* Write and read a key and a state. What is read points into the bytes and the context's arena. */
-    void (*put)(df_buffer *buffer, const void *group, const void *state);
-    void (*get)(df_context *context, df_cursor *cursor, void *group);
+    void (*put_key)(df_buffer *buffer, const void *group);
+    void (*put_state)(df_buffer *buffer, const void *state);
+    void (*get)(df_context *context, df_str key, df_cursor *state, void *group);
 } df_aggregator;
 
 typedef struct df_pane {

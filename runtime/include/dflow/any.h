@@ -33,6 +33,8 @@ void df_any_put(df_buffer *buffer, const df_type *type, const void *value);
 /* Strings are views into the bytes, and lists and maps are built in the arena. What the type does not describe is
  * zeroed in the items of those, and left alone in `value`. */
 void df_any_get(df_arena *arena, df_cursor *cursor, const df_type *type, void *value);
+/* The same, but that strings are copied into the arena. */
+void df_any_get_kept(df_arena *arena, df_cursor *cursor, const df_type *type, void *value);
 
 /* Gives up ownership of the lists and maps whose heads are part of the value (see list.h). */
 void df_any_share(const df_type *type, void *value);

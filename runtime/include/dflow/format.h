@@ -49,6 +49,7 @@ typedef struct df_preamble {
 typedef void df_decode_function(void *decoder, const void *layout, df_chunk *chunk);
 
 typedef struct df_format {
+    const char *extension; /* Of the files that it writes. */
     /* NULL, with DF_BAD_USAGE, if a setting is wrong. */
     const void *(*configure)(df_arena *arena, df_settings settings, const df_type *row, df_status *status);
 

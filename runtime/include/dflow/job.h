@@ -12,6 +12,7 @@ typedef struct df_rows_plan {
 
 /* Holds all rows and emits them in order when input ends. An item is a row with its sort key. */
 typedef struct df_sort_plan {
+    const df_type *row;
     size_t item_size;
     bool (*read)(df_stage *stage, df_cursor *cursor, void *item);
     int (*compare)(const void *item, const void *other); /* Equal items keep their order of arrival. */
@@ -25,6 +26,7 @@ typedef struct df_sink_plan {
     const df_sink_connector *connector;
     df_settings settings;
     df_format_plan format;
+    bool is_partitioned; /* Each row's text comes after its folder: see dflow/partition.h. */
     bool has_changes; /* Its rows are those of `changes()`, since its table never ends. */
 } df_sink_plan;
 
@@ -35,6 +37,7 @@ typedef struct df_stage_plan {
     const char *name;
     const df_stage_calls *calls;
     int64_t parallelism; /* 0 for the job's. */
+    const char *id;      /* What its state is filed under. NULL if it has none, not even a watermark that matters. */
     uint32_t pass;       /* Passes run one after another: each but the last fills the table of a lookup. */
     union {
         df_source_plan source;
@@ -66,7 +69,7 @@ typedef struct df_edge_plan {
 
 /* An operator whose late rows no `late` takes. */
 typedef struct df_late_plan {
-    const char *name, *place;
+    const char *id, *name, *place;
     const char *what; /* "window", "join" or "`ordered()`" */
     int64_t lag;      /* The longest of the `eventTime`s before it. */
 } df_late_plan;
@@ -78,6 +81,9 @@ typedef struct df_job_plan {
     const df_late_plan *late;
     uint32_t stage_count, edge_count, late_count, lookup_count;
     bool is_endless;
+    df_settings settings;  /* Those of `job { }`. */
+    const char *weakness;  /* Why it cannot be exactly-once, or NULL. */
+    uint32_t shape;        /* A checksum of its stages, its edges and what those carry. */
 } df_job_plan;
 
 typedef struct df_param {

@@ -98,6 +98,7 @@ enum { DF_NO_SLOT = -1, DF_NO_STAGE = -1 };
 
 typedef struct df_keyed_plan {
     const df_operator *kind;
+    const char *kind_name;
     const df_type *key, *row; /* `key` is NULL if all rows go to one instance. */
     const df_keyed_input *inputs;
     uint32_t input_count;

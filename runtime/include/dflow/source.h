@@ -85,6 +85,7 @@ typedef struct df_branch {
     bool (*find_times)(df_stage *stage, const df_chunk *chunk, df_timed_rows *timed);
     int64_t lag;
     bool (*run)(df_stage *stage, df_slice *slice);
+    const char *name; /* What its watermarks are filed under. */
     bool by_clock; /* `processingTime` */
     int64_t idle;  /* 0 for never. */
     bool has_horizon;

@@ -4,14 +4,9 @@
 
 #include <dflow/buffer.h>
 #include <dflow/context.h>
+#include <dflow/snapshot.h>
 #include <dflow/stamp.h>
 #include <dflow/status.h>
-
-/* Keys fall into groups by the top bits of their hash. Instances own ranges of groups, and state is stored by group. */
-enum { DF_KEY_GROUP_BITS = 7, DF_KEY_GROUPS = 1 << DF_KEY_GROUP_BITS };
-
-DF_INLINE uint32_t df_key_group(uint64_t hash) { return (uint32_t)(hash >> (64 - DF_KEY_GROUP_BITS)); }
-DF_INLINE uint32_t df_group_owner(uint32_t group, uint32_t instances) { return group * instances / DF_KEY_GROUPS; }
 
 #define DF_NO_CHUNK UINT64_MAX
 /* The checkpoint that is committed when all input has ended and every stage has finished. */
@@ -58,9 +53,17 @@ typedef enum df_result {
 /* A kind of stage. A call that it has no use for is NULL. */
 typedef struct df_stage_calls {
     size_t size; /* Of its own struct, which starts with a df_stage and is zeroed. */
+    const struct df_stage_calls *on_disk; /* What takes its place when state is kept on disk, if anything. */
+    /* In the arena. Its type is NULL if it has no state. */
+    df_schema (*describe)(const struct df_stage_plan *plan, df_arena *arena);
+
     bool (*open)(df_stage *stage);
-    /* After `open`, with what `snapshot` wrote for each key group that this instance now owns. */
-    bool (*restore)(df_stage *stage, uint32_t group, df_cursor state);
+    /* After `open`, any number of times, with values that `snapshot` wrote for the key groups that it now owns. */
+    bool (*restore)(df_stage *stage, df_cursor state);
+    /* Then with the bytes of each attachment, a piece at a time. */
+    bool (*restore_attachment)(df_stage *stage, const char *name, df_str bytes);
+    /* When all stages have been restored, or there was nothing to restore. */
+    bool (*start)(df_stage *stage);
 
     df_result (*poll)(df_stage *stage);
     /* `batch` stays valid until the call, with its resumptions, is done. */
@@ -73,9 +76,8 @@ typedef struct df_stage_calls {
 
     /* Emits partial aggregates, before each barrier and before the end. */
     df_result (*flush)(df_stage *stage);
-    /* After `flush`: appends to a buffer for each key group. A stage without keys has one instance, and uses group 0.
-     */
-    void (*snapshot)(df_stage *stage, df_buffer *key_groups);
+    /* After `flush`. */
+    bool (*snapshot)(df_stage *stage, df_snapshot *snapshot);
     /* Covers every checkpoint up to this one, since notices get lost. */
     bool (*commit)(df_stage *stage, uint64_t checkpoint);
     /* Always called, even if `open` failed. */

@@ -42,6 +42,7 @@ typedef struct df_optional_list {
     bool present;
 } df_optional_list;
 
+/* Checkpoints store these numbers. */
 typedef enum df_kind {
     DF_BOOL,
     DF_INT,

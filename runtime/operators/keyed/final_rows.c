@@ -2,8 +2,7 @@
 #include "runtime/operators/keyed/operator.h"
 
 static const df_type *describe(df_keyed *self) {
-    (void)self;
-    return &df_int_type;
+    return DF_RECORD_TYPE(&self->types, sizeof(int64_t), {DF_TEXT("copies"), &df_int_type, 0});
 }
 
 static bool on_row(df_keyed *self, const df_keyed_row *row) {

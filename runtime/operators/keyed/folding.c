@@ -22,9 +22,9 @@ static void *new_state(df_keyed *self, df_arena *arena) {
 }
 
 static bool summarise(df_keyed *self, df_block *block) {
-    if (block->generation == self->store.generation) return true;
+    if (block->generation == df_store_generation(&self->store)) return true;
     block->summary = new_state(self, df_state_arena(self));
-    block->generation = self->store.generation;
+    block->generation = df_store_generation(&self->store);
     return block->summary && add_rows(self, df_state_arena(self), block->summary, block, 0, block->items.count);
 }
 

@@ -51,7 +51,7 @@ static inline df_result df_result_of(bool succeeded) { return succeeded ? DF_DON
 
 /* State. */
 
-static inline df_arena *df_state_arena(df_keyed *self) { return &self->store.arena; }
+static inline df_arena *df_state_arena(df_keyed *self) { return df_store_arena(&self->store); }
 /* What is in it lasts until the slice ends. */
 static inline df_arena *df_scratch_arena(df_keyed *self) { return &self->stage.context.arena; }
 

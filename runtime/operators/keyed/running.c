@@ -60,9 +60,9 @@ static int64_t count_from(const df_timeline *rows, df_spot from) {
 
 static bool refill_front(df_keyed *self, frame *own, df_spot from) {
     int64_t count = count_from(&own->rows, from);
-    if (own->generation != self->store.generation || own->front.capacity < count)
+    if (own->generation != df_store_generation(&self->store) || own->front.capacity < count)
         own->front = (df_list){df_arena_allocate(df_state_arena(self), (size_t)count * suffix_size(self)), 0, count};
-    own->generation = self->store.generation;
+    own->generation = df_store_generation(&self->store);
     for (df_spot spot = df_timeline_end(&own->rows); !df_spot_equal(spot, from);) {
         spot = df_timeline_previous(&own->rows, spot);
         if (!push_suffix(self, own, df_held_at(&own->rows, spot))) return false;
@@ -73,7 +73,7 @@ static bool refill_front(df_keyed *self, frame *own, df_spot from) {
 /* The state of the frame that ends with the newest row, which has just been held. */
 static const void *slide(df_keyed *self, frame *own, const df_keyed_row *row, int64_t from) {
     const df_fold *fold = self->plan->fold;
-    if (own->generation != self->store.generation) own->front.count = 0;
+    if (own->generation != df_store_generation(&self->store)) own->front.count = 0;
     while (own->front.count && oldest_suffix(self, own)->time < from) own->front.count--;
     if (!own->front.count) {
         df_spot first = goes_by_time(self->plan) ? df_timeline_from(&own->rows, sizeof(df_held), from) : DF_FIRST_SPOT;

@@ -1,0 +1,12 @@
+/* What a job says while it runs. */
+#pragma once
+
+#include <dflow/base.h>
+
+typedef enum df_level { DF_NOTICE, DF_WARNING } df_level;
+
+/* Takes one message, with no line end after it. Any thread may call it. */
+typedef void df_log(df_level level, const char *message);
+
+/* Does nothing if `log` is NULL. */
+DF_PRINTF(3) void df_say(df_log *log, df_level level, const char *format, ...);

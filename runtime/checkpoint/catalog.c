@@ -1,0 +1,112 @@
+#include "runtime/checkpoint/catalog.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/files.h"
+#include "runtime/checkpoint/reader.h"
+
+#define FOLDER_PREFIX "checkpoint-"
+#define SHARED_PREFIX "shared/dflow-"
+
+const char *df_checkpoint_object(df_arena *arena, int64_t number, const char *part) {
+    return df_arena_printf(arena, FOLDER_PREFIX "%" PRId64 "/%s", number, part);
+}
+
+const char *df_shared_object(df_arena *arena, const char *name) { return df_arena_printf(arena, SHARED_PREFIX "%s", name); }
+
+int64_t df_checkpoint_number(const char *name) {
+    if (strncmp(name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0) return 0;
+    const char *digits = name + strlen(FOLDER_PREFIX);
+    size_t count = strspn(digits, "0123456789");
+    return count < 18 && *digits != '0' && (!digits[count] || digits[count] == '/') ? strtoll(digits, NULL, 10) : 0;
+}
+
+const char *df_checkpoint_place(df_arena *arena, const char *path, int64_t *number) {
+    char *trimmed = df_arena_printf(arena, "%s", path);
+    for (size_t size = strlen(trimmed); size > 1 && trimmed[size - 1] == '/';) trimmed[--size] = '\0';
+    *number = df_checkpoint_number(df_path_name(trimmed));
+    return *number ? df_path_folder(arena, trimmed) : path;
+}
+
+static bool is_part(const char *name, const char *part) {
+    return df_checkpoint_number(name) && strchr(name, '/') && strcmp(strchr(name, '/') + 1, part) == 0;
+}
+
+static int ascending(const void *left, const void *right) {
+    int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
+    return (one > other) - (one < other);
+}
+
+bool df_catalog_list(df_catalog *catalog, df_storage *storage, df_status *status) {
+    *catalog = (df_catalog){.storage = storage};
+    if (!storage->calls->list(storage, &catalog->arena, &catalog->objects, status)) return false;
+    for (size_t i = 0; i < catalog->objects.count; i++) {
+        const char *name = catalog->objects.items[i].name;
+        if (is_part(name, "manifest")) *DF_ADD(&catalog->arena, &catalog->numbers, int64_t) = df_checkpoint_number(name);
+    }
+    if (catalog->numbers.count) qsort(catalog->numbers.items, (size_t)catalog->numbers.count, sizeof(int64_t), ascending);
+    return true;
+}
+
+void df_catalog_free(df_catalog *catalog) { df_arena_free(&catalog->arena); }
+
+int64_t df_catalog_newest(const df_catalog *catalog) {
+    return catalog->numbers.count ? ((const int64_t *)catalog->numbers.items)[catalog->numbers.count - 1] : 0;
+}
+
+static int has_name(const void *name, const void *object) { return strcmp(name, ((const df_object *)object)->name); }
+
+const df_object *df_catalog_find(const df_catalog *catalog, const char *name) {
+    df_objects objects = catalog->objects;
+    return objects.count ? bsearch(name, objects.items, objects.count, sizeof *objects.items, has_name) : NULL;
+}
+
+static void mark_files(df_catalog *catalog, const df_manifest *manifest, bool *is_needed) {
+    DF_FOR_EACH (df_stored_operator, stored, manifest->operators)
+        DF_FOR_EACH (df_stored_instance, instance, stored->instances)
+            DF_FOR_EACH (df_stored_file, file, instance->files) {
+                const df_object *object = df_catalog_find(catalog, df_shared_object(&catalog->arena, file->name.data));
+                if (object) is_needed[object - catalog->objects.items] = true;
+            }
+}
+
+/* One whose manifest is damaged needs nothing, since nothing can be restored from it. */
+static bool mark_needed(df_catalog *catalog, int64_t number, bool *is_needed, df_status *status) {
+    for (size_t i = 0; i < catalog->objects.count; i++)
+        is_needed[i] |= df_checkpoint_number(catalog->objects.items[i].name) == number;
+    df_checkpoint checkpoint;
+    df_status cause = {0};
+    if (df_checkpoint_open(&checkpoint, catalog, number, &cause)) mark_files(catalog, &checkpoint.manifest, is_needed);
+    bool is_known = cause.code != DF_OUTSIDE || df_fail(status, cause.code, "%s", cause.message);
+    df_status_clear(&cause);
+    df_checkpoint_close(&checkpoint);
+    return is_known;
+}
+
+static bool is_ours(const char *name) {
+    return is_part(name, "state") || is_part(name, "committed") || !strncmp(name, SHARED_PREFIX, strlen(SHARED_PREFIX));
+}
+
+static bool remove_unneeded(df_catalog *catalog, const bool *is_needed, df_status *status) {
+    /* Manifests go first, so that a checkpoint never exists in part. */
+    for (int takes_manifests = 1; takes_manifests >= 0; takes_manifests--)
+        for (size_t i = 0; i < catalog->objects.count; i++) {
+            const char *name = catalog->objects.items[i].name;
+            bool goes = !is_needed[i] && (takes_manifests ? is_part(name, "manifest") : is_ours(name));
+            if (goes && !catalog->storage->calls->remove(catalog->storage, name, status)) return false;
+        }
+    return true;
+}
+
+bool df_catalog_prune(df_storage *storage, int64_t kept_count, df_status *status) {
+    df_catalog catalog;
+    bool pruned = df_catalog_list(&catalog, storage, status);
+    bool *is_needed = DF_NEW_ARRAY(&catalog.arena, bool, catalog.objects.count);
+    for (int64_t i = df_greatest(0, catalog.numbers.count - kept_count); pruned && i < catalog.numbers.count; i++)
+        pruned = mark_needed(&catalog, ((const int64_t *)catalog.numbers.items)[i], is_needed, status);
+    pruned = pruned && remove_unneeded(&catalog, is_needed, status);
+    df_catalog_free(&catalog);
+    return pruned;
+}

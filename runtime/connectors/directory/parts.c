@@ -1,0 +1,157 @@
+#include "runtime/connectors/directory/parts.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include <dflow/hash.h>
+
+#include "runtime/base/files.h"
+
+#define PART_PREFIX "part-"
+
+enum { BYTES_TO_WRITE = 128 << 10, MOST_UNWRITTEN_BYTES = 64 << 20 };
+
+typedef struct open_part {
+    uint64_t hash;
+    df_part *part;
+} open_part;
+
+void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const char *extension) {
+    *parts = (df_parts){storage, header, extension, .lock = PTHREAD_MUTEX_INITIALIZER};
+}
+
+static df_part *open_at(const df_parts *parts, size_t index) {
+    return ((open_part *)df_table_entry(&parts->open, sizeof(open_part), index))->part;
+}
+
+static df_part **sealed_parts(const df_parts *parts, size_t *count) {
+    *count = parts->sealed.size / sizeof(df_part *);
+    return (df_part **)parts->sealed.data;
+}
+
+static void free_part(df_part *part) {
+    if (part->upload) part->upload->storage->calls->cancel(part->upload);
+    df_buffer_free(&part->unwritten);
+    df_buffer_free(&part->ticket);
+    df_free(part->name);
+    df_free(part);
+}
+
+void df_parts_close(df_parts *parts) {
+    df_parts_seal(parts, 0);
+    size_t count;
+    df_part **sealed = sealed_parts(parts, &count);
+    for (size_t i = 0; i < count; i++) free_part(sealed[i]);
+    df_buffer_free(&parts->sealed);
+    df_table_free(&parts->open);
+    pthread_mutex_destroy(&parts->lock);
+}
+
+int64_t df_part_number(const char *name) {
+    name = df_path_name(name);
+    if (strncmp(name, PART_PREFIX, strlen(PART_PREFIX)) != 0) return -1;
+    return df_least(df_greatest(0, strtoll(name + strlen(PART_PREFIX), NULL, 10)), INT64_MAX / 2);
+}
+
+static bool has_folder(const void *entry, const void *wanted) {
+    const df_part *part = ((const open_part *)entry)->part;
+    const df_str *folder = wanted;
+    return part->folder_size == folder->size && memcmp(part->name, folder->data, folder->size) == 0;
+}
+
+static df_part *part_for(df_parts *parts, df_str folder) {
+    uint64_t hash = df_hash_str(folder);
+    open_part *entry = df_table_find(&parts->open, sizeof *entry, hash, has_folder, &folder);
+    if (entry) return entry->part;
+    df_buffer name = {0};
+    df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number++,
+                     parts->extension);
+    df_part *part = df_allocate(sizeof *part);
+    *part = (df_part){.name = name.data, .folder_size = folder.size};
+    df_buffer_append(&part->unwritten, parts->header.data, parts->header.size);
+    ((open_part *)df_table_add(&parts->open, sizeof *entry, hash))->part = part;
+    return part;
+}
+
+static bool write_out(df_storage *storage, df_part *part, df_status *status) {
+    if (!part->upload) part->upload = storage->calls->begin(storage, part->name, status);
+    size_t size = part->unwritten.size;
+    part->unwritten.size = 0;
+    return part->upload && (!size || storage->calls->write(part->upload, part->unwritten.data, size, status));
+}
+
+static bool write_all_out(df_parts *parts, df_status *status) {
+    parts->unwritten_bytes = 0;
+    for (size_t i = 0; i < parts->open.count; i++) {
+        if (!write_out(parts->storage, open_at(parts, i), status)) return false;
+        df_buffer_free(&open_at(parts, i)->unwritten);
+    }
+    return true;
+}
+
+bool df_parts_write(df_parts *parts, df_str folder, df_str text, df_status *status) {
+    df_part *part = part_for(parts, folder);
+    size_t capacity_before = part->unwritten.capacity;
+    df_buffer_append(&part->unwritten, text.data, text.size);
+    parts->unwritten_bytes += part->unwritten.capacity - capacity_before;
+    if (parts->unwritten_bytes >= MOST_UNWRITTEN_BYTES) return write_all_out(parts, status);
+    return part->unwritten.size < BYTES_TO_WRITE || write_out(parts->storage, part, status);
+}
+
+void df_parts_seal(df_parts *parts, uint64_t checkpoint) {
+    pthread_mutex_lock(&parts->lock);
+    for (size_t i = 0; i < parts->open.count; i++) {
+        df_part *part = open_at(parts, i);
+        part->sealed_by = checkpoint;
+        df_buffer_append(&parts->sealed, &part, sizeof part);
+    }
+    pthread_mutex_unlock(&parts->lock);
+    df_table_clear(&parts->open);
+    parts->unwritten_bytes = 0;
+}
+
+static bool prepare(df_storage *storage, df_part *part, df_status *status) {
+    if (!write_out(storage, part, status)) return false;
+    df_upload *upload = part->upload;
+    part->upload = NULL;
+    df_buffer_free(&part->unwritten);
+    if (!storage->calls->prepare(upload, &part->ticket, status)) return false;
+    df_buffer_append(&part->ticket, "", 1);
+    return true;
+}
+
+/* The first part that the checkpoint covers and that has no ticket, or NULL. Only this thread touches such a one. */
+static df_part *next_unprepared(df_parts *parts, uint64_t checkpoint) {
+    pthread_mutex_lock(&parts->lock);
+    size_t count, i = 0;
+    df_part **sealed = sealed_parts(parts, &count);
+    while (i < count && sealed[i]->ticket.size) i++;
+    df_part *next = i < count && sealed[i]->sealed_by <= checkpoint ? sealed[i] : NULL;
+    pthread_mutex_unlock(&parts->lock);
+    return next;
+}
+
+bool df_parts_prepare(df_parts *parts, uint64_t checkpoint, df_note_part *note, void *context, df_status *status) {
+    for (df_part *part; (part = next_unprepared(parts, checkpoint));)
+        if (!prepare(parts->storage, part, status)) return false;
+    pthread_mutex_lock(&parts->lock);
+    size_t count;
+    df_part **sealed = sealed_parts(parts, &count);
+    for (size_t i = 0; i < count && sealed[i]->sealed_by <= checkpoint; i++) note(context, sealed[i]->name, sealed[i]->ticket.data);
+    pthread_mutex_unlock(&parts->lock);
+    return true;
+}
+
+bool df_parts_publish(df_parts *parts, uint64_t checkpoint, df_status *status) {
+    pthread_mutex_lock(&parts->lock);
+    size_t count, done = 0;
+    df_part **sealed = sealed_parts(parts, &count);
+    while (done < count && sealed[done]->sealed_by <= checkpoint &&
+           parts->storage->calls->publish(parts->storage, sealed[done]->name, sealed[done]->ticket.data, status))
+        free_part(sealed[done++]);
+    parts->sealed.size -= done * sizeof *sealed;
+    if (done) memmove(sealed, sealed + done, parts->sealed.size);
+    pthread_mutex_unlock(&parts->lock);
+    return !status->code;
+}
