@@ -160,7 +160,7 @@ static void other_kinds_of_file_are_named(void **state) {
     assert_refuses(BYTES("PAR1\x15\x04"), "latin1", DF_BAD_DATA, "input is a Parquet file");
     assert_reads(BYTES("PAR1,PAR2"), NULL, "PAR1,PAR2");
     char tar[512] = "orders.csv";
-    strcpy(tar + 257, "ustar");
+    memcpy(tar + 257, "ustar", sizeof "ustar");
     df_buffer once = {0}, twice = {0};
     append_gzip(&once, tar, sizeof tar);
     append_gzip(&twice, once.data, once.size);

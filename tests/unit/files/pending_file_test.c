@@ -98,6 +98,25 @@ static void running_out_of_room_keeps_the_old_file(void **state) {
     assert_int_equal(entry_count(), 1);
 }
 
+static void a_file_can_be_read_back_and_synced_but_a_device_cannot(void **state) {
+    (void)state;
+    df_status status = {0};
+    df_pending_file *file = df_pending_file_open("new/out", &status);
+    assert_true(df_pending_file_write(file, "rows", 4, &status));
+    char text[5] = "";
+    assert_int_equal(pread(df_pending_file_descriptor(file), text, 4, 0), 4);
+    assert_string_equal(text, "rows");
+    assert_true(df_pending_file_sync_when_published(file));
+    assert_true(df_pending_file_publish(file, &status));
+    df_pending_file_close(file);
+    assert_file_holds("new/out", "rows");
+
+    df_pending_file *device = df_pending_file_open("/dev/null", &status);
+    assert_int_equal(df_pending_file_descriptor(device), -1);
+    assert_false(df_pending_file_sync_when_published(device));
+    df_pending_file_close(device);
+}
+
 static void a_path_that_cannot_be_a_file_fails_at_once(void **state) {
     (void)state;
     put_text("folder/file", "");
@@ -116,6 +135,7 @@ int main(void) {
         scratch_test(folders_are_made_links_followed_and_modes_kept),
         scratch_test(a_pipe_is_written_in_place),
         scratch_test(running_out_of_room_keeps_the_old_file),
+        scratch_test(a_file_can_be_read_back_and_synced_but_a_device_cannot),
         scratch_test(a_path_that_cannot_be_a_file_fails_at_once),
     };
     int failures = cmocka_run_group_tests_name("nameless drafts", tests, NULL, NULL);
