@@ -188,7 +188,7 @@ const char *emit_test(Emitter *out, Folder *folder, const Graph *pipeline, const
     TestWriter writer = {out, pipeline, test, .is_running = test_runs_pipeline(test)};
     emit_rejections(&writer);
     vec_each (step, test->steps) emit_step(&writer, step);
-    emit_finish(&writer);
+    if (!test_moves_time(test)) emit_finish(&writer);
     end_function(out);
     return c_text(out, "{&%s, %s, %s}", program, params, steps);
 }
