@@ -7,7 +7,7 @@ set(prefix "")
 set(wanted ".")
 if(DFLOW_SANITIZE STREQUAL "thread")
   set(prefix "tsan/")
-  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows))")
+  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows)|model)")
 elseif(DFLOW_SANITIZE)
   set(prefix "asan/")
 endif()
@@ -74,3 +74,9 @@ add_executable(fold_constants generated/fold_constants.c)
 target_link_libraries(fold_constants dflow_compiler)
 dflow_test(generated/agreement ${root} ${Python3_EXECUTABLE} -B tests/generated/agreement.py $<TARGET_FILE:dflow>
            $<TARGET_FILE:fold_constants>)
+
+# A few random pipelines, which between them have every operator. model/check.py takes --pipelines for more.
+foreach(seed 4 5 49 164 349)
+  dflow_test(model/seed${seed} ${root} ${Python3_EXECUTABLE} -B tests/model/check.py $<TARGET_FILE:dflow>
+             --first ${seed} --pipelines 1)
+endforeach()
