@@ -18,7 +18,7 @@ import keyed
 import operators
 import stateless
 from graph import Graph, Unfit
-from rows import MINUTE, TooMuch, canonical
+from rows import MINUTE, TooMuch, canonical, limit
 from sources import add_source, random_input
 
 PRELUDE = Path(__file__).with_name("prelude.dflow").read_text()
@@ -92,6 +92,8 @@ def make_input(graph, shown, size):
         files, read = random_input(graph.draw, graph.sources, graph.tick, size)
         try:
             rows = graph.evaluate(read)
+            row_bytes = sum(map(len, files.values())) / (1 + sum(map(len, read.values())))
+            limit(row_bytes * max(map(len, rows.values())), 20_000_000)
         except TooMuch:
             size = size * 2 // 3
             continue

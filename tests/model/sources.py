@@ -7,6 +7,7 @@ from rows import START_OF_TIME, Row, canonical, plain, timestamp_text
 
 # Inputs lie around the start of 1970, or a change of the clocks in New York or Berlin. In seconds.
 MIDDLES = [0, 1772953200, 1774746000, 1792890000, 1793512800]
+LONG_INPUT_BYTES = 8_000_000
 
 
 @dataclass
@@ -35,7 +36,7 @@ class Shape:
     def random(cls, draw, tick, rows):
         span = max(4, int(rows * draw.choice([0.02, 0.2, 1, 3])))
         start = draw.choice(MIDDLES) * 1_000_000 - span // 2 * tick
-        text_length = draw.choice([1, 300] if rows > 1000 else [1, 1, 20])
+        text_length = LONG_INPUT_BYTES // rows if rows > 1000 and draw.random() < 0.7 else draw.choice([1, 1, 20])
         return cls(rows, draw.choice([1, 2, 5, 40, 1000]), text_length, start, span, draw.choice([0, 3, 10, 40]))
 
 
