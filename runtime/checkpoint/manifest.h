@@ -46,7 +46,7 @@ typedef struct df_manifest {
     bool is_finished;
     df_str barriers; /* "aligned", "unaligned" or "at-least-once" */
     int64_t shape;   /* Of the plan, with its parallelism. */
-    int64_t origin;  /* The checksum of the manifest that `--from` chose, in this run or one that it goes on from; or -1. */
+    int64_t origin;  /* The checksum of what `--from` said, in this run or one that it goes on from; or -1. */
     df_list params, operators, late_rows;
     df_list in_flight; /* Of df_section, by task. */
 } df_manifest;

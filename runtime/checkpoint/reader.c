@@ -33,7 +33,6 @@ bool df_checkpoint_open(df_checkpoint *checkpoint, const df_catalog *catalog, in
     df_str bytes = {checkpoint->window.data, checkpoint->window.size};
     const char *problem = df_manifest_read(&checkpoint->arena, bytes, &checkpoint->manifest);
     if (problem) return fail_damaged(checkpoint, object->name, problem, status);
-    checkpoint->checksum = (uint32_t)df_load64(bytes.data + bytes.size - sizeof(int64_t));
     checkpoint->manifest.number = number; /* It may have been copied under another. */
     return true;
 }

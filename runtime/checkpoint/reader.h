@@ -8,7 +8,6 @@ typedef struct df_checkpoint {
     const df_catalog *catalog;
     df_arena arena;
     df_manifest manifest;
-    uint32_t checksum; /* Of its manifest. */
     /* Sections are small and read in order, so they are fetched many at a time. */
     df_buffer window;
     int64_t window_offset;

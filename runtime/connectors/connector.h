@@ -21,6 +21,8 @@ typedef struct df_extent {
     bool last;
     const void *layout;      /* From the format's preamble. NULL if the connector gives rows rather than text. */
     uint32_t preamble_lines; /* The line ends before the split's first record. */
+    uint32_t preamble_checksum;
+    uint64_t version;        /* Changes whenever the split's contents do. 0 if there is no such thing. */
     df_buffer storage;       /* For the chunk's text. */
     df_wait wait;            /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
@@ -41,6 +43,21 @@ typedef struct df_split_request {
     bool is_discovered;
 } df_split_request;
 
+/* What a checkpoint knows of what was read from a split, besides how much. */
+typedef struct df_fingerprint {
+    uint64_t version;
+    uint32_t checksum; /* Of all its text up to the offset. */
+    bool has_ended;
+} df_fingerprint;
+
+typedef enum df_verdict {
+    DF_IS_SAME,
+    DF_HAS_CHANGED,
+    DF_HAS_GROWN, /* Since it ended. */
+    DF_CANNOT_REPLAY,
+    DF_VERDICT_FAILED,
+} df_verdict;
+
 struct df_source_connector {
     /* The names of the splits. NULL for a connector with one, which is named after its source. */
     bool (*list)(const df_source_plan *plan, df_arena *arena, df_listing *splits, df_status *status);
@@ -52,6 +69,10 @@ struct df_source_connector {
     /* Appends a df_found_split for each that is new, and says when to look again. */
     bool (*discover)(void *watch, int64_t now, df_buffer *found, int64_t *next_look, df_status *status);
     void (*unwatch)(void *watch);
+    /* After a restore, before the first `discover`: gives the split of that name a handle, or NULL if it is gone. */
+    void *(*find_again)(void *watch, const char *name, const char *shown_name);
+    /* Whether reading can go on from the request's offset. NULL if it always can. */
+    df_verdict (*verify)(const df_split_request *request, df_fingerprint fingerprint, df_status *status);
     void *(*open)(const df_split_request *request, df_status *status);
     /* Whether `claim` does the reading, so that other threads had better look to other splits. NULL for no. */
     bool (*reads_in_claim)(const void *split);

@@ -22,3 +22,8 @@ void *df_counted_split_rows(const df_counted_split *split, const df_extent *exte
     chunk->row_count = chunk->consumed_lines = count;
     return df_buffer_extend(&chunk->rows, count * split->plan->row->size);
 }
+
+df_verdict df_counted_split_verify(const df_split_request *request, df_fingerprint fingerprint, uint64_t count) {
+    if (count < request->offset) return DF_HAS_CHANGED;
+    return fingerprint.has_ended && count > request->offset ? DF_HAS_GROWN : DF_IS_SAME;
+}

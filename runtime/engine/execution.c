@@ -3,7 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/base/files.h"
 #include "runtime/engine/sources/sequencer.h"
+#include "runtime/state/disk.h"
 
 typedef struct channel_block {
     df_channel *channels;
@@ -16,10 +18,13 @@ typedef struct stage_tasks {
     uint32_t instance_count, output_count, joined_count;
 } stage_tasks;
 
+static bool is_keyed(const df_stage_plan *stage) {
+    return stage->calls == &df_aggregate_stage || stage->calls == &df_keyed_stage;
+}
+
 static bool check_parallelism(const df_job_plan *job, df_status *status) {
     for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
-        int most =
-            stage->calls == &df_aggregate_stage || stage->calls == &df_keyed_stage ? DF_KEY_GROUPS : DF_MOST_INSTANCES;
+        int most = is_keyed(stage) ? DF_KEY_GROUPS : DF_MOST_INSTANCES;
         if (stage->parallelism > most)
             return df_fail(status, DF_BAD_USAGE, "`%s` has a parallelism of %" PRId64 ", above its limit of %d",
                            stage->name, stage->parallelism, most);
@@ -27,16 +32,25 @@ static bool check_parallelism(const df_job_plan *job, df_status *status) {
     return true;
 }
 
-static bool check_targets(const df_job_plan *job, df_arena *arena, df_status *status) {
+/* A directory marks itself as another's, but a prefix on S3 cannot. */
+static bool overlaps(const char *one, const char *other) {
+    size_t size = strlen(one) < strlen(other) ? strlen(one) : strlen(other);
+    char next = (char)(one[size] | other[size]);
+    return strncmp(one, other, size) == 0 && (!next || (strstr(one, "://") && (next == '/' || one[size - 1] == '/')));
+}
+
+static bool check_targets(const df_job_plan *job, const char *checkpoints, df_arena *arena, df_status *status) {
     const char **targets = DF_NEW_ARRAY(arena, const char *, job->stage_count);
     for (uint32_t i = 0; i < job->stage_count; i++) {
         const df_stage_plan *stage = &job->stages[i];
         if (stage->calls != &df_sink_stage || !stage->sink.connector->target) continue;
         targets[i] = stage->sink.connector->target(stage->sink.settings, arena);
+        if (targets[i] && checkpoints && (overlaps(targets[i], checkpoints) || df_is_same_file(targets[i], checkpoints)))
+            return df_fail(status, DF_BAD_USAGE, "the sink `%s` writes %s, so the checkpoints need a place apart from it",
+                           stage->name, targets[i]);
         for (uint32_t j = 0; targets[i] && j < i; j++)
-            if (targets[j] && strcmp(targets[i], targets[j]) == 0)
-                return df_fail(status, DF_BAD_USAGE,
-                               "the sinks `%s` and `%s` both write %s, so one would replace the other",
+            if (targets[j] && overlaps(targets[i], targets[j]))
+                return df_fail(status, DF_BAD_USAGE, "the sinks `%s` and `%s` both write %s, so one would replace the other",
                                job->stages[j].name, stage->name, targets[i]);
     }
     return true;
@@ -49,32 +63,44 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
     df_late_log_open(&execution->late_log, job);
     for (uint32_t i = 0; i < job->stage_count; i++)
         if (job->stages[i].pass >= execution->pass_count) execution->pass_count = job->stages[i].pass + 1;
-    return check_parallelism(job, status) && check_targets(job, &execution->arena, status) &&
-           df_splits_list(&execution->splits, job, status);
+    execution->splits.lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
+    if (!check_parallelism(job, status) || !check_targets(job, options.recovery.place, &execution->arena, status) ||
+        !df_recovery_open(&execution->recovery, options.recovery, job, options.parallelism, options.log, status))
+        return false;
+    if (execution->recovery.has_nothing_to_do) {
+        execution->pass_count = 0;
+        return true;
+    }
+    df_late_rows *late_before = DF_NEW_ARRAY(&execution->arena, df_late_rows, job->late_count);
+    memcpy(late_before, execution->recovery.late_before, job->late_count * sizeof *late_before);
+    df_late_log_take(&execution->late_log, late_before);
+    return df_splits_list(&execution->splits, job, status);
 }
 
 static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler,
                       df_status *status) {
-    df_sequencer *sequencer = NULL;
+    bool is_kept = execution->takes_checkpoints && execution->recovery.storage;
+    df_host shared = {execution->job, &execution->splits, .disk = execution->disk,
+                      .open_storage = execution->recovery.options.open_storage, .log = execution->options.log};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan, &execution->splits, execution->options.is_fed ? NULL : &execution->pacer,
-                                    execution->options.chunk_bytes, stage->instance_count};
-        sequencer = df_sequencer_new(setup, status);
-        if (sequencer) df_sequencer_restore(sequencer, df_coordinator_load(&execution->coordinator, plan, 0));
+                                    execution->options.chunk_bytes, stage->instance_count, is_kept};
+        shared.sequencer = df_sequencer_new(setup, status);
     }
     stage->tasks = &execution->tasks[execution->task_count];
     for (uint32_t instance = 0; instance < stage->instance_count; instance++) {
         df_task *task = &stage->tasks[instance];
-        df_task_init(task, scheduler, execution->job, plan, instance, stage->output_count);
+        if (is_kept)
+            shared.run_name = df_arena_printf(&execution->arena, "%016" PRIx64 "-%zu", execution->options.run_id, execution->task_count);
+        df_task_init(task, scheduler, shared, plan, instance, stage->output_count);
         task->index = (uint32_t)execution->task_count++;
         task->instance_count = stage->instance_count;
         task->coordinator = &execution->coordinator;
         task->late_log = &execution->late_log;
-        task->host.splits = &execution->splits;
-        task->host.sequencer = sequencer;
+        task->gate.only_counts = execution->coordinator.policy.mode == DF_AT_LEAST_ONCE;
         task->stage->lookups = execution->lookups;
     }
-    return sequencer || plan->calls != &df_source_stage;
+    return shared.sequencer || plan->calls != &df_source_stage;
 }
 
 /* A sender reaches every receiver, or on a pointwise edge only those level with it. */
@@ -89,7 +115,10 @@ static void join_sender(df_execution *execution, const df_edge_plan *edge, const
     df_task *producer = &from->tasks[sender];
     channel_block block = {df_allocate(count * sizeof(df_channel)), count};
     df_buffer_append(&execution->channel_blocks, &block, sizeof block);
+    size_t limit = execution->options.ring_limit ? execution->options.ring_limit : DF_USUAL_RING_LIMIT;
     for (uint32_t i = 0; i < count; i++) {
+        df_ring_open(&block.channels[i].ring, limit,
+                     execution->coordinator.policy.mode == DF_UNALIGNED ? DF_OVERDRAWN_RING_LIMIT : limit);
         block.channels[i].producer = &producer->host;
         block.channels[i].consumer = &to->tasks[first + i].host;
         df_gate_add_channel(&to->tasks[first + i].gate, &block.channels[i]);
@@ -106,6 +135,33 @@ static void join(df_execution *execution, const df_edge_plan *edge, stage_tasks 
     from->joined_count++;
 }
 
+static bool has_sink_that_commits(const df_job_plan *job) {
+    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++)
+        if (stage->calls == &df_sink_stage && stage->sink.connector->commits_as_it_goes) return true;
+    return false;
+}
+
+static void open_coordinator(df_execution *execution, uint32_t pass, df_scheduler *scheduler, size_t task_count) {
+    bool is_kept = execution->recovery.storage;
+    df_checkpoint_policy policy = execution->options.recovery.policy;
+    execution->takes_checkpoints = pass + 1 == execution->pass_count && (is_kept || has_sink_that_commits(execution->job));
+    policy.only_commits = !is_kept;
+    if (!is_kept) policy.mode = DF_ALIGNED;
+    if (!execution->takes_checkpoints) policy = (df_checkpoint_policy){0};
+    df_coordinator_open(&execution->coordinator, policy, scheduler, execution->tasks, task_count);
+    execution->coordinator.log = execution->options.log;
+    execution->coordinator.next_number = (uint64_t)execution->recovery.next_number;
+}
+
+static bool open_disk(df_execution *execution, const stage_tasks *stages, df_status *status) {
+    const df_recovery_options *options = &execution->options.recovery;
+    size_t store_count = 0;
+    for (uint32_t i = 0; options->is_on_disk && i < execution->job->stage_count; i++)
+        if (is_keyed(&execution->job->stages[i])) store_count += stages[i].instance_count;
+    if (store_count) execution->disk = df_disk_site_open(options->state_folder, options->memory_budget, store_count, status);
+    return execution->disk || !store_count;
+}
+
 static bool build_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
     const df_job_plan *job = execution->job;
     stage_tasks *stages = df_allocate(job->stage_count * sizeof *stages);
@@ -117,11 +173,10 @@ static bool build_pass(df_execution *execution, uint32_t pass, df_scheduler *sch
             task_count += stages[i].instance_count = parallelism ? parallelism : execution->options.parallelism;
     }
     execution->tasks = df_allocate(task_count * sizeof(df_task));
-    df_state_store *store = pass + 1 == execution->pass_count ? execution->options.store : NULL;
-    df_coordinator_init(&execution->coordinator, store, execution->tasks, task_count);
+    open_coordinator(execution, pass, scheduler, task_count);
     df_pacer_open(&execution->pacer, job, pass);
 
-    bool added = true;
+    bool added = open_disk(execution, stages, status);
     for (uint32_t i = 0; i < job->stage_count; i++)
         if (stages[i].instance_count) added &= add_tasks(execution, &job->stages[i], &stages[i], scheduler, status);
     for (const df_edge_plan *edge = job->edges; edge < job->edges + job->edge_count; edge++)
@@ -137,11 +192,41 @@ static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_s
 }
 
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
-    return build_pass(execution, pass, scheduler, status) && for_each_task(execution, df_task_open, status);
+    if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status)) return false;
+    bool is_last = pass + 1 == execution->pass_count;
+    return (!is_last || df_recovery_restore(&execution->recovery, execution->tasks, execution->task_count, status)) &&
+           for_each_task(execution, df_task_start, status);
 }
 
-bool df_execution_commit(df_execution *execution, df_status *status) {
-    return for_each_task(execution, df_task_commit_last, status);
+static bool store(df_execution *execution, bool tells_tasks, df_status *status) {
+    df_capture *capture = df_coordinator_next_capture(&execution->coordinator);
+    if (!capture) return true;
+    df_recovery_store(&execution->recovery, capture, execution->tasks, status);
+    return df_coordinator_on_stored(&execution->coordinator, capture, tells_tasks || capture->occasion != DF_ON_SCHEDULE, status) &&
+           df_recovery_prune(&execution->recovery, status);
+}
+
+bool df_execution_store(df_execution *execution, df_status *status) { return store(execution, true, status); }
+
+bool df_execution_store_silently(df_execution *execution, df_status *status) { return store(execution, false, status); }
+
+static bool commit_stored(df_task *task) {
+    return task->coordinator->stored <= task->committed || df_task_commit(task, task->coordinator->stored);
+}
+
+bool df_execution_commit_stored(df_execution *execution, df_status *status) {
+    return for_each_task(execution, commit_stored, status);
+}
+
+static bool commit_all(df_task *task) { return df_task_commit(task, DF_LAST_CHECKPOINT); }
+
+bool df_execution_finish(df_execution *execution, df_status *status) {
+    if (!execution->takes_checkpoints) return for_each_task(execution, commit_all, status);
+    if (!df_execution_store(execution, status)) return false;
+    df_scheduler *scheduler = execution->coordinator.scheduler;
+    df_coordinator_begin_last(&execution->coordinator, scheduler->now(scheduler));
+    return df_execution_store(execution, status) && for_each_task(execution, commit_all, status) &&
+           df_recovery_mark_committed(&execution->recovery, status);
 }
 
 void df_execution_close_pass(df_execution *execution) {
@@ -152,19 +237,21 @@ void df_execution_close_pass(df_execution *execution) {
     for (df_cursor blocks = df_cursor_over(&execution->channel_blocks); df_cursor_more(&blocks);) {
         channel_block block;
         df_cursor_read(&blocks, &block, sizeof block);
-        for (size_t i = 0; i < block.count; i++) df_ring_free(&block.channels[i].ring);
+        for (size_t i = 0; i < block.count; i++) df_ring_close(&block.channels[i].ring);
         df_free(block.channels);
     }
     df_buffer_free(&execution->channel_blocks);
-    df_coordinator_free(&execution->coordinator);
+    df_coordinator_close(&execution->coordinator);
+    df_disk_site_close(execution->disk);
+    execution->disk = NULL;
     df_pacer_close(&execution->pacer);
     df_free(execution->tasks);
     execution->tasks = NULL;
     execution->task_count = 0;
 }
 
-void df_execution_warnings(df_execution *execution, df_buffer *text) {
-    df_late_log_warn(&execution->late_log, &execution->splits, text);
+bool df_execution_warn(df_execution *execution, df_log *log) {
+    return df_late_log_warn(&execution->late_log, &execution->splits, log);
 }
 
 void df_execution_close(df_execution *execution) {
@@ -173,6 +260,7 @@ void df_execution_close(df_execution *execution) {
         df_arena_free(&execution->lookups[i].arena);
     }
     df_splits_close(&execution->splits);
+    df_recovery_close(&execution->recovery);
     df_late_log_close(&execution->late_log);
     df_arena_free(&execution->arena);
 }

@@ -1,30 +1,14 @@
-#include "runtime/engine/gate.h"
+#include "runtime/engine/gate_parts.h"
 
 #include "runtime/engine/host.h"
 
-typedef struct gate_input {
-    size_t first_channel, channel_count, open_count, idle_count;
-    bool in_order, is_passive;
-    uint64_t next_chunk;
-    int64_t watermark;
-    int64_t greatest; /* Of all its channels', short of the end of time. */
-} gate_input;
+void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME, .greatest_before = DF_START_OF_TIME}; }
 
-typedef struct gate_channel {
-    df_channel *channel;
-    uint32_t input;
-    int64_t watermark;
-    bool at_barrier, is_idle;
-} gate_channel;
-
-static gate_input *input_at(const df_gate *gate, size_t index) { return (gate_input *)gate->inputs.data + index; }
-static size_t input_count(const df_gate *gate) { return gate->inputs.size / sizeof(gate_input); }
-static gate_channel *channel_at(const df_gate *gate, size_t index) {
-    return (gate_channel *)gate->channels.data + index;
+int64_t df_gate_greatest(const df_gate *gate) {
+    int64_t greatest = gate->greatest_before;
+    for (size_t i = 0; i < input_count(gate); i++) greatest = df_greatest(greatest, input_at(gate, i)->greatest);
+    return greatest;
 }
-static size_t channel_count(const df_gate *gate) { return gate->channels.size / sizeof(gate_channel); }
-
-void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME}; }
 
 void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive) {
     gate_input input = {channel_count(gate), .in_order = in_order, .is_passive = is_passive,
@@ -34,7 +18,7 @@ void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive) {
 
 void df_gate_add_channel(df_gate *gate, df_channel *channel) {
     uint32_t input = (uint32_t)input_count(gate) - 1;
-    gate_channel added = {.channel = channel, .input = input, .watermark = DF_START_OF_TIME};
+    gate_channel added = {.channel = channel, .input = input, .watermark = DF_START_OF_TIME, .held_watermark = DF_START_OF_TIME};
     df_buffer_append(&gate->channels, &added, sizeof added);
     input_at(gate, input)->channel_count++;
     input_at(gate, input)->open_count++;
@@ -54,10 +38,18 @@ void df_gate_free(df_gate *gate) {
     df_buffer_free(&gate->channels);
 }
 
+static bool is_held_by_barrier(const df_gate *gate, const gate_channel *own, const df_message *message) {
+    const df_channel *channel = own->channel;
+    if (own->at_barrier) return !gate->only_counts || message->ends;
+    if (own->is_recording) return channel->ring.popped == own->recorded_count;
+    return channel->cut_for > gate->overtaken_by && channel->ring.popped == channel->cut_after;
+}
+
 static bool is_ready(const df_gate *gate, const gate_channel *channel) {
-    const df_message *message = channel->at_barrier ? NULL : df_ring_front(&channel->channel->ring);
+    const df_message *message = df_ring_front(&channel->channel->ring);
     const gate_input *input = input_at(gate, channel->input);
-    return message && (!input->in_order || message->chunk == DF_NO_CHUNK || message->chunk == input->next_chunk);
+    return message && !is_held_by_barrier(gate, channel, message) &&
+           (!input->in_order || message->chunk == DF_NO_CHUNK || message->chunk == input->next_chunk);
 }
 
 static bool turn_to_ready_channel(df_gate *gate) {
@@ -93,10 +85,14 @@ static bool finish_message(df_gate *gate) {
     gate_channel *channel = channel_at(gate, gate->turn);
     gate_input *input = input_at(gate, channel->input);
     const df_message *message = df_ring_front(&channel->channel->ring);
-    take_watermark(gate, channel, message->watermark);
+    if (channel->at_barrier)
+        channel->held_watermark = message->watermark;
+    else
+        take_watermark(gate, channel, message->watermark);
     take_idleness(gate, channel, message->is_idle && !message->ends);
     if (message->ends) take_watermark(gate, channel, DF_END_OF_TIME);
     bool input_ended = message->ends && --input->open_count == 0;
+    channel->has_ended = message->ends;
     gate->has_news |= message->ends;
     gate->open_count -= message->ends;
     input->next_chunk += message->ends_chunk;
@@ -126,7 +122,7 @@ static df_event_kind work_out_time(df_gate *gate) {
     }
     bool is_idle = has_idle && active == DF_END_OF_TIME;
     int64_t watermark = is_idle ? furthest : active;
-    if (watermark == DF_END_OF_TIME && gate->watermark < furthest) watermark = furthest;
+    if (watermark == DF_END_OF_TIME && gate->watermark < df_gate_greatest(gate)) watermark = df_gate_greatest(gate);
     if (watermark > gate->watermark) {
         gate->watermark = watermark;
         return DF_EVENT_WATERMARK;
@@ -139,7 +135,10 @@ static df_event_kind work_out_time(df_gate *gate) {
 
 static df_event release_barrier(df_gate *gate) {
     df_event event = {.kind = DF_EVENT_BARRIER, .barrier = gate->barrier};
-    for (size_t i = 0; i < channel_count(gate); i++) channel_at(gate, i)->at_barrier = false;
+    for (size_t i = 0; i < channel_count(gate); i++) {
+        channel_at(gate, i)->at_barrier = false;
+        take_watermark(gate, channel_at(gate, i), channel_at(gate, i)->held_watermark);
+    }
     gate->barrier = gate->at_barrier_count = 0;
     return event;
 }
@@ -154,6 +153,7 @@ df_event df_gate_next(df_gate *gate) {
     for (;;) {
         if (gate->is_reading && finish_message(gate))
             return (df_event){.kind = DF_EVENT_INPUT_ENDED, .input = channel_at(gate, gate->turn)->input};
+        if (gate->overtaking > gate->overtaken_by) return (df_event){.kind = DF_EVENT_BARRIER, .barrier = gate->overtaking};
         df_event_kind news = gate->has_news ? work_out_time(gate) : DF_EVENT_NONE;
         if (news != DF_EVENT_NONE) return (df_event){.kind = news};
         if (gate->barrier && gate->at_barrier_count == gate->open_count) return release_barrier(gate);

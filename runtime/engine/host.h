@@ -3,10 +3,17 @@
 
 #include <dflow/job.h>
 
+#include "runtime/base/log.h"
+#include "runtime/storage/storage.h"
+
 typedef struct df_host {
     const df_job_plan *job;
     struct df_splits *splits;
     struct df_sequencer *sequencer; /* Assigns a source its chunks. NULL for other stages. */
+    struct df_disk_site *disk;      /* NULL if state is kept in memory. */
+    const char *run_name; /* This task's, unlike that of any other, in any run. NULL if no checkpoints are kept. */
+    df_storage *(*open_storage)(const char *place, df_status *status);
+    df_log *log;
 
     int64_t (*now)(struct df_host *host);
     /* Has the stage called again soon. Any thread may ask. */

@@ -23,19 +23,23 @@ void df_late_log_take(df_late_log *log, df_late_rows *counts) {
     }
 }
 
-void df_late_log_warn(df_late_log *log, df_splits *splits, df_buffer *text) {
+bool df_late_log_warn(df_late_log *log, df_splits *splits, df_log *output) {
+    df_buffer text = {0};
     df_arena arena = {0};
     pthread_mutex_lock(&log->lock);
     for (uint32_t i = 0; i < log->job->late_count; i++) {
         df_late_rows late = log->totals[i];
         if (late.count == log->warned_counts[i]) continue;
         log->warned_counts[i] = late.count;
-        df_buffer_append_text(text, "warning: ");
-        df_describe_late_rows(text, &log->job->late[i], late,
+        text.size = 0;
+        df_describe_late_rows(&text, &log->job->late[i], late,
                               df_place_count(late.raised_by) ? df_splits_describe(splits, &arena, late.raised_by)
                                                              : NULL);
-        df_buffer_append_text(text, "\n");
+        df_say(output, DF_WARNING, "%s", text.data);
     }
     pthread_mutex_unlock(&log->lock);
+    bool has_warned = text.size;
+    df_buffer_free(&text);
     df_arena_free(&arena);
+    return has_warned;
 }

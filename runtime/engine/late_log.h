@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 
+#include "runtime/base/log.h"
 #include "runtime/engine/splits.h"
 
 typedef struct df_late_log {
@@ -17,5 +18,5 @@ void df_late_log_close(df_late_log *log);
 
 /* Moves an instance's counts, one for each slot, to the totals. */
 void df_late_log_take(df_late_log *log, df_late_rows *counts);
-/* Appends a line that starts "warning: " for each total that has grown since it was last warned of. */
-void df_late_log_warn(df_late_log *log, df_splits *splits, df_buffer *text);
+/* Warns of each total that has grown since it was last warned of. False if none has. */
+bool df_late_log_warn(df_late_log *log, df_splits *splits, df_log *output);

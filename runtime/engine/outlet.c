@@ -65,14 +65,14 @@ static void fill(df_outlet *outlet, uint32_t channel, df_message *slot) {
 }
 
 /* True if the channel is owed nothing any more. */
-static bool deliver(df_outlet *outlet, uint32_t index) {
+static bool deliver(df_outlet *outlet, uint32_t index, bool overdraws) {
     df_channel *channel = &outlet->channels[index];
     if (channel->is_abandoned) {
         if (outlet->edge->partitioner == DF_HASH || outlet->owed_count == 1)
             outlet->output->lanes[index % outlet->output->lane_count].size = 0;
         return true;
     }
-    df_message *slot = df_ring_back(&channel->ring);
+    df_message *slot = df_ring_back(&channel->ring, overdraws);
     if (!slot) return false;
     fill(outlet, index, slot);
     df_ring_push(&channel->ring);
@@ -80,9 +80,9 @@ static bool deliver(df_outlet *outlet, uint32_t index) {
     return true;
 }
 
-bool df_outlet_send(df_outlet *outlet) {
+bool df_outlet_send(df_outlet *outlet, bool overdraws) {
     for (uint32_t i = 0; outlet->owed_count && i < outlet->channel_count; i++) {
-        if (!outlet->owed[i] || !deliver(outlet, i)) continue;
+        if (!outlet->owed[i] || !deliver(outlet, i, overdraws)) continue;
         outlet->owed[i] = false;
         outlet->owed_count--;
     }
@@ -93,4 +93,18 @@ bool df_outlet_is_abandoned(const df_outlet *outlet) {
     for (uint32_t i = 0; i < outlet->channel_count; i++)
         if (!outlet->channels[i].is_abandoned) return false;
     return true;
+}
+
+bool df_outlet_is_overdrawn(const df_outlet *outlet) {
+    for (const df_channel *channel = outlet->channels; channel < outlet->channels + outlet->channel_count; channel++)
+        if (df_ring_count(&channel->ring) > channel->ring.limit && !channel->is_abandoned) return true;
+    return false;
+}
+
+void df_outlet_cut(df_outlet *outlet, uint64_t checkpoint) {
+    for (df_channel *channel = outlet->channels; channel < outlet->channels + outlet->channel_count; channel++) {
+        channel->cut_after = channel->ring.pushed;
+        channel->cut_for = checkpoint;
+        channel->consumer->wake(channel->consumer);
+    }
 }

@@ -25,6 +25,9 @@ void df_outlet_close(df_outlet *outlet);
 /* Starts sending the lanes with these markers. Everything before must have been sent. */
 void df_outlet_seal(df_outlet *outlet, df_message markers);
 /* True once nothing is left to send, and the stage may write again. */
-bool df_outlet_send(df_outlet *outlet);
+bool df_outlet_send(df_outlet *outlet, bool overdraws);
+bool df_outlet_is_overdrawn(const df_outlet *outlet);
+/* Passes on an unaligned barrier, which comes after all that has been sent. */
+void df_outlet_cut(df_outlet *outlet, uint64_t checkpoint);
 /* Whether nobody reads any of its channels any more. */
 bool df_outlet_is_abandoned(const df_outlet *outlet);

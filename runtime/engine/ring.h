@@ -17,20 +17,46 @@ typedef struct df_message {
     bool ends;        /* The sender has finished. */
 } df_message;
 
-enum { DF_RING_CAPACITY = 4, DF_CACHE_LINE = 64 };
+enum { DF_USUAL_RING_LIMIT = 4, DF_OVERDRAWN_RING_LIMIT = 64, DF_CACHE_LINE = 64 };
 
-/* A zeroed ring is empty and ready. The slots keep their buffers, so a ring in use allocates nothing. */
+/* The slots keep their buffers, so a ring in use allocates nothing. */
 typedef struct df_ring {
-    df_message slots[DF_RING_CAPACITY];
+    df_message *slots;
+    /* It is full at `limit`. A task that must finish its call to take an unaligned snapshot may go on up to `capacity`. */
+    size_t limit, capacity;
     atomic_size_t pushed;
     char apart[DF_CACHE_LINE];
     atomic_size_t popped;
 } df_ring;
 
+static inline void df_ring_open(df_ring *ring, size_t limit, size_t capacity) {
+    *ring = (df_ring){df_allocate(capacity * sizeof(df_message)), limit, .capacity = capacity};
+}
+
+static inline void df_ring_close(df_ring *ring) {
+    for (size_t i = 0; i < ring->capacity; i++) df_buffer_free(&ring->slots[i].batch);
+    df_free(ring->slots);
+}
+
+/* Messages are numbered from 0. */
+static inline df_message *df_ring_at(const df_ring *ring, size_t number) { return &ring->slots[number % ring->capacity]; }
+
+static inline size_t df_ring_count(const df_ring *ring) {
+    size_t popped = ring->popped;
+    return ring->pushed - popped;
+}
+
 /* The slot to fill before `push`, or NULL if the ring is full. */
-static inline df_message *df_ring_back(df_ring *ring) {
-    size_t pushed = atomic_load_explicit(&ring->pushed, memory_order_relaxed);
-    return pushed - atomic_load(&ring->popped) < DF_RING_CAPACITY ? &ring->slots[pushed % DF_RING_CAPACITY] : NULL;
+static inline df_message *df_ring_back(df_ring *ring, bool overdraws) {
+    size_t popped = ring->popped, pushed = atomic_load_explicit(&ring->pushed, memory_order_relaxed);
+    if (pushed - popped >= (overdraws ? ring->capacity : ring->limit)) return NULL;
+    df_message *slot = df_ring_at(ring, pushed);
+    /* Buffers move along with the messages, rather than every spare slot growing one. */
+    for (size_t i = popped; !slot->batch.data && i > 0 && i + ring->capacity > pushed + 1; i--) {
+        slot->batch = df_ring_at(ring, i - 1)->batch;
+        df_ring_at(ring, i - 1)->batch = (df_buffer){0};
+    }
+    return slot;
 }
 
 static inline void df_ring_push(df_ring *ring) { atomic_fetch_add(&ring->pushed, 1); }
@@ -38,17 +64,13 @@ static inline void df_ring_push(df_ring *ring) { atomic_fetch_add(&ring->pushed,
 /* The oldest message, or NULL. */
 static inline df_message *df_ring_front(df_ring *ring) {
     size_t popped = atomic_load_explicit(&ring->popped, memory_order_relaxed);
-    return popped != atomic_load(&ring->pushed) ? &ring->slots[popped % DF_RING_CAPACITY] : NULL;
+    return popped != atomic_load(&ring->pushed) ? df_ring_at(ring, popped) : NULL;
 }
 
 /* True if the producer may have found the ring full, and so must be woken. */
 static inline bool df_ring_pop(df_ring *ring) {
     size_t popped = atomic_fetch_add(&ring->popped, 1);
-    return atomic_load(&ring->pushed) - popped >= DF_RING_CAPACITY;
-}
-
-static inline void df_ring_free(df_ring *ring) {
-    for (size_t i = 0; i < DF_RING_CAPACITY; i++) df_buffer_free(&ring->slots[i].batch);
+    return atomic_load(&ring->pushed) - popped >= ring->limit;
 }
 
 /* A ring and the two tasks that it joins. */
@@ -56,4 +78,8 @@ typedef struct df_channel {
     df_ring ring;
     struct df_host *producer, *consumer;
     atomic_bool is_abandoned; /* The consumer has finished without waiting for its end. */
+    /* An unaligned barrier passes beside the ring. The producer's snapshot for checkpoint `cut_for` came after so many
+     * messages. */
+    atomic_size_t cut_after;
+    _Atomic uint64_t cut_for;
 } df_channel;

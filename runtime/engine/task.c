@@ -1,6 +1,12 @@
 #include "runtime/engine/task.h"
 
+#include <string.h>
+
+#include <dflow/wire.h>
+
 #include "runtime/engine/coordinator.h"
+#include "runtime/engine/in_flight.h"
+#include "runtime/engine/sources/sequencer.h"
 
 /* A source gives way after each chunk, so that the stages after it take its rows while they are still in the cache. */
 enum { CALLS_PER_TURN = 32 };
@@ -24,20 +30,25 @@ static void set_clock(df_host *host, int64_t at) {
     wake_at(host, at);
 }
 
-void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job, const df_stage_plan *plan,
-                  uint32_t instance, uint32_t output_count) {
+void df_task_init(df_task *task, df_scheduler *scheduler, df_host shared, const df_stage_plan *plan, uint32_t instance,
+                  uint32_t output_count) {
+    const df_stage_calls *calls = shared.disk && plan->calls->on_disk ? plan->calls->on_disk : plan->calls;
+    size_t late_bytes = shared.job->late_count * sizeof(df_late_rows);
     *task = (df_task){
-        .host = {.job = job,
-                 .now = now,
-                 .wake = wake,
-                 .wake_when_readable = wake_when_readable,
-                 .wake_at = wake_at,
-                 .set_clock = set_clock},
+        .host = shared,
         .scheduler = scheduler,
-        .stage = df_allocate(plan->calls->size),
+        .calls_per_turn = calls->poll ? 1 : CALLS_PER_TURN,
+        .calls = calls,
+        .stage = df_allocate(calls->size),
         .outlets = df_allocate(output_count * sizeof(df_outlet)),
         .clock_at = DF_END_OF_TIME,
+        .late = df_allocate(late_bytes),
     };
+    task->host.now = now;
+    task->host.wake = wake;
+    task->host.wake_when_readable = wake_when_readable;
+    task->host.wake_at = wake_at;
+    task->host.set_clock = set_clock;
     *task->stage = (df_stage){
         .plan = plan,
         .host = &task->host,
@@ -46,53 +57,62 @@ void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job
         .output_count = output_count,
         .watermark = DF_START_OF_TIME,
         .chunk = DF_NO_CHUNK,
-        .late = df_allocate(job->late_count * sizeof(df_late_rows)),
+        .late = df_allocate(late_bytes),
     };
     df_gate_init(&task->gate);
 }
 
-static const df_stage_calls *calls_of(const df_task *task) { return task->stage->plan->calls; }
+bool df_task_open(df_task *task) { return !task->calls->open || task->calls->open(task->stage); }
 
-static bool owns_group(const df_task *task, uint32_t group) {
-    return df_group_owner(group, task->instance_count) == task->stage->instance;
+bool df_task_start(df_task *task) { return !task->calls->start || task->calls->start(task->stage); }
+
+void df_task_restore_time(df_task *task, int64_t watermark, int64_t greatest) {
+    task->stage->watermark = task->gate.watermark = watermark;
+    task->gate.greatest_before = greatest;
+    task->owes_watermark = watermark != DF_START_OF_TIME && task->calls->on_watermark;
 }
 
-bool df_task_open(df_task *task) {
-    const df_stage_calls *calls = calls_of(task);
-    if (calls->open && !calls->open(task->stage)) return false;
-    for (uint32_t group = 0; calls->restore && group < DF_KEY_GROUPS; group++) {
-        if (!owns_group(task, group)) continue;
-        df_cursor state = df_coordinator_load(task->coordinator, task->stage->plan, group);
-        if (df_cursor_more(&state) && !calls->restore(task->stage, group, state)) return false;
-    }
-    return true;
+void df_task_restore_in_flight(df_task *task, df_cursor record) {
+    if (task->host.sequencer) df_sequencer_number_from(task->host.sequencer, (uint64_t)df_get_int(&record));
+    df_in_flight_restore(&task->gate, record);
 }
 
-void df_task_snapshot(df_task *task, uint64_t checkpoint) {
-    df_buffer key_groups[DF_KEY_GROUPS] = {0};
-    if (calls_of(task)->snapshot) calls_of(task)->snapshot(task->stage, key_groups);
-    for (uint32_t group = 0; group < DF_KEY_GROUPS; group++) {
-        df_coordinator_save(task->coordinator, checkpoint, task->stage->plan, group, &key_groups[group]);
-        df_buffer_free(&key_groups[group]);
-    }
+bool df_task_snapshot(df_task *task, df_capture *capture) {
+    df_task_capture *own = &capture->tasks[task->index];
+    own->is_taken = true;
+    own->watermark = task->stage->watermark;
+    own->greatest_watermark = df_gate_greatest(&task->gate);
+    own->snapshot.checkpoint = capture->number;
+    memcpy(own->late, task->late, task->host.job->late_count * sizeof *own->late);
+    if (capture->is_unaligned && task->host.sequencer)
+        df_put_int(df_buffer_extend(&own->in_flight, sizeof(int64_t)), (int64_t)df_sequencer_cut_number(task->host.sequencer));
+    if (capture->is_unaligned) df_in_flight_begin(&task->gate, capture->number, &own->in_flight);
+    bool is_wanted = !task->coordinator->policy.only_commits || task->calls->commit;
+    return !is_wanted || !task->calls->snapshot || task->calls->snapshot(task->stage, &own->snapshot);
+}
+
+bool df_task_commit(df_task *task, uint64_t checkpoint) {
+    task->committed = checkpoint;
+    return !task->calls->commit || task->calls->commit(task->stage, checkpoint);
 }
 
 static df_result flush_before(df_task *task, df_message markers) {
     task->markers = markers;
-    return calls_of(task)->flush ? calls_of(task)->flush(task->stage) : DF_DONE;
+    return task->calls->flush ? task->calls->flush(task->stage) : DF_DONE;
 }
 
 static df_result poll_source(df_task *task) {
     task->markers.ends_chunk = true;
-    df_result result = calls_of(task)->poll(task->stage);
+    df_result result = task->calls->poll(task->stage);
     if (result == DF_ENDED) return flush_before(task, (df_message){.ends = true});
     if (result != DF_AT_BARRIER) return result;
-    return flush_before(task, (df_message){.barrier = df_coordinator_in_progress(task->coordinator)});
+    return flush_before(task, (df_message){.barrier = df_coordinator_taking(task->coordinator)->number});
 }
 
 static df_result handle_event(df_task *task) {
-    const df_stage_calls *calls = calls_of(task);
+    const df_stage_calls *calls = task->calls;
     df_stage *stage = task->stage;
+    task->gate.overtaking = task->coordinator->unaligned;
     df_event event = df_gate_next(&task->gate);
     switch (event.kind) {
     case DF_EVENT_NONE: break;
@@ -111,11 +131,6 @@ static df_result handle_event(df_task *task) {
     return DF_EMPTY;
 }
 
-static bool commit(df_task *task, uint64_t checkpoint) {
-    task->committed = checkpoint;
-    return !calls_of(task)->commit || calls_of(task)->commit(task->stage, checkpoint);
-}
-
 /* As when it only fed the right side of a lookup whose left side has ended. */
 static bool is_needless(const df_task *task) {
     for (uint32_t i = 0; i < task->stage->output_count; i++)
@@ -124,41 +139,75 @@ static bool is_needless(const df_task *task) {
 }
 
 static df_result make_call(df_task *task) {
-    if (task->resuming) return calls_of(task)->resume(task->stage);
+    if (task->resuming) return task->calls->resume(task->stage);
     task->markers = (df_message){0};
     task->stage->chunk = DF_NO_CHUNK;
-    uint64_t completed = df_coordinator_completed(task->coordinator);
-    if (completed > task->committed && !commit(task, completed)) return DF_FAILED;
+    uint64_t stored = task->coordinator->stored;
+    if (stored > task->committed && !df_task_commit(task, stored)) return DF_FAILED;
     if (is_needless(task)) return flush_before(task, (df_message){.ends = true});
+    if (task->owes_watermark) {
+        task->owes_watermark = false;
+        return task->calls->on_watermark(task->stage);
+    }
     int64_t time = task->clock_at == DF_END_OF_TIME ? DF_START_OF_TIME : now(&task->host);
     if (time >= task->clock_at) {
         task->clock_at = DF_END_OF_TIME;
-        return calls_of(task)->on_clock(task->stage, time);
+        return task->calls->on_clock(task->stage, time);
     }
-    return calls_of(task)->poll ? poll_source(task) : handle_event(task);
+    return task->calls->poll ? poll_source(task) : handle_event(task);
 }
 
-static void seal_outputs(df_task *task) {
+static void count_late_rows(df_task *task) {
+    for (uint32_t i = 0; i < task->host.job->late_count; i++)
+        if (task->stage->late[i].count) df_late_rows_merge(&task->late[i], task->stage->late[i]);
+    df_late_log_take(task->late_log, task->stage->late);
+}
+
+static bool seal_outputs(df_task *task) {
     df_message markers = task->resuming ? (df_message){0} : task->markers;
     markers.chunk = task->stage->chunk;
     markers.is_idle = task->gate.is_idle;
-    if (markers.barrier) {
-        df_task_snapshot(task, markers.barrier);
-        df_coordinator_on_snapshot(task->coordinator, task);
+    df_capture *capture = markers.barrier ? df_coordinator_taking(task->coordinator) : NULL;
+    if (capture && !df_task_snapshot(task, capture)) return false;
+    if (capture && capture->is_unaligned) {
+        task->cut_step = DF_SENDING_BEFORE_CUT;
+        markers.barrier = 0;
     }
     for (uint32_t i = 0; i < task->stage->output_count; i++) df_outlet_seal(&task->outlets[i], markers);
+    if (markers.barrier) df_coordinator_on_snapshot(task->coordinator, task);
+    return true;
 }
 
+/* True if the stage may be called again. Having gone past the rings' limits, it first waits for them to drain. */
 static bool send_outputs(df_task *task) {
+    bool overdraws = task->coordinator->unaligned > task->gate.overtaken_by || task->cut_step == DF_SENDING_BEFORE_CUT;
     bool sent = true;
-    for (uint32_t i = 0; i < task->stage->output_count; i++) sent &= df_outlet_send(&task->outlets[i]);
+    for (uint32_t i = 0; i < task->stage->output_count; i++) sent &= df_outlet_send(&task->outlets[i], overdraws);
+    task->may_be_overdrawn |= overdraws;
+    if (sent && task->cut_step == DF_SENDING_BEFORE_CUT) {
+        for (uint32_t i = 0; i < task->stage->output_count; i++) df_outlet_cut(&task->outlets[i], task->gate.overtaken_by);
+        task->cut_step = DF_RECORDING;
+        overdraws = false;
+    }
+    for (uint32_t i = 0; sent && task->may_be_overdrawn && !overdraws && i < task->stage->output_count; i++)
+        sent = !df_outlet_is_overdrawn(&task->outlets[i]);
+    task->may_be_overdrawn &= overdraws || !sent;
     return sent;
+}
+
+static void record_in_flight(df_task *task) {
+    df_buffer *record = &df_coordinator_taking(task->coordinator)->tasks[task->index].in_flight;
+    if (!df_in_flight_gather(&task->gate, record)) return;
+    task->cut_step = DF_NOT_CUTTING;
+    df_coordinator_on_snapshot(task->coordinator, task);
 }
 
 df_turn df_task_run(df_task *task) {
     df_result result = DF_DONE;
-    for (int calls_left = calls_of(task)->poll ? 1 : CALLS_PER_TURN;; calls_left--) {
-        if (!send_outputs(task) || result == DF_EMPTY) return DF_TURN_IDLE;
+    for (uint32_t calls_left = task->calls_per_turn;; calls_left--) {
+        bool may_go_on = send_outputs(task);
+        if (task->cut_step == DF_RECORDING) record_in_flight(task);
+        if (!may_go_on || result == DF_EMPTY) return DF_TURN_IDLE;
         if (task->markers.ends && !task->resuming) {
             df_gate_abandon(&task->gate);
             df_coordinator_on_finish(task->coordinator, task);
@@ -166,24 +215,29 @@ df_turn df_task_run(df_task *task) {
         }
         if (!calls_left) return DF_TURN_AGAIN;
         result = make_call(task);
-        if (result == DF_FAILED) return DF_TURN_FAILED;
         task->resuming = result == DF_MORE;
-        df_late_log_take(task->late_log, task->stage->late);
-        seal_outputs(task);
+        count_late_rows(task);
+        if (result == DF_FAILED || !seal_outputs(task)) return DF_TURN_FAILED;
     }
 }
 
-bool df_task_commit_last(df_task *task) { return commit(task, DF_LAST_CHECKPOINT); }
-
 void df_task_close(df_task *task) {
     df_stage *stage = task->stage;
-    if (calls_of(task)->close) calls_of(task)->close(stage);
+    if (task->calls->close) task->calls->close(stage);
     for (uint32_t i = 0; i < stage->output_count; i++) df_outlet_close(&task->outlets[i]);
     df_gate_free(&task->gate);
     df_context_free(&stage->context);
     df_status_clear(&stage->status);
     df_free(task->outlets);
+    df_free(task->late);
     df_free(stage->outputs);
     df_free(stage->late);
     df_free(stage);
+}
+
+const char *df_task_describe(const df_task *task, df_arena *arena) {
+    const df_stage_plan *plan = task->stage->plan;
+    const char *role = plan->calls->poll ? "source" : plan->calls->commit ? "sink" : "stage";
+    if (task->instance_count == 1) return df_arena_printf(arena, "the %s `%s`", role, plan->name);
+    return df_arena_printf(arena, "instance %u of the %s `%s`", task->stage->instance + 1, role, plan->name);
 }

@@ -2,6 +2,7 @@
  * blocks. It may run on any thread, but on one at a time. */
 #pragma once
 
+#include "runtime/engine/capture.h"
 #include "runtime/engine/gate.h"
 #include "runtime/engine/host.h"
 #include "runtime/engine/late_log.h"
@@ -15,6 +16,8 @@ typedef struct df_scheduler {
     void (*wake)(struct df_scheduler *scheduler, df_task *task);
     void (*wake_when_readable)(struct df_scheduler *scheduler, df_task *task, int descriptor);
     void (*wake_at)(struct df_scheduler *scheduler, df_task *task, int64_t at);
+    /* A capture is ready to be stored, or the next checkpoint may begin. It must not call the coordinator itself. */
+    void (*on_checkpoint)(struct df_scheduler *scheduler);
 } df_scheduler;
 
 typedef enum df_turn {
@@ -31,6 +34,8 @@ struct df_task {
     df_late_log *late_log;
     uint32_t index; /* Among the tasks of its pass. */
     uint32_t instance_count;
+    uint32_t calls_per_turn;
+    const df_stage_calls *calls;
     df_stage *stage;
     df_gate gate;
     df_outlet *outlets;
@@ -38,17 +43,28 @@ struct df_task {
     bool resuming;
     df_message markers; /* To be sent when the present call is done. */
     int64_t clock_at;
-    uint64_t committed; /* The last checkpoint that the stage has been told of. */
+    bool owes_watermark; /* It was restored, and the stage has yet to act on it. */
+    df_late_rows *late;  /* All that it has counted. */
+    uint64_t committed;  /* The last checkpoint that the stage has been told of. */
+    /* An unaligned checkpoint takes three steps: the snapshot, sending what that flushed, and recording what is in flight. */
+    enum { DF_NOT_CUTTING, DF_SENDING_BEFORE_CUT, DF_RECORDING } cut_step;
+    bool may_be_overdrawn;
 };
 
 /* What the task shares with others is the caller's to set, as are its index, instance count and channels. */
-void df_task_init(df_task *task, df_scheduler *scheduler, const df_job_plan *job, const df_stage_plan *plan,
-                  uint32_t instance, uint32_t output_count);
-/* Opens the stage and restores its state. */
+void df_task_init(df_task *task, df_scheduler *scheduler, df_host shared, const df_stage_plan *plan, uint32_t instance,
+                  uint32_t output_count);
+/* Its state may be restored between these two. */
 bool df_task_open(df_task *task);
+bool df_task_start(df_task *task);
+void df_task_restore_time(df_task *task, int64_t watermark, int64_t greatest);
+void df_task_restore_in_flight(df_task *task, df_cursor record);
+
 df_turn df_task_run(df_task *task);
-/* A task does this itself at a barrier. Once it has finished, the coordinator does it. */
-void df_task_snapshot(df_task *task, uint64_t checkpoint);
-/* When every task of the job has finished. */
-bool df_task_commit_last(df_task *task);
+/* A task does these two itself while it runs. Once it has finished or is stopped, others do. */
+bool df_task_snapshot(df_task *task, df_capture *capture);
+bool df_task_commit(df_task *task, uint64_t checkpoint);
 void df_task_close(df_task *task);
+
+/* As in "the sink `report`". */
+const char *df_task_describe(const df_task *task, df_arena *arena);

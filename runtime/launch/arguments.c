@@ -1,6 +1,5 @@
 #include "runtime/launch/arguments.h"
 
-#include <dflow/parse.h>
 #include <dflow/print.h>
 #include <dflow/strings.h>
 
@@ -9,25 +8,6 @@
 
 #include "runtime/base/nearest.h"
 #include "runtime/launch/param_text.h"
-
-typedef enum flag_kind { FLAG_PARALLELISM, FLAG_QUIET, FLAG_HELP, FLAG_UNSUPPORTED } flag_kind;
-
-static const struct flag {
-    const char *name, *letter, *value, *help;
-    flag_kind kind;
-} known_flags[] = {
-    {"--parallelism", "-p", "N", "Instances of each stage (default: one for each core)", FLAG_PARALLELISM},
-    {"--quiet", NULL, NULL, "No progress or summary; warnings stay", FLAG_QUIET},
-    {"--help", "-h", NULL, "Show this help", FLAG_HELP},
-    {.name = "--checkpoints", .kind = FLAG_UNSUPPORTED},
-    {.name = "--checkpoint-every", .kind = FLAG_UNSUPPORTED},
-    {.name = "--guarantee", .kind = FLAG_UNSUPPORTED},
-    {.name = "--unaligned", .kind = FLAG_UNSUPPORTED},
-    {.name = "--state", .kind = FLAG_UNSUPPORTED},
-    {.name = "--from", .kind = FLAG_UNSUPPORTED},
-    {.name = "--restarts", .kind = FLAG_UNSUPPORTED},
-    {.name = "--http", .kind = FLAG_UNSUPPORTED},
-};
 
 typedef struct reader {
     const df_program *program;
@@ -54,23 +34,14 @@ static bool fail_unknown(reader *self, const char *what, const df_nearest *neare
                    nearest->typed, hint);
 }
 
-static bool set_parallelism(reader *self, const char *value) {
-    df_str text = df_str_from_text(self->arena, value);
-    int64_t *count = &self->flags->parallelism;
-    if (df_parse_any_int(text, count) == DF_READABLE && *count >= 1 && *count <= DF_KEY_GROUPS) return true;
-    return df_fail(self->status, DF_BAD_USAGE, "`--parallelism` takes a number from 1 to %d, not %s", DF_KEY_GROUPS,
-                   excerpt(self, text));
-}
-
 /* `value` is what was attached to the flag, if anything. */
-static bool apply_flag(reader *self, const struct flag *flag, const char *value) {
-    if (flag->kind == FLAG_UNSUPPORTED)
+static bool apply_flag(reader *self, const df_flag *flag, const char *value) {
+    if (flag->kind == DF_FLAG_UNSUPPORTED)
         return df_fail(self->status, DF_BAD_USAGE, "`%s` is not supported yet", flag->name);
     if (flag->value && !value && self->next < self->end) value = *self->next++;
     if (flag->value && !value) return df_fail(self->status, DF_BAD_USAGE, "`%s` needs a value", flag->name);
     if (!flag->value && value) return df_fail(self->status, DF_BAD_USAGE, "`%s` takes no value", flag->name);
-    self->flags->quiet |= flag->kind == FLAG_QUIET;
-    return !value || set_parallelism(self, value);
+    return df_set_flag(self->flags, flag, value, self->arena, self->status);
 }
 
 static bool read_flag(reader *self, const char *argument) {
@@ -78,11 +49,15 @@ static bool read_flag(reader *self, const char *argument) {
     size_t size = is_letter ? 2 : strcspn(argument, "=");
     const char *value = argument[size] ? argument + size + (argument[size] == '=') : NULL;
     df_nearest nearest = df_nearest_to(argument, strcspn(argument, "="));
-    for (const struct flag *flag = known_flags; flag < known_flags + DF_COUNT(known_flags); flag++) {
+    for (const df_flag *flag = df_known_flags; flag->name; flag++) {
         bool fits_letter = is_named(flag->letter, argument, size) && (!value || (*value >= '0' && *value <= '9'));
         if (fits_letter || is_named(flag->name, argument, size)) return apply_flag(self, flag, value);
         df_nearest_offer_text(&nearest, flag->name);
     }
+    for (size_t i = 0; !is_letter && size > 2 && i < self->program->param_count; i++)
+        if (is_named(self->program->params[i].name, argument + 2, size - 2))
+            return df_fail(self->status, DF_BAD_USAGE, "unknown flag `%.*s`\n  hint: a param is given as `%s=value`", (int)size,
+                           argument, self->program->params[i].name);
     return fail_unknown(self, "flag", &nearest);
 }
 
@@ -149,10 +124,10 @@ static void write_param(df_buffer *text, const df_param *param) {
     bool has_default = param->default_text || param->environment;
     write_description(text, start, param->documentation, has_default ? "(default: " : "(required");
     if (param->environment) df_buffer_printf(text, "$%s", param->environment);
-    df_buffer_printf(text, "%s)\n", param->default_text ? param->default_text : "");
+    df_buffer_printf(text, "%s)\n", param->default_text ? param->default_text + (*param->default_text == '@') : "");
 }
 
-static void write_flag(df_buffer *text, const struct flag *flag) {
+static void write_flag(df_buffer *text, const df_flag *flag) {
     size_t start = text->size;
     df_buffer_printf(text, "  %s%s%s", flag->letter ? flag->letter : "  ", flag->letter ? ", " : "  ", flag->name);
     if (flag->value) df_buffer_printf(text, " %s", flag->value);
@@ -166,6 +141,6 @@ void df_write_help(df_buffer *text, const df_program *program, const char *comma
     if (program->param_count) df_buffer_append_text(text, "\nParams:\n");
     for (size_t i = 0; i < program->param_count; i++) write_param(text, &program->params[i]);
     df_buffer_append_text(text, "\nFlags:\n");
-    for (size_t i = 0; i < DF_COUNT(known_flags); i++)
-        if (known_flags[i].help) write_flag(text, &known_flags[i]);
+    for (const df_flag *flag = df_known_flags; flag->name; flag++)
+        if (flag->help) write_flag(text, flag);
 }

@@ -1,14 +1,26 @@
 /* The `main` of a native job. */
+#include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <dflow/time.h>
 
 #include "runtime/base/cores.h"
+#include "runtime/base/files.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/recovery_options.h"
+#include "runtime/launch/supervisor.h"
+#include "runtime/storage/system.h"
 
 typedef struct native_launch {
     df_launch launch;
+    const df_program *program;
     df_job_flags flags;
 } native_launch;
 
@@ -31,15 +43,28 @@ static bool has_output_to_publish(const df_job_plan *plan) {
     return false;
 }
 
-static void print_warnings(const df_buffer *text) { fwrite(text->data, 1, text->size, stderr); }
+static void print_all(df_level level, const char *message) {
+    fprintf(stderr, "%s%s\n", level == DF_WARNING ? "warning: " : "", message);
+}
+
+static void print_warnings(df_level level, const char *message) {
+    if (level == DF_WARNING) print_all(level, message);
+}
+
+static df_log *log_for(const df_job_flags *flags) { return flags->quiet ? print_warnings : print_all; }
 
 static bool run(df_launch *launch, const df_job_plan *plan) {
     native_launch *self = (native_launch *)launch;
+    if (!self->flags.parallelism && plan->parallelism > DF_KEY_GROUPS)
+        return df_fail(&launch->status, DF_BAD_USAGE, "the job has a parallelism of %" PRId64 ", above its limit of %d",
+                       plan->parallelism, DF_KEY_GROUPS);
     df_threads_options options = {
-        .execution = {.parallelism = parallelism(self, plan), .chunk_bytes = chunk_bytes()},
+        .execution = {parallelism(self, plan), chunk_bytes(), .run_id = df_random_bits(), .log = log_for(&self->flags)},
         .most_threads = df_core_count(),
-        .warn = print_warnings,
     };
+    if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena, &options.execution.recovery,
+                                    &launch->status))
+        return false;
     if (df_run_on_threads(plan, options, &launch->status)) return true;
     if (launch->status.code != DF_OUTPUT_CLOSED) return false;
     /* As in `job | head`. That is a failure only if it costs another sink its rows. */
@@ -50,28 +75,50 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
     return launch->status.code == DF_OK;
 }
 
-static void print_help(const df_program *program, const char *command) {
+static void print_help(native_launch *self, const char *command) {
     df_buffer text = {0};
-    df_write_help(&text, program, command);
-    fwrite(text.data, 1, text.size, stdout);
+    df_write_help(&text, self->program, command);
+    if (!df_write_all(STDOUT_FILENO, text.data, text.size) && errno != EPIPE)
+        df_fail(&self->launch.status, DF_OUTSIDE, "cannot write to standard output: %s", strerror(errno));
     df_buffer_free(&text);
+}
+
+/* Otherwise a file of the job's own would get the number of one that is closed. Using these fails, as using that would. */
+static void reserve_standard_descriptors(void) {
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+}
+
+static int report(const df_status *status) {
+    bool was_stopped = status->code == DF_INTERRUPTED || status->code == DF_TERMINATED;
+    if (status->code != DF_OK) fprintf(stderr, "%s%s\n", was_stopped ? "" : "error: ", status->message);
+    return (int)status->code;
+}
+
+static int start(native_launch *self, int argc, char **argv) {
+    df_launch *launch = &self->launch;
+    const df_job_flags *flags = &self->flags;
+    if (!df_read_arguments(self->program, argc, argv, &launch->context.arena, &self->flags, &launch->status))
+        return report(&launch->status);
+    int exit_status;
+    int64_t heartbeat_timeout = flags->heartbeat_timeout < 0 ? 10 * DF_SECOND : flags->heartbeat_timeout;
+    if (flags->help)
+        print_help(self, argv[0]);
+    else if (flags->restarts && !df_supervise(flags->restarts, heartbeat_timeout, log_for(flags), &exit_status))
+        return exit_status;
+    else
+        self->program->launch(launch);
+    return report(&launch->status);
 }
 
 int df_main(const df_program *program, int argc, char **argv) {
     /* A closed pipe or a size limit is then an error that the writer can report. */
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
-    native_launch self = {.launch.run = run};
-    df_launch *launch = &self.launch;
-    if (df_read_arguments(program, argc, argv, &launch->context.arena, &self.flags, &launch->status)) {
-        if (self.flags.help)
-            print_help(program, argv[0]);
-        else
-            program->launch(launch);
-    }
-    df_code code = launch->status.code;
-    if (code != DF_OK) fprintf(stderr, "error: %s\n", launch->status.message);
-    df_status_clear(&launch->status);
-    df_context_free(&launch->context);
-    return (int)code;
+    reserve_standard_descriptors();
+    native_launch self = {.launch.run = run, .program = program, .flags = DF_NO_FLAGS};
+    int exit_status = start(&self, argc, argv);
+    df_status_clear(&self.launch.status);
+    df_context_free(&self.launch.context);
+    return exit_status;
 }

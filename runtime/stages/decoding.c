@@ -1,5 +1,7 @@
 #include "runtime/stages/decoding.h"
 
+#include "runtime/base/checksum.h"
+
 void df_decoded_piece_init(df_decoded_piece *decoded, df_stage *stage) {
     const df_source_plan *plan = &stage->plan->source;
     decoded->piece.owner = stage->host;
@@ -95,6 +97,8 @@ static void find_times(df_stage *stage, df_decoded_piece *decoded) {
 }
 
 static void post(df_stage *stage, df_decoded_piece *decoded) {
+    df_piece *piece = &decoded->piece;
+    if (piece->has_checksum) piece->checksum = df_checksum(0, piece->chunk.text.data, piece->chunk.consumed_bytes);
     find_times(stage, decoded);
     decoded->piece.stops_job = decoded->failure.code || df_fatal_record(&decoded->piece.chunk);
     df_sequencer_post(stage->host->sequencer, &decoded->piece);

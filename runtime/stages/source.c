@@ -2,6 +2,7 @@
  * through each branch: see dflow/source.h. */
 #include <string.h>
 
+#include "runtime/engine/sources/positions.h"
 #include "runtime/stages/chain.h"
 #include "runtime/stages/decoding.h"
 
@@ -130,7 +131,9 @@ static df_result run_oldest(source_stage *self) {
 /* An instance with nothing to read must not hold back the watermark that the others have raised. */
 static df_result rest(source_stage *self, df_result result) {
     for (uint32_t i = 0; !self->piece_count && i < self->stage.output_count; i++) {
-        df_branch_time time = df_sequencer_time(self->stage.host->sequencer, self->edges[i]->branch);
+        df_branch_time time;
+        if (!df_sequencer_time(self->stage.host->sequencer, self->barriers_passed, self->edges[i]->branch, &time))
+            return DF_DONE; /* The next call comes to the barrier. */
         df_output_advance(&self->stage.outputs[i], time.watermark);
         self->stage.outputs[i].is_idle = time.is_idle;
     }
@@ -143,12 +146,14 @@ static df_result poll_source(df_stage *stage) {
     for (df_offer offer = DF_OFFER_PIECE;;) {
         df_piece *oldest = self->piece_count ? &piece_at(self, 0)->piece : NULL;
         df_piece_state state = oldest ? oldest->state : DF_PIECE_POSTED;
-        if (df_sequencer_reach_barrier(sequencer, &self->barriers_passed, oldest)) return DF_AT_BARRIER;
+        df_barrier_news barrier = df_sequencer_barrier(sequencer, &self->barriers_passed, oldest, stage->host);
+        if (barrier == DF_BARRIER_REACHED) return DF_AT_BARRIER;
         if (state == DF_PIECE_CONFIRMED) return run_oldest(self);
         if (state == DF_PIECE_MISGUESSED) {
             df_decode_again(stage, self->decoder, piece_at(self, 0));
             continue;
         }
+        if (barrier == DF_BARRIER_AHEAD) return DF_EMPTY;
         if (offer == DF_OFFER_NO_MORE && !oldest) return rest(self, DF_ENDED);
         if (offer != DF_OFFER_PIECE || self->piece_count == MOST_PIECES) return rest(self, DF_EMPTY);
 
@@ -161,6 +166,16 @@ static df_result poll_source(df_stage *stage) {
     }
 }
 
+/* The first instance stands for all. */
+static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
+    if (stage->instance == 0) df_sequencer_snapshot(stage->host->sequencer, &snapshot->key_groups[0]);
+    return true;
+}
+
+static bool restore(df_stage *stage, df_cursor state) {
+    return df_sequencer_restore(stage->host->sequencer, state, stage->host->log, &stage->status);
+}
+
 static void close_source(df_stage *stage) {
     source_stage *self = (source_stage *)stage;
     if (self->decoder) stage->plan->source.format.format->free_decoder(self->decoder);
@@ -171,7 +186,10 @@ static void close_source(df_stage *stage) {
 
 const df_stage_calls df_source_stage = {
     .size = sizeof(source_stage),
+    .describe = df_describe_source,
     .open = open_source,
+    .restore = restore,
+    .snapshot = snapshot,
     .poll = poll_source,
     .resume = resume,
     .flush = df_chain_flush,

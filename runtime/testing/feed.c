@@ -30,25 +30,29 @@ bool df_feed_add_lines(df_feed *feed, df_list lines, df_status *status) {
 
 void df_feed_end(df_feed *feed) { feed->has_ended = feed->text.is_complete = true; }
 
-void df_feed_free(df_feed *feed) {
-    df_buffer_free(&feed->rows);
-    df_buffer_free(&feed->deletes);
-    if (feed->has_text) close(feed->text.descriptor);
-}
-
-typedef struct fed_split {
+typedef struct df_fed_split {
     df_counted_split rows;
     df_feed *feed;
     df_split_request request;
     void *text; /* Once there is any. */
 } fed_split;
 
+void df_feed_free(df_feed *feed) {
+    if (feed->split && feed->split->text) df_text_split_close(feed->split->text);
+    df_free(feed->split);
+    df_buffer_free(&feed->rows);
+    df_buffer_free(&feed->deletes);
+    if (feed->has_text) close(feed->text.descriptor);
+}
+
 static void *open_feed(const df_split_request *request, df_status *status) {
     (void)status;
-    fed_split *split = df_allocate(sizeof *split);
-    *split = (fed_split){df_counted_split_start(request, 0), (df_feed *)request->plan->settings.items->value, *request,
-                         NULL};
-    return split;
+    df_feed *feed = (df_feed *)request->plan->settings.items->value;
+    if (feed->split) return feed->split;
+    feed->split = df_allocate(sizeof *feed->split);
+    df_split_request from_start = {request->plan, feed->name, feed->name, .chunk_bytes = request->chunk_bytes};
+    *feed->split = (fed_split){df_counted_split_start(&from_start, 0), feed, from_start, NULL};
+    return feed->split;
 }
 
 static df_claim claim_text(fed_split *split, df_extent *extent, df_status *status) {
@@ -82,16 +86,14 @@ static bool read_feed(const void *fed, df_extent *extent, df_chunk *chunk, df_st
     return true;
 }
 
-static void close_feed(void *fed) {
-    fed_split *split = fed;
-    if (split->text) df_text_split_close(split->text);
-    df_free(split);
-}
+static void close_feed(void *fed) { (void)fed; }
 
 const df_source_connector df_from_feed = {
     .open = open_feed, .claim = claim_feed, .read = read_feed, .close = close_feed};
 
-void df_feed_connect(df_feed *feed, df_source_plan *source, df_arena *arena) {
+void df_feed_connect(df_feed *feed, df_stage_plan *stage, df_arena *arena) {
+    df_source_plan *source = &stage->source;
+    feed->name = stage->name;
     df_setting *setting = DF_NEW(arena, df_setting);
     *setting = (df_setting){.name = "feed", .value = feed};
     source->settings = (df_settings){setting, 1};

@@ -2,6 +2,8 @@
 
 #include <dflow/strings.h>
 
+#include "runtime/hosts/sim/memory_storage.h"
+
 void df_playback_open(df_playback *playback, const df_job_plan *job, df_arena *arena, df_status *status) {
     *playback = (df_playback){
         .given_job = job,
@@ -14,17 +16,18 @@ void df_playback_open(df_playback *playback, const df_job_plan *job, df_arena *a
     for (uint32_t i = 0; i < job->stage_count; i++) {
         playback->stages[i] = job->stages[i];
         if (job->stages[i].calls == &df_source_stage)
-            df_feed_connect(&playback->feeds[i], &playback->stages[i].source, arena);
+            df_feed_connect(&playback->feeds[i], &playback->stages[i], arena);
     }
 }
 
-void df_playback_close(df_playback *playback, df_buffer *warnings) {
+void df_playback_close(df_playback *playback, df_log *log) {
     if (playback->has_started) {
-        df_execution_warnings(&playback->stepper.execution, warnings);
+        df_execution_warn(&playback->stepper.execution, log);
         df_stepper_close(&playback->stepper);
     }
     for (uint32_t i = 0; i < playback->job.stage_count; i++) df_feed_free(&playback->feeds[i]);
     df_buffer_free(&playback->waiting);
+    df_memory_storage_reset();
 }
 
 bool df_has_port(df_settings settings, int64_t port) { return *DF_SETTING(settings, "port", DF_INT, int64_t) == port; }
@@ -98,6 +101,7 @@ static bool start(df_playback *playback) {
     /* Not the number of cores, so that a test means the same on every machine. */
     uint32_t parallelism = playback->job.parallelism ? (uint32_t)playback->job.parallelism : 1;
     df_execution_options options = {.parallelism = parallelism, .chunk_bytes = DF_DEFAULT_CHUNK_BYTES};
+    options.recovery = (df_recovery_options){"checkpoints", .open_storage = df_memory_storage_open};
     return df_stepper_open(&playback->stepper, &playback->job, options, playback->status);
 }
 
@@ -111,6 +115,10 @@ bool df_playback_advance(df_playback *playback, int64_t time) {
     if (time < -DF_TIME_LIMIT || time > DF_TIME_LIMIT)
         return df_fail(playback->status, DF_BAD_DATA, "`advance` must stay within 36,000 years of 1970");
     return df_playback_settle(playback) && df_stepper_advance(&playback->stepper, time, playback->status);
+}
+
+bool df_playback_restart(df_playback *playback) {
+    return df_playback_settle(playback) && df_stepper_restart(&playback->stepper, playback->status);
 }
 
 bool df_playback_finish(df_playback *playback) {

@@ -24,8 +24,8 @@ typedef struct df_playback {
 } df_playback;
 
 void df_playback_open(df_playback *playback, const df_job_plan *job, df_arena *arena, df_status *status);
-/* Appends the job's warnings. */
-void df_playback_close(df_playback *playback, df_buffer *warnings);
+/* Gives the job's warnings. */
+void df_playback_close(df_playback *playback, df_log *log);
 
 bool df_has_port(df_settings settings, int64_t port);
 
@@ -34,7 +34,8 @@ void df_playback_set_rejection(df_playback *playback, int64_t port, bool keeps_u
 /* The items last as long as the test. */
 void df_playback_give(df_playback *playback, df_given given);
 
-/* Each runs all that has been given, and is false if the job failed. Only a job of one pass can do the first two. */
+/* Each runs all that has been given, and is false if the job failed. Only a job of one pass can do the first three. */
 bool df_playback_settle(df_playback *playback);
 bool df_playback_advance(df_playback *playback, int64_t time);
+bool df_playback_restart(df_playback *playback);
 bool df_playback_finish(df_playback *playback);

@@ -38,6 +38,7 @@ void df_test_set_rejection(df_test *test, int64_t port, bool keeps_unreadable) {
 
 bool df_test_settle(df_test *test) { return df_playback_settle(&test->playback); }
 bool df_test_advance(df_test *test, int64_t time) { return df_playback_advance(&test->playback, time); }
+bool df_test_restart(df_test *test) { return df_playback_restart(&test->playback); }
 bool df_test_finish(df_test *test) { return df_playback_finish(&test->playback); }
 
 static df_probed_rows rows_at(df_test *test, int64_t port) {
@@ -94,12 +95,17 @@ void df_test_refute(df_test *test, const char *place, const char *text, const df
         df_write_value(&test->report, count == 1 ? "value" : i == 0 ? "left" : "right", operands[i]);
 }
 
+static void print_warning(df_level level, const char *message) {
+    (void)level;
+    printf("warning: %s\n", message);
+}
+
 static bool take_steps(df_launch *launch, const df_job_plan *job) {
     df_test *test = (df_test *)launch;
     test->job = job;
     df_playback_open(&test->playback, job, &launch->context.arena, &launch->status);
     bool ended = test->plan->take_steps(test, &launch->context) || df_launch_fault(launch);
-    df_playback_close(&test->playback, &test->report);
+    df_playback_close(&test->playback, print_warning);
     for (uint32_t i = 0; i < job->stage_count; i++) df_probe_free(df_probe_of(&job->stages[i]));
     return ended;
 }

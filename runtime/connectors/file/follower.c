@@ -39,7 +39,6 @@ struct df_follower {
     char *path;
     df_table files; /* Of followed_entry. */
     df_arena names;
-    uint64_t found_count;
 };
 
 static void allow_many_descriptors(void) {
@@ -92,12 +91,43 @@ static followed *find(const df_follower *follower, file_id id) {
     return entry ? entry->file : NULL;
 }
 
-static void add(df_follower *follower, const char *path, int descriptor, file_id id, df_buffer *found) {
+static followed *track(df_follower *follower, int descriptor, file_id id) {
     followed *file = df_allocate(sizeof *file);
     *file = (followed){.file.descriptor = descriptor, .id = id, .is_named = true};
-    ((followed_entry *)df_table_add(&follower->files, sizeof(followed_entry), hash_id(id)))->file = file;
-    const char *name = df_arena_printf(&follower->names, "%s#%" PRIu64, path, ++follower->found_count);
-    df_buffer_append(found, &(df_found_split){name, path, &file->file}, sizeof(df_found_split));
+    return ((followed_entry *)df_table_add(&follower->files, sizeof(followed_entry), hash_id(id)))->file = file;
+}
+
+/* The number of a device may differ after a reboot, so a split is named by its inode alone. */
+static const char *split_name(df_follower *follower, file_id id) {
+    return df_arena_printf(&follower->names, "inode %" PRIu64, id.inode);
+}
+
+static void add(df_follower *follower, const char *path, int descriptor, file_id id, df_buffer *found) {
+    df_found_split split = {split_name(follower, id), path, &track(follower, descriptor, id)->file};
+    df_buffer_append(found, &split, sizeof split);
+}
+
+static df_growing_file *open_if_named(df_follower *follower, const char *path, const char *name) {
+    struct stat facts;
+    if (stat(path, &facts) != 0 || !S_ISREG(facts.st_mode) || strcmp(split_name(follower, id_of(&facts)), name) != 0 ||
+        find(follower, id_of(&facts)))
+        return NULL;
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY | O_NONBLOCK);
+    return descriptor < 0 ? NULL : &track(follower, descriptor, id_of(&facts))->file;
+}
+
+df_growing_file *df_follower_find_again(df_follower *follower, const char *name, const char *old_path) {
+    df_arena_reset(&follower->names);
+    df_growing_file *file = open_if_named(follower, old_path, name);
+    const char *places[] = {follower->path, df_path_join(&follower->names, df_path_folder(&follower->names, old_path), "*")};
+    for (size_t i = 0; !file && i < DF_COUNT(places); i++) {
+        df_status ignored = {0};
+        df_listing listing;
+        df_list_present_files(&follower->names, places[i], &listing, &ignored);
+        for (size_t j = 0; !file && j < listing.count; j++) file = open_if_named(follower, listing.paths[j], name);
+        df_status_clear(&ignored);
+    }
+    return file;
 }
 
 /* The path may name another file by the time it is opened, or none. */

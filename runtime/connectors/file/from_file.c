@@ -56,6 +56,25 @@ static void *open_file(const df_split_request *request, df_status *status) {
     return df_text_split_open(request, stored, status);
 }
 
+static void *find_file_again(void *follower, const char *name, const char *shown_name) {
+    return df_follower_find_again(follower, name, shown_name);
+}
+
+static df_verdict verify_file(const df_split_request *request, df_fingerprint fingerprint, df_status *status) {
+    df_stored_input stored;
+    /* Closing it must not look like the end of the split. */
+    df_growing_file stand_in = {.descriptor = -1};
+    if (request->is_discovered) {
+        stand_in.descriptor = ((df_growing_file *)request->handle)->descriptor;
+        df_stored_open_growing(&stored, request->shown_name, &stand_in);
+    } else if (df_is_read_once(request->name)) {
+        return DF_CANNOT_REPLAY;
+    } else if (!df_stored_open(&stored, request->name, status)) {
+        return DF_VERDICT_FAILED;
+    }
+    return df_text_split_verify(request, stored, fingerprint, status);
+}
+
 const df_source_connector df_from_file = {
     .list = list_files,
     .share = share_file,
@@ -63,6 +82,8 @@ const df_source_connector df_from_file = {
     .watch = watch_files,
     .discover = discover_files,
     .unwatch = unwatch_files,
+    .find_again = find_file_again,
+    .verify = verify_file,
     .open = open_file,
     .reads_in_claim = df_text_split_reads_in_claim,
     .claim = df_text_split_claim,

@@ -147,6 +147,15 @@ static df_read_outcome read_growing(df_stored_input *input, df_buffer *bytes, si
     return DF_READ_SOME;
 }
 
+uint64_t df_stored_version(const df_stored_input *input) {
+    struct stat facts;
+    if (!input->is_regular || input->remote || fstat(input->descriptor, &facts) != 0) return 0;
+    const int64_t parts[] = {(int64_t)facts.st_ino, facts.st_size, facts.st_ctim.tv_sec, facts.st_ctim.tv_nsec};
+    uint64_t version = input->start;
+    for (size_t i = 0; i < DF_COUNT(parts); i++) version = df_hash_combine(version, df_hash_int(parts[i]));
+    return version | 1;
+}
+
 df_wait df_stored_wait(const df_stored_input *input, int64_t now) {
     enum { SPOOL_POLL_MICROS = 50000 }; /* Another reader may take the bytes that this one waits for. */
     if (!input->growing) return (df_wait){input->descriptor, input->spool ? now + SPOOL_POLL_MICROS : DF_END_OF_TIME};

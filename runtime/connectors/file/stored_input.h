@@ -49,6 +49,9 @@ void df_stored_open_growing(df_stored_input *input, const char *name, df_growing
 void df_stored_open_socket(df_stored_input *input, const char *name, int descriptor);
 void df_stored_close(df_stored_input *input);
 
+/* As `df_extent.version`. */
+uint64_t df_stored_version(const df_stored_input *input);
+
 /* Appends from 1 to `most` bytes if it returns DF_READ_SOME. Never blocks on a pipe or terminal. */
 df_read_outcome df_stored_read(df_stored_input *input, df_buffer *bytes, size_t most, df_status *status);
 df_wait df_stored_wait(const df_stored_input *input, int64_t now);

@@ -5,13 +5,17 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { FIRST_LOOK_BYTES = 1 << 10, PREAMBLE_BYTES = 16 << 10 };
+#include "runtime/base/checksum.h"
+
+enum { FIRST_LOOK_BYTES = 1 << 10, PREAMBLE_BYTES = 16 << 10, VERIFIED_BYTES_AT_ONCE = 256 << 10 };
 
 typedef struct text_split {
     df_split_request request;
     df_byte_stream *stream;
     df_arena arena;
     df_preamble preamble;
+    uint32_t preamble_checksum;
+    uint64_t version;
     bool seekable;
     uint64_t size;  /* Of a seekable file. */
     uint64_t first; /* Where this run's first record starts. */
@@ -32,12 +36,14 @@ void *df_text_split_open(const df_split_request *request, df_stored_input stored
         df_stored_close(&stored);
         return NULL;
     }
+    uint64_t version = df_stored_version(&stored);
     df_byte_stream *stream = df_byte_stream_over(stored, encoding, status);
     df_free(encoding);
     if (!stream) return NULL;
     text_split *split = df_allocate(sizeof *split);
     split->request = *request;
     split->stream = stream;
+    split->version = version;
     split->seekable = df_byte_stream_is_seekable(stream, &split->size);
     return split;
 }
@@ -48,6 +54,30 @@ void df_text_split_close(void *file) {
     df_buffer_free(&split->held);
     df_arena_free(&split->arena);
     df_free(split);
+}
+
+static df_verdict compare_text(text_split *split, df_fingerprint fingerprint, df_status *status) {
+    df_buffer *text = &split->held;
+    uint32_t checksum = 0;
+    for (uint64_t left = split->request.offset; left; left -= text->size) {
+        text->size = 0;
+        df_read_outcome outcome = df_byte_stream_read(split->stream, text, lesser(left, VERIFIED_BYTES_AT_ONCE), status);
+        if (outcome != DF_READ_SOME) return outcome == DF_READ_FAILED ? DF_VERDICT_FAILED : DF_HAS_CHANGED;
+        checksum = df_checksum(checksum, text->data, text->size);
+    }
+    if (checksum != fingerprint.checksum) return DF_HAS_CHANGED;
+    df_read_outcome outcome = fingerprint.has_ended ? df_byte_stream_read(split->stream, text, 1, status) : DF_READ_ENDED;
+    return outcome == DF_READ_FAILED ? DF_VERDICT_FAILED : outcome == DF_READ_SOME ? DF_HAS_GROWN : DF_IS_SAME;
+}
+
+df_verdict df_text_split_verify(const df_split_request *request, df_stored_input stored, df_fingerprint fingerprint,
+                                df_status *status) {
+    text_split *split = df_text_split_open(request, stored, status);
+    if (!split) return DF_VERDICT_FAILED;
+    bool is_untouched = split->version && split->version == fingerprint.version;
+    df_verdict verdict = is_untouched ? DF_IS_SAME : compare_text(split, fingerprint, status);
+    df_text_split_close(split);
+    return verdict;
 }
 
 /* Reads until `held` has `size` bytes or there is no more. What it could read stays held if it has to wait. */
@@ -85,6 +115,7 @@ static df_claim read_preamble(text_split *split, df_status *status) {
         if (claim == DF_CLAIM_FAILED || !try_preamble(split, status)) return DF_CLAIM_FAILED;
         if (!split->preamble.layout && claim == DF_CLAIM_MUST_WAIT) return claim;
     }
+    split->preamble_checksum = df_checksum(0, split->held.data, split->preamble.bytes);
     split->first = split->request.offset ? split->request.offset : split->preamble.bytes;
     if (split->seekable) df_buffer_free(&split->held);
     return DF_CLAIMED;
@@ -156,6 +187,8 @@ static df_claim claim_next(text_split *split, df_extent *extent, df_status *stat
     if (claim != DF_CLAIMED) return claim;
     extent->layout = split->preamble.layout;
     extent->preamble_lines = split->preamble.lines;
+    extent->preamble_checksum = split->preamble_checksum;
+    extent->version = split->version;
     return split->seekable ? claim_range(split, extent, status) : claim_text(split, extent, status);
 }
 

@@ -29,7 +29,13 @@ static bool read_list(const void *counted, df_extent *extent, df_chunk *chunk, d
     return true;
 }
 
+static df_verdict verify_list(const df_split_request *request, df_fingerprint fingerprint, df_status *status) {
+    (void)status;
+    return df_counted_split_verify(request, fingerprint, (uint64_t)rows_of(request->plan)->count);
+}
+
 const df_source_connector df_from_list = {
+    .verify = verify_list,
     .open = open_list,
     .claim = claim_list,
     .read = read_list,

@@ -14,12 +14,21 @@ typedef struct sequence {
     int64_t start;
 } sequence;
 
+static uint64_t count_of(const df_split_request *request) {
+    const int64_t *count = DF_SETTING(request->plan->settings, "count", DF_INT, int64_t);
+    return (uint64_t)(count ? *count : INT64_MAX);
+}
+
+static df_verdict verify_sequence(const df_split_request *request, df_fingerprint fingerprint, df_status *status) {
+    (void)status;
+    return df_counted_split_verify(request, fingerprint, count_of(request));
+}
+
 static void *open_sequence(const df_split_request *request, df_status *status) {
     (void)status;
-    const int64_t *count = DF_SETTING(request->plan->settings, "count", DF_INT, int64_t);
     const int64_t *rate = DF_SETTING(request->plan->settings, "rate", DF_INT, int64_t);
     sequence *self = df_allocate(sizeof *self);
-    *self = (sequence){df_counted_split_start(request, (uint64_t)(count ? *count : INT64_MAX)), rate ? *rate : 0,
+    *self = (sequence){df_counted_split_start(request, count_of(request)), rate ? *rate : 0,
                        request->offset, DF_END_OF_TIME};
     return self;
 }
@@ -56,6 +65,7 @@ static bool read_sequence(const void *split, df_extent *extent, df_chunk *chunk,
 }
 
 const df_source_connector df_from_sequence = {
+    .verify = verify_sequence,
     .open = open_sequence,
     .claim = claim_sequence,
     .read = read_sequence,

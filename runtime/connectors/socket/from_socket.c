@@ -67,13 +67,16 @@ static void *open_socket(const df_split_request *request, df_status *status) {
     if (descriptor < 0) return NULL;
     df_stored_input stored;
     df_stored_open_socket(&stored, request->shown_name, descriptor);
-    /* A new connection has nothing to skip. */
-    df_split_request from_start = *request;
-    from_start.offset = 0;
-    return df_text_split_open(&from_start, stored, status);
+    return df_text_split_open(request, stored, status);
+}
+
+static df_verdict verify_socket(const df_split_request *request, df_fingerprint fingerprint, df_status *status) {
+    (void)request, (void)fingerprint, (void)status;
+    return DF_CANNOT_REPLAY;
 }
 
 const df_source_connector df_from_socket = {
+    .verify = verify_socket,
     .list = list_socket,
     .open = open_socket,
     .reads_in_claim = df_text_split_reads_in_claim,

@@ -1,6 +1,6 @@
 #include "runtime/engine/sources/sequencer.h"
 
-#include "runtime/engine/sources/split_set.h"
+#include "runtime/engine/sources/positions.h"
 
 /* While nothing is read, `processingTime` moves in steps that most windows end on. */
 enum { CLOCK_STEP = 100000 };
@@ -19,7 +19,7 @@ struct df_sequencer {
 
     df_piece *oldest, *newest; /* The queue of unconfirmed pieces. */
     uint64_t claimed_count, confirmed_count;
-    bool stopped;
+    bool stopped, is_halted;
 
     _Atomic uint64_t barrier_count;
     uint64_t barrier_before; /* The number of the first piece after the last barrier. */
@@ -95,11 +95,12 @@ static void update_times(df_sequencer *sequencer) {
     if (sequencer->setup.pacer) df_pacer_report(sequencer->setup.pacer, sequencer->setup.source, pace(sequencer));
 }
 
-df_branch_time df_sequencer_time(df_sequencer *sequencer, uint32_t branch) {
+bool df_sequencer_time(df_sequencer *sequencer, uint64_t barriers_passed, uint32_t branch, df_branch_time *time) {
     pthread_mutex_lock(&sequencer->lock);
-    df_branch_time time = sequencer->times[branch];
+    *time = sequencer->times[branch];
+    bool holds = sequencer->barrier_count == barriers_passed;
     pthread_mutex_unlock(&sequencer->lock);
-    return time;
+    return holds;
 }
 
 void df_sequencer_advance(df_sequencer *sequencer, int64_t time) {
@@ -138,6 +139,7 @@ static void enqueue(df_sequencer *sequencer, df_split *split, df_piece *piece) {
     piece->split = split;
     piece->connection = split->connection;
     piece->has_rest = false;
+    piece->has_checksum = sequencer->setup.is_kept;
     piece->next = NULL;
     *(sequencer->oldest ? &sequencer->newest->next : &sequencer->oldest) = piece;
     sequencer->newest = piece;
@@ -192,7 +194,7 @@ static df_offer offer_nothing(df_sequencer *sequencer, df_host *host) {
 static df_offer offer(df_sequencer *sequencer, df_piece *piece, df_status *status) {
     df_host *host = piece->owner;
     df_pacer *pacer = sequencer->setup.pacer;
-    if (sequencer->stopped) return DF_OFFER_LATER;
+    if (sequencer->stopped || sequencer->is_halted) return DF_OFFER_LATER;
     if (df_split_set_is_fully_claimed(&sequencer->splits)) return offer_nothing(sequencer, host);
     if (pacer && !df_pacer_admits(pacer, sequencer->setup.source, host)) return DF_OFFER_LATER;
     sequencer->clock = df_greatest(sequencer->clock, host->now(host));
@@ -229,10 +231,10 @@ void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer 
 }
 
 static void save_positions_if_at_barrier(df_sequencer *sequencer) {
-    if (!sequencer->barrier_count || sequencer->confirmed_count != sequencer->barrier_before) return;
+    if (!sequencer->setup.is_kept || !sequencer->barrier_count || sequencer->confirmed_count != sequencer->barrier_before)
+        return;
     sequencer->positions.size = 0;
-    for (size_t i = 0; i < df_split_count(&sequencer->splits.all); i++)
-        df_split_save(df_split_at(&sequencer->splits.all, i), &sequencer->positions);
+    df_positions_save(&sequencer->splits, sequencer->times, &sequencer->positions);
 }
 
 static void advance_split(df_sequencer *sequencer, df_piece *piece) {
@@ -280,28 +282,43 @@ void df_sequencer_post(df_sequencer *sequencer, df_piece *posted) {
 
 /* Barriers. */
 
-void df_sequencer_cut(df_sequencer *sequencer) {
+void df_sequencer_cut(df_sequencer *sequencer, bool halts) {
     pthread_mutex_lock(&sequencer->lock);
     sequencer->barrier_before = sequencer->claimed_count;
     sequencer->barrier_count++;
+    sequencer->is_halted = halts;
     save_positions_if_at_barrier(sequencer);
     pthread_mutex_unlock(&sequencer->lock);
 }
 
-bool df_sequencer_reach_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest) {
-    if (sequencer->barrier_count == *passed) return false;
+df_barrier_news df_sequencer_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest, df_host *host) {
+    if (sequencer->barrier_count == *passed) return DF_NO_BARRIER;
     pthread_mutex_lock(&sequencer->lock);
-    bool reached = sequencer->confirmed_count >= sequencer->barrier_before &&
-                   (!oldest || oldest->number >= sequencer->barrier_before);
+    bool is_reached = sequencer->confirmed_count >= sequencer->barrier_before &&
+                      (!oldest || oldest->number >= sequencer->barrier_before);
+    if (!is_reached) df_waiters_add(&sequencer->waiters, host);
     pthread_mutex_unlock(&sequencer->lock);
-    *passed += reached;
-    return reached;
+    *passed += is_reached;
+    return is_reached ? DF_BARRIER_REACHED : DF_BARRIER_AHEAD;
 }
 
-df_cursor df_sequencer_positions(df_sequencer *sequencer) { return df_cursor_over(&sequencer->positions); }
+void df_sequencer_snapshot(df_sequencer *sequencer, df_buffer *state) {
+    pthread_mutex_lock(&sequencer->lock);
+    df_buffer_append(state, sequencer->positions.data, sequencer->positions.size);
+    pthread_mutex_unlock(&sequencer->lock);
+}
 
-void df_sequencer_restore(df_sequencer *sequencer, df_cursor positions) {
-    while (df_cursor_more(&positions))
-        df_split_restore((df_split **)sequencer->splits.all.data, df_split_count(&sequencer->splits.all),
-                         sequencer->plan->branch_count, &positions);
+bool df_sequencer_restore(df_sequencer *sequencer, df_cursor state, df_log *log, df_status *status) {
+    return df_positions_restore(&sequencer->splits, sequencer->times, state, log, status);
+}
+
+uint64_t df_sequencer_cut_number(df_sequencer *sequencer) {
+    pthread_mutex_lock(&sequencer->lock);
+    uint64_t number = sequencer->barrier_before;
+    pthread_mutex_unlock(&sequencer->lock);
+    return number;
+}
+
+void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number) {
+    sequencer->claimed_count = sequencer->confirmed_count = number;
 }

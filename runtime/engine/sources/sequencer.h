@@ -36,11 +36,19 @@ typedef struct df_piece {
     df_extent extent;
     df_chunk chunk;
     df_piece_clock *clocks;
+    bool has_checksum; /* Claimed: whether checkpoints want one. */
+    uint32_t checksum; /* Posted: of the text that it consumed. */
     bool has_rest;  /* Its text starts with what the piece before left. */
     bool stops_job; /* No later piece is confirmed, so the first fault in the input is the one reported. */
     df_place first_position, first_line;
     struct df_piece *next;
 } df_piece;
+
+typedef struct df_branch_time {
+    int64_t watermark; /* It never moves back, and stays short of the end of time. */
+    int64_t greatest;  /* Of any split's. */
+    bool is_idle;
+} df_branch_time;
 
 typedef enum df_offer { DF_OFFER_PIECE, DF_OFFER_LATER, DF_OFFER_NO_MORE, DF_OFFER_FAILED } df_offer;
 
@@ -50,6 +58,7 @@ typedef struct df_sequencer_setup {
     df_pacer *pacer; /* NULL if the host decides when each source has rows. */
     size_t chunk_bytes;
     uint32_t instance_count;
+    bool is_kept; /* In checkpoints. */
 } df_sequencer_setup;
 
 /* NULL after a failure. */
@@ -63,22 +72,24 @@ void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer 
 /* Its owner is woken when its state changes, unless that happens in this call. */
 void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);
 
-typedef struct df_branch_time {
-    int64_t watermark; /* It never moves back, and stays short of the end of time. */
-    int64_t greatest;  /* Of any split's. */
-    bool is_idle;
-} df_branch_time;
-
-/* That of one branch after all confirmed pieces. It holds for an instance that has none left to run. */
-df_branch_time df_sequencer_time(df_sequencer *sequencer, uint32_t branch);
+/* That of one branch after all confirmed pieces, which holds for an instance that has none left to run. False if a barrier
+ * must come first: the instance has passed so many. */
+bool df_sequencer_time(df_sequencer *sequencer, uint64_t barriers_passed, uint32_t branch, df_branch_time *time);
 /* Raises every watermark to that time, as a test does. No piece may be on its way. */
 void df_sequencer_advance(df_sequencer *sequencer, int64_t time);
 
-/* Puts a barrier before the next piece to be claimed, for all instances alike. */
-void df_sequencer_cut(df_sequencer *sequencer);
-/* Whether an instance that has passed `*passed` barriers, and whose oldest piece is `oldest` (or NULL), is at the next.
- * If so, counts it. */
-bool df_sequencer_reach_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest);
+/* Puts a barrier before the next piece to be claimed, for all instances alike. With `halts` there is no such piece. */
+void df_sequencer_cut(df_sequencer *sequencer, bool halts);
+
+typedef enum df_barrier_news { DF_NO_BARRIER, DF_BARRIER_AHEAD, DF_BARRIER_REACHED } df_barrier_news;
+
+/* For an instance that has passed `*passed` barriers, and whose oldest piece is `oldest` (or NULL). One that is reached is
+ * counted; if one is ahead, the host is woken when that may have changed. */
+df_barrier_news df_sequencer_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest, df_host *host);
+
 /* Where each split stood at the last barrier, once an instance has reached it; and going on from there. */
-df_cursor df_sequencer_positions(df_sequencer *sequencer);
-void df_sequencer_restore(df_sequencer *sequencer, df_cursor positions);
+void df_sequencer_snapshot(df_sequencer *sequencer, df_buffer *state);
+bool df_sequencer_restore(df_sequencer *sequencer, df_cursor state, df_log *log, df_status *status);
+/* The number of the first piece after the last barrier, and going on from that, for the batches that were in flight. */
+uint64_t df_sequencer_cut_number(df_sequencer *sequencer);
+void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number);

@@ -5,7 +5,8 @@
 
 typedef struct df_split_position {
     uint64_t offset; /* Of the first record that no piece has decoded. */
-    uint64_t rows, lines;
+    uint64_t rows, lines, rejected_count;
+    uint64_t version, checksum;
     bool ended;
 } df_split_position;
 
@@ -41,7 +42,3 @@ void df_split_add_milestone(df_split *split, int64_t watermark);
 static inline bool df_split_is_idle(const df_split *split, const df_branch *branch) {
     return branch->idle && split->quiet_for >= branch->idle && !split->unconfirmed_count;
 }
-
-void df_split_save(const df_split *split, df_buffer *positions);
-/* Reads one saved split, and restores whichever of `splits` has its name. They are in order of name. */
-void df_split_restore(df_split *const *splits, size_t count, uint32_t branch_count, df_cursor *positions);

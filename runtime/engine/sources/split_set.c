@@ -7,9 +7,21 @@ enum { MOST_OPEN_BOUNDED_SPLITS = 64 };
 
 static const df_source_plan *plan_of(const df_split_set *set) { return &set->source->source; }
 
-static void add_split(df_split_set *set, const df_split_name *name) {
+static df_split *add_split(df_split_set *set, const df_split_name *name) {
     df_split *split = df_split_new(&set->arena, name);
     df_buffer_append(&set->all, &split, sizeof split);
+    return split;
+}
+
+df_split *df_split_set_add(df_split_set *set, df_found_split found, df_status *status) {
+    const df_split_name *name = df_splits_add(set->names, set->source, found, status);
+    return name ? add_split(set, name) : NULL;
+}
+
+df_split_request df_split_set_request(const df_split_set *set, const df_split *split) {
+    const df_split_name *name = split->name;
+    return (df_split_request){plan_of(set), name->name, name->shown_name, name->handle, split->position.offset,
+                              set->chunk_bytes, set->watch != NULL};
 }
 
 bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
@@ -46,11 +58,8 @@ bool df_split_set_discover(df_split_set *set, int64_t now, df_status *status) {
     if (!set->watch || now < set->next_look) return true;
     df_buffer found = {0};
     bool succeeded = plan_of(set)->connector->discover(set->watch, now, &found, &set->next_look, status);
-    for (size_t i = 0; succeeded && i < found.size / sizeof(df_found_split); i++) {
-        const df_split_name *name = df_splits_add(set->names, set->source, ((df_found_split *)found.data)[i], status);
-        if (name) add_split(set, name);
-        succeeded = name;
-    }
+    for (size_t i = 0; succeeded && i < found.size / sizeof(df_found_split); i++)
+        succeeded = df_split_set_add(set, ((df_found_split *)found.data)[i], status);
     df_buffer_free(&found);
     return succeeded;
 }
@@ -92,9 +101,7 @@ df_split *df_split_set_choose(df_split_set *set, df_search search) {
 }
 
 bool df_split_set_open_split(df_split_set *set, df_split *split, df_status *status) {
-    const df_split_name *name = split->name;
-    df_split_request request = {plan_of(set),           name->name,       name->shown_name,  name->handle,
-                                split->position.offset, set->chunk_bytes, set->watch != NULL};
+    df_split_request request = df_split_set_request(set, split);
     split->connection = plan_of(set)->connector->open(&request, status);
     if (!split->connection) return false;
     set->first_unopened++;

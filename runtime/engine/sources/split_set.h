@@ -22,6 +22,9 @@ void df_split_set_close(df_split_set *set);
 static inline size_t df_split_count(const df_buffer *list) { return list->size / sizeof(df_split *); }
 static inline df_split *df_split_at(const df_buffer *list, size_t index) { return ((df_split **)list->data)[index]; }
 
+/* NULL after a failure. */
+df_split *df_split_set_add(df_split_set *set, df_found_split found, df_status *status);
+df_split_request df_split_set_request(const df_split_set *set, const df_split *split);
 /* Looks for new splits, if it is time to. */
 bool df_split_set_discover(df_split_set *set, int64_t now, df_status *status);
 /* The next that has not been opened and has not ended, or NULL. */

@@ -23,8 +23,10 @@ static void wake_at(df_scheduler *scheduler, df_task *task, int64_t at) {
     if (at <= now(scheduler)) wake(scheduler, task);
 }
 
+static void on_checkpoint(df_scheduler *scheduler) { (void)scheduler; }
+
 bool df_stepper_open(df_stepper *stepper, const df_job_plan *job, df_execution_options options, df_status *status) {
-    *stepper = (df_stepper){.scheduler = {now, wake, wake_when_readable, wake_at}};
+    *stepper = (df_stepper){.scheduler = {now, wake, wake_when_readable, wake_at, on_checkpoint}};
     options.is_fed = true;
     return df_execution_open(&stepper->execution, job, options, status);
 }
@@ -74,4 +76,15 @@ bool df_stepper_advance(df_stepper *stepper, int64_t time, df_status *status) {
         if (stepper->execution.tasks[i].host.sequencer)
             df_sequencer_advance(stepper->execution.tasks[i].host.sequencer, time);
     return df_stepper_settle(stepper, status);
+}
+
+bool df_stepper_restart(df_stepper *stepper, df_status *status) {
+    df_execution *execution = &stepper->execution;
+    df_coordinator_stop(&execution->coordinator);
+    df_coordinator_tick(&execution->coordinator, stepper->clock);
+    if (!df_stepper_settle(stepper, status) || !df_execution_store(execution, status)) return false;
+    const df_job_plan *job = execution->job;
+    df_execution_options options = execution->options;
+    df_stepper_close(stepper);
+    return df_execution_open(execution, job, options, status) && df_stepper_open_pass(stepper, 0, status);
 }

@@ -146,6 +146,9 @@ bool df_pool_start(df_pool *pool, df_task *tasks, size_t task_count, size_t work
 
 void df_pool_join(df_pool *pool) {
     for (size_t i = 0; i < pool->started_count; i++) pthread_join(pool->workers[i].thread, NULL);
+}
+
+void df_pool_free(df_pool *pool) {
     pthread_mutex_destroy(&pool->lock);
     pthread_cond_destroy(&pool->woken);
     df_free(pool->flags);

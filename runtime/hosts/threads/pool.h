@@ -30,5 +30,6 @@ void df_pool_wake(df_pool *pool, const df_task *task);
 void df_pool_stop(df_pool *pool);
 /* Whether all workers sleep, and no task is ready. */
 bool df_pool_is_quiet(df_pool *pool);
-/* Also after a failed start. */
+/* Waits for the workers, also after a failed start. Tasks may still be woken, to no effect, until it is freed. */
 void df_pool_join(df_pool *pool);
+void df_pool_free(df_pool *pool);

@@ -1,8 +1,11 @@
 #include "runtime/hosts/threads/threads.h"
 
+#include <inttypes.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 #include "runtime/hosts/threads/pool.h"
+#include "runtime/hosts/threads/scribe.h"
 #include "runtime/hosts/threads/watcher.h"
 
 /* A worker can be stuck writing to a full pipe. After a signal it gets this long to notice. */
@@ -16,6 +19,8 @@ typedef struct threads_host {
     df_execution execution;
     df_pool pool;
     df_watcher watcher;
+    df_scribe scribe;
+    int signal; /* The one that is stopping the job, or 0. */
     df_status *status;
 } threads_host;
 
@@ -39,6 +44,11 @@ static void wake_at(df_scheduler *scheduler, df_task *task, int64_t at) {
     df_watcher_add(&host_of(scheduler)->watcher, task, -1, at);
 }
 
+static void on_checkpoint(df_scheduler *scheduler) {
+    df_scribe_wake(&host_of(scheduler)->scribe);
+    eventfd_write(host_of(scheduler)->watcher.event, 1);
+}
+
 static size_t worker_count(const threads_host *host) {
     size_t widest = host->options.execution.parallelism;
     for (size_t i = 0; i < host->execution.task_count; i++)
@@ -46,25 +56,28 @@ static size_t worker_count(const threads_host *host) {
     return widest < host->options.most_threads ? widest : host->options.most_threads;
 }
 
-static void stop_for_signal(threads_host *host, int signal) {
-    df_code code = signal == SIGINT ? DF_INTERRUPTED : DF_TERMINATED;
-    df_fail(host->status, code, "stopped by %s", signal == SIGINT ? "Ctrl-C" : "SIGTERM");
+static df_code code_for(int signal) { return signal == SIGINT ? DF_INTERRUPTED : DF_TERMINATED; }
+
+static void stop_workers(threads_host *host) {
     df_pool_stop(&host->pool);
-    for (int64_t deadline = df_wall_clock() + STOP_GRACE_MICROS; host->pool.running_workers;) {
-        if (df_wall_clock() >= deadline) _exit((int)code);
+    for (int64_t deadline = df_wall_clock() + STOP_GRACE_MICROS; host->signal && host->pool.running_workers;) {
+        if (df_wall_clock() >= deadline) _exit((int)code_for(host->signal));
         df_watcher_wait(&host->watcher, deadline);
     }
 }
 
-/* False if there were none. */
-static bool give_warnings(threads_host *host) {
-    df_buffer text = {0};
-    df_execution_warnings(&host->execution, &text);
-    bool has_warnings = text.size;
-    if (has_warnings && host->options.warn) host->options.warn(&text);
-    df_buffer_free(&text);
-    return has_warnings;
+/* The first signal asks for a last checkpoint, if the job takes any. A second does not wait for it. */
+static void on_signal(threads_host *host, int signal) {
+    bool is_first = !host->signal;
+    host->signal = signal;
+    if (is_first && host->execution.takes_checkpoints)
+        df_coordinator_stop(&host->execution.coordinator);
+    else
+        stop_workers(host);
 }
+
+/* False if there were none. */
+static bool give_warnings(threads_host *host) { return df_execution_warn(&host->execution, host->options.execution.log); }
 
 /* Returns when to look again. */
 static int64_t start_waves(threads_host *host) {
@@ -76,51 +89,59 @@ static int64_t start_waves(threads_host *host) {
 
 static void watch_workers(threads_host *host) {
     df_coordinator *coordinator = &host->execution.coordinator;
-    int64_t every = host->options.checkpoint_every;
-    int64_t next_checkpoint = coordinator->store && every ? df_wall_clock() + every : DF_END_OF_TIME;
     int64_t next_warnings = host->execution.job->is_endless ? df_wall_clock() : DF_END_OF_TIME;
     while (host->pool.running_workers) {
-        int signal =
-            df_watcher_wait(&host->watcher, df_least(start_waves(host), df_least(next_checkpoint, next_warnings)));
-        if (signal) stop_for_signal(host, signal);
-        int64_t now = df_wall_clock();
-        if (now >= next_warnings)
-            next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
-        if (now < next_checkpoint) continue;
-        df_coordinator_begin(coordinator);
-        next_checkpoint = df_wall_clock() + every;
+        int64_t now = df_wall_clock(), next_tick = df_coordinator_tick(coordinator, now);
+        if (now >= next_warnings) next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
+        if (host->scribe.has_failed || df_coordinator_has_stopped(coordinator)) return stop_workers(host);
+        int signal = df_watcher_wait(&host->watcher, df_least(start_waves(host), df_least(next_tick, next_warnings)));
+        if (signal) on_signal(host, signal);
     }
+}
+
+static bool report_stop(threads_host *host) {
+    df_execution *execution = &host->execution;
+    const char *cause = host->signal == SIGINT ? "Ctrl-C" : "SIGTERM";
+    if (!df_execution_commit_stored(execution, host->status)) return false;
+    uint64_t stored = execution->coordinator.stored;
+    if (!stored || !execution->recovery.storage) return df_fail(host->status, code_for(host->signal), "stopped by %s", cause);
+    return df_fail(host->status, code_for(host->signal), "stopped by %s; the same command resumes from checkpoint %" PRIu64,
+                   cause, stored);
 }
 
 static bool run_tasks(threads_host *host) {
     df_execution *execution = &host->execution;
+    if (execution->takes_checkpoints && !df_scribe_start(&host->scribe, execution, host->watcher.event, host->status))
+        return false;
     if (df_pool_start(&host->pool, execution->tasks, execution->task_count, worker_count(host), host->watcher.event,
                       host->status))
         watch_workers(host);
-    const df_task *failed = host->pool.failed;
     df_pool_join(&host->pool);
+    const df_task *failed = host->pool.failed;
     if (failed) df_fail(host->status, failed->stage->status.code, "%s", failed->stage->status.message);
-    return host->status->code == DF_OK;
+    df_scribe_stop(&host->scribe, host->status);
+    bool is_cut_short = host->signal && (host->pool.unfinished_tasks || !execution->takes_checkpoints);
+    df_pool_free(&host->pool);
+    return host->status->code == DF_OK && (!is_cut_short || report_stop(host));
 }
 
 static bool run_pass(threads_host *host, uint32_t pass) {
     df_execution *execution = &host->execution;
     bool done = df_execution_open_pass(execution, pass, &host->scheduler, host->status) && run_tasks(host) &&
-                (pass + 1 < execution->pass_count || df_execution_commit(execution, host->status));
+                (pass + 1 < execution->pass_count || df_execution_finish(execution, host->status));
     df_watcher_forget_all(&host->watcher);
     df_execution_close_pass(execution);
     return done;
 }
 
 bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_status *status) {
-    threads_host host = {.scheduler = {now, wake, wake_when_readable, wake_at}, .options = options, .status = status};
-    bool done =
-        df_execution_open(&host.execution, job, options.execution, status) && df_watcher_open(&host.watcher, status);
-    if (done) {
-        for (uint32_t pass = 0; done && pass < host.execution.pass_count; pass++) done = run_pass(&host, pass);
-        df_watcher_close(&host.watcher);
-    }
+    threads_host host = {{now, wake, wake_when_readable, wake_at, on_checkpoint}, options, .status = status};
+    /* First of all, so that no thread that a library starts is given a signal. */
+    if (!df_watcher_open(&host.watcher, status)) return false;
+    bool done = df_execution_open(&host.execution, job, options.execution, status);
+    for (uint32_t pass = 0; done && pass < host.execution.pass_count; pass++) done = run_pass(&host, pass);
     if (done || job->is_endless) give_warnings(&host);
     df_execution_close(&host.execution);
+    df_watcher_close(&host.watcher);
     return done;
 }

@@ -6,9 +6,6 @@
 typedef struct df_threads_options {
     df_execution_options execution;
     uint32_t most_threads;
-    int64_t checkpoint_every; /* Microseconds. Needs a store. */
-    /* Takes lines that start "warning: ". A job that has an end gives them then. May be NULL. */
-    void (*warn)(const df_buffer *text);
 } df_threads_options;
 
 /* Runs the job to its end. */

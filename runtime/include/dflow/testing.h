@@ -25,10 +25,11 @@ void df_test_set_rejection(df_test *test, int64_t port, bool keeps_unreadable);
 /* Each adds to what the source has been given. For a table, `change` is the type `{ op, row }` of the items. */
 void df_test_give_rows(df_test *test, int64_t port, df_list rows, const df_type *change);
 void df_test_give_raw(df_test *test, int64_t port, df_list lines);
-/* Each runs the job on what has been given; the second then moves time, and the third ends the input. False if the job
+/* Each runs the job on what has been given; the others then move time, restart it or end its input. False if the job
  * failed, which ends the test. */
 bool df_test_settle(df_test *test);
 bool df_test_advance(df_test *test, int64_t time);
+bool df_test_restart(df_test *test);
 bool df_test_finish(df_test *test);
 
 typedef struct df_expectation {

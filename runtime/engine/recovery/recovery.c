@@ -1,0 +1,204 @@
+#include "runtime/engine/recovery/recovery.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "runtime/base/checksum.h"
+#include "runtime/base/files.h"
+#include "runtime/checkpoint/schema.h"
+#include "runtime/state/layout.h"
+
+enum { NO_ORIGIN = -1 };
+
+df_schema df_stage_schema(const df_stage_plan *stage, df_arena *arena) {
+    df_schema schema = stage->calls->describe ? stage->calls->describe(stage, arena) : (df_schema){0};
+    return schema.type ? schema : (df_schema){"watermark", "", .type = df_record_type(arena, 0, NULL, 0)};
+}
+
+static const char *start_name(df_recovery *recovery) {
+    df_checkpoint *start = &recovery->start;
+    const char *folder = df_arena_printf(&start->arena, "checkpoint-%" PRId64, start->manifest.number);
+    return df_path_join(&start->arena, recovery->catalog.storage->place, folder);
+}
+
+/* Choosing. */
+
+static bool open_start(df_recovery *recovery, int64_t number, df_status *status) {
+    df_checkpoint_close(&recovery->start);
+    return recovery->has_start = df_checkpoint_open(&recovery->start, &recovery->catalog, number, status);
+}
+
+/* It never falls back by itself, since output has been committed past any older one. */
+bool df_recovery_explain(const df_recovery *recovery, df_status *cause, df_status *status) {
+    bool is_damaged = cause->code == DF_BAD_DATA && strstr(cause->message, recovery->catalog.storage->place) == cause->message;
+    df_fail(status, cause->code, "%s%s", cause->message,
+            is_damaged ? "\n  hint: `--from` starts from an older checkpoint, which writes again what was committed after it; "
+                         "`dflow state` lists them"
+                       : "");
+    df_status_clear(cause);
+    return false;
+}
+
+static bool choose_newest(df_recovery *recovery, df_status *status) {
+    int64_t newest = df_catalog_newest(&recovery->catalog);
+    df_status cause = {0};
+    if (!newest) return true;
+    if (!open_start(recovery, newest, &cause)) return df_recovery_explain(recovery, &cause, status);
+    recovery->origin = recovery->start.manifest.origin;
+    return true;
+}
+
+static const char *place_of_chosen(df_recovery *recovery, int64_t *number) {
+    const char *from = recovery->options.from, *own = recovery->options.place;
+    if (own && *from && !from[strspn(from, "0123456789")]) return *number = strtoll(from, NULL, 10), own;
+    if (own && df_checkpoint_number(from) && !strchr(from, '/')) return *number = df_checkpoint_number(from), own;
+    return df_checkpoint_place(&recovery->previous_arena, from, number);
+}
+
+static bool open_chosen(df_recovery *recovery, const char *place, int64_t number, df_status *status) {
+    const char *own = recovery->options.place;
+    if (!own || (strcmp(place, own) != 0 && !df_is_same_file(place, own))) {
+        df_catalog_free(&recovery->catalog);
+        recovery->other_storage = recovery->options.open_storage(place, status);
+        if (!recovery->other_storage || !df_catalog_list(&recovery->catalog, recovery->other_storage, status)) return false;
+    }
+    if (!number) number = df_catalog_newest(&recovery->catalog);
+    if (!df_catalog_find(&recovery->catalog, df_checkpoint_object(&recovery->catalog.arena, number, "manifest")))
+        return df_fail(status, DF_BAD_USAGE, "there is no checkpoint at %s\n  hint: `dflow state %s` lists those that there are",
+                       recovery->options.from, place);
+    return open_start(recovery, number, status);
+}
+
+static int64_t origin_of(const char *from) { return df_checksum(0, from, strlen(from)); }
+
+/* The same command is given again after a crash, and must then go on from where it had got to. */
+static bool choose_given(df_recovery *recovery, df_status *status) {
+    int64_t newest = df_catalog_newest(&recovery->catalog), number;
+    df_status ignored = {0};
+    bool has_gone_on = newest && open_start(recovery, newest, &ignored) &&
+                       recovery->start.manifest.origin == origin_of(recovery->options.from);
+    df_status_clear(&ignored);
+    recovery->origin = origin_of(recovery->options.from);
+    if (has_gone_on) {
+        df_say(recovery->log, DF_WARNING, "the job has already gone on from %s, so it resumes from its newest checkpoint",
+               recovery->options.from);
+        return true;
+    }
+    const char *place = place_of_chosen(recovery, &number);
+    if (!open_chosen(recovery, place, number, status)) return false;
+    if (recovery->start.manifest.number < df_catalog_newest(&recovery->catalog))
+        df_say(recovery->log, DF_WARNING, "%s is not the newest checkpoint: rows that were committed after it will be written again",
+               start_name(recovery));
+    return true;
+}
+
+/* Whether it fits. */
+
+static bool is_dropped(const df_recovery *recovery, const char *id) {
+    for (int64_t i = 0; i < recovery->options.dropped.count; i++)
+        if (strcmp(((const char *const *)recovery->options.dropped.items)[i], id) == 0) return true;
+    return false;
+}
+
+static const char *problem_with(df_recovery *recovery, const df_stored_operator *stored, const df_stage_plan *stage) {
+    df_arena *arena = &recovery->start.arena;
+    if (!stage) return "the pipeline no longer has it";
+    return df_schema_problem(arena, df_schema_of(arena, stored), df_stage_schema(stage, arena));
+}
+
+const df_stored_operator *df_recovery_state_for(df_recovery *recovery, const df_stage_plan *stage) {
+    if (!stage->id || is_dropped(recovery, stage->id)) return NULL;
+    const df_stored_operator *stored = df_manifest_operator(&recovery->start.manifest, stage->id);
+    return stored && !problem_with(recovery, stored, stage) ? stored : NULL;
+}
+
+static const df_stage_plan *stage_with_id(const df_job_plan *job, const char *id) {
+    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++)
+        if (stage->id && strcmp(stage->id, id) == 0) return stage;
+    return NULL;
+}
+
+static bool check_state(df_recovery *recovery, df_status *status) {
+    const df_manifest *manifest = &recovery->start.manifest;
+    DF_FOR_EACH (df_stored_operator, stored, manifest->operators) {
+        const char *id = stored->id.data, *problem = problem_with(recovery, stored, stage_with_id(recovery->job, id));
+        if (problem && df_operator_bytes(stored) && !is_dropped(recovery, id))
+            return df_fail(status, DF_BAD_DATA,
+                           "the state `%s` in %s does not fit this pipeline: %s\n"
+                           "  hint: undo the change, keep a renamed operator's state with `uid`, or do without it with `--drop-state '%s'`",
+                           id, start_name(recovery), problem, id);
+    }
+    if (manifest->in_flight.count && manifest->shape != recovery->shape)
+        return df_fail(status, DF_BAD_USAGE,
+                       "%s is unaligned, so it needs the same plan and parallelism as the job that took it\n"
+                       "  hint: start that job again and stop it with SIGTERM, which takes an aligned checkpoint",
+                       start_name(recovery));
+    return true;
+}
+
+static void report_params(df_recovery *recovery) {
+    DF_FOR_EACH (df_stored_param, before, recovery->start.manifest.params)
+        DF_FOR_EACH (df_stored_param, param, recovery->options.params)
+            if (strcmp(param->name.data, before->name.data) == 0 && param->checksum != before->checksum)
+                df_say(recovery->log, DF_WARNING, "the param `%s` has changed since %s", param->name.data, start_name(recovery));
+}
+
+static void restore_late_counts(df_recovery *recovery) {
+    DF_FOR_EACH (df_stored_late_rows, late, recovery->start.manifest.late_rows)
+        for (uint32_t i = 0; i < recovery->job->late_count; i++)
+            if (strcmp(recovery->job->late[i].id, late->id.data) == 0)
+                recovery->late_before[i] = (df_late_rows){(uint64_t)late->count, late->overshoot, 0};
+}
+
+static bool adopt_start(df_recovery *recovery, df_status *status) {
+    const df_manifest *manifest = &recovery->start.manifest;
+    const char *mark = df_checkpoint_object(&recovery->start.arena, manifest->number, "committed");
+    report_params(recovery);
+    recovery->has_nothing_to_do = manifest->is_finished && df_catalog_find(&recovery->catalog, mark);
+    if (manifest->is_finished)
+        df_say(recovery->log, DF_WARNING, "the job has already finished, as %s shows; to run it again, remove its checkpoints",
+               start_name(recovery));
+    if (recovery->has_nothing_to_do) return true;
+    if (!check_state(recovery, status)) return false;
+    if (!manifest->is_finished) df_say(recovery->log, DF_NOTICE, "resuming from %s", start_name(recovery));
+    restore_late_counts(recovery);
+    recovery->next_number = df_greatest(recovery->next_number, manifest->number + 1);
+    if (!recovery->other_storage) recovery->previous = manifest;
+    return true;
+}
+
+static int64_t shape_of(const df_job_plan *job, uint32_t parallelism) {
+    uint32_t shape = job->shape;
+    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++)
+        shape = df_checksum(shape, &(int64_t){stage->parallelism ? stage->parallelism : parallelism}, sizeof(int64_t));
+    return shape;
+}
+
+static bool open_own_storage(df_recovery *recovery, df_status *status) {
+    df_storage *storage = recovery->storage = recovery->options.open_storage(recovery->options.place, status);
+    if (!storage || !storage->calls->lock(storage, status) || !storage->calls->drop_unpublished(storage, status) ||
+        !df_catalog_list(&recovery->catalog, storage, status))
+        return false;
+    recovery->next_number = df_catalog_newest(&recovery->catalog) + 1;
+    return true;
+}
+
+bool df_recovery_open(df_recovery *recovery, df_recovery_options options, const df_job_plan *job, uint32_t parallelism,
+                      df_log *log, df_status *status) {
+    if (!options.open_storage) options.open_storage = df_storage_open;
+    *recovery = (df_recovery){options, job, log, shape_of(job, parallelism), .next_number = 1, .origin = NO_ORIGIN,
+                              .late_before = df_allocate(job->late_count * sizeof(df_late_rows))};
+    if (options.place && !open_own_storage(recovery, status)) return false;
+    if (!(options.from ? choose_given(recovery, status) : choose_newest(recovery, status))) return false;
+    return !recovery->has_start || adopt_start(recovery, status);
+}
+
+void df_recovery_close(df_recovery *recovery) {
+    df_checkpoint_close(&recovery->start);
+    df_catalog_free(&recovery->catalog);
+    if (recovery->storage) recovery->storage->calls->close(recovery->storage);
+    if (recovery->other_storage) recovery->other_storage->calls->close(recovery->other_storage);
+    df_arena_free(&recovery->previous_arena);
+    df_free(recovery->late_before);
+}

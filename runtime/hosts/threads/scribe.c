@@ -1,0 +1,37 @@
+#include "runtime/hosts/threads/scribe.h"
+
+#include <string.h>
+#include <sys/eventfd.h>
+
+static void *work(void *argument) {
+    df_scribe *scribe = argument;
+    while (!scribe->is_leaving && !scribe->has_failed) {
+        sem_wait(&scribe->work);
+        scribe->has_failed = !scribe->is_leaving && !df_execution_store(scribe->execution, &scribe->status);
+    }
+    eventfd_write(scribe->exit_event, 1);
+    return NULL;
+}
+
+bool df_scribe_start(df_scribe *scribe, df_execution *execution, int exit_event, df_status *status) {
+    *scribe = (df_scribe){.execution = execution, .exit_event = exit_event};
+    sem_init(&scribe->work, 0, 0);
+    int error = pthread_create(&scribe->thread, NULL, work, scribe);
+    scribe->is_running = !error;
+    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+}
+
+void df_scribe_wake(df_scribe *scribe) {
+    if (scribe->is_running) sem_post(&scribe->work);
+}
+
+void df_scribe_stop(df_scribe *scribe, df_status *status) {
+    if (!scribe->is_running) return;
+    scribe->is_leaving = true;
+    sem_post(&scribe->work);
+    pthread_join(scribe->thread, NULL);
+    scribe->is_running = false;
+    sem_destroy(&scribe->work);
+    if (scribe->has_failed) df_fail(status, scribe->status.code, "%s", scribe->status.message);
+    df_status_clear(&scribe->status);
+}
