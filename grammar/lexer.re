@@ -163,6 +163,7 @@ static void lex_in_code(Lexer *lexer) {
         "expect"     { return add(lexer, TOKEN_EXPECT); }
         "extern"     { return add(lexer, TOKEN_EXTERN); }
         "finish"     { return add(lexer, TOKEN_FINISH); }
+        "restart"    { return add(lexer, TOKEN_RESTART); }
         "from"       { return add(lexer, TOKEN_FROM); }
         "given"      { return add(lexer, TOKEN_GIVEN); }
         "import"     { return add(lexer, TOKEN_IMPORT); }

@@ -72,6 +72,7 @@ static void yyerror(const Span *span, Builder *b, const char *message) {
 /* Contextual: also usable as any name. */
 %token ADVANCE "advance" AGGREGATOR "aggregator" ASSERT "assert" CONST "const" EMPTY "empty" EXPECT "expect"
 %token EXTERN "extern" FINISH "finish" FROM "from" GIVEN "given" IMPORT "import" JOB "job" ON "on"
+%token RESTART "restart"
 %token OPERATOR "operator" PARAM "param" RESULT "result" SINK "sink" SOURCE "source" STATE "state" TEST "test"
 %token TTL "ttl" TYPE "type"
 
@@ -160,6 +161,7 @@ step:
 | "expect" name "=" expr  { $$ = MEMBER(EXPECT, @$, .name = $2, .value = $4); }
 | "assert" expr           { $$ = MEMBER(ASSERT, @$, .value = $2); }
 | "advance" expr          { $$ = MEMBER(ADVANCE, @$, .value = $2); }
+| "restart"               { $$ = MEMBER(RESTART, @$); }
 | "finish"                { $$ = MEMBER(FINISH, @$); }
 ;
 
@@ -331,6 +333,7 @@ word: name | reserved_token { $$ = build_name(b, @1); };
 name_token:
   NAME
 | "advance" | "aggregator" | "assert" | "const" | "empty" | "expect" | "extern" | "finish" | "from" | "given"
+| "restart"
 | "import" | "job" | "on" | "operator" | "param" | "result" | "sink" | "source" | "state" | "test" | "ttl" | "type"
 ;
 reserved_token:

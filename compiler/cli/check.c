@@ -1,9 +1,13 @@
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "compiler/cli/checkpoints.h"
 #include "compiler/cli/commands.h"
 #include "compiler/cli/front_end.h"
 #include "compiler/report/report.h"
+#include "runtime/base/files.h"
+#include "runtime/checkpoint/schema.h"
 
 typedef struct Check {
     df_arena arena;
@@ -11,6 +15,8 @@ typedef struct Check {
     bool denies_warnings;
     Words allowed_names;
 
+    Version earlier;
+    df_checkpoint checkpoint; /* That it was read from. */
     Diags diags;
     Vec(df_arena *) compilations; /* Those in which findings live. */
 } Check;
@@ -20,7 +26,9 @@ static int check_file(Check *check, const char *path, RuleSet allowed) {
     Diags found = {.arena = arena};
     const SourceFile *source;
     int exit_status = front_end_read(arena, path, &source);
-    if (exit_status == DF_OK) front_end_check(&(FrontEnd){arena, PURPOSE_CHECK, allowed, &found}, source);
+    if (exit_status == DF_OK)
+        front_end_check(&(FrontEnd){arena, PURPOSE_CHECK, allowed, &found, check->against ? &check->earlier : NULL},
+                        source);
     vec_each (diag, found.found) diags_add(&check->diags, *diag);
     if (found.found.count)
         vec_push(&check->arena, &check->compilations, arena);
@@ -53,12 +61,49 @@ static void print_findings(Check *check) {
     df_buffer_free(&out);
 }
 
+/* Only its errors are of interest. */
+static int read_earlier_pipeline(Check *check) {
+    Diags found = {.arena = &check->arena};
+    const SourceFile *source;
+    int exit_status = front_end_read(&check->arena, check->against, &source);
+    if (exit_status != DF_OK) return exit_status;
+    const Graph *graph =
+        front_end_check(&(FrontEnd){&check->arena, PURPOSE_BUILD, ~(RuleSet)0, .diags = &found}, source);
+    if (!graph) return front_end_print(&found);
+    check->earlier = version_of_graph(&check->arena, graph);
+    return DF_OK;
+}
+
+/* As when a job starts, state that is empty is no loss. */
+static int read_earlier_checkpoint(Check *check) {
+    df_status status = {0};
+    Checkpoints checkpoints;
+    if (checkpoints_open(&check->arena, &checkpoints, check->against, &status))
+        df_checkpoint_open(&check->checkpoint, &checkpoints.catalog, checkpoints.chosen, &status);
+    check->earlier.name = check->against;
+    DF_FOR_EACH (df_stored_operator, stored, check->checkpoint.manifest.operators)
+        if (!status.code && df_operator_bytes(stored))
+            vec_push(&check->arena, &check->earlier.states,
+                     (FiledState){stored->id.data, .schema = df_schema_of(&check->arena, stored)});
+    checkpoints_close(&checkpoints);
+    return command_finish(&status);
+}
+
+static int read_earlier(Check *check, size_t file_count) {
+    if (file_count != 1)
+        return command_fail(DF_BAD_USAGE, "`--against` compares one pipeline, and was given %zu", file_count);
+    struct stat facts;
+    bool is_pipeline =
+        stat(check->against, &facts) == 0 ? !S_ISDIR(facts.st_mode) : df_path_ends_with(check->against, ".dflow");
+    return is_pipeline ? read_earlier_pipeline(check) : read_earlier_checkpoint(check);
+}
+
 static int check_paths(Check *check, Words paths) {
-    if (check->against) return command_fail(DF_BAD_USAGE, "`--against` is not supported yet");
     RuleSet allowed = 0;
     Words files = {0};
     int exit_status = front_end_allowed_rules(check->allowed_names, &allowed);
     if (exit_status == DF_OK) exit_status = front_end_find_files(&check->arena, paths, &files);
+    if (exit_status == DF_OK && check->against) exit_status = read_earlier(check, files.count);
     if (exit_status != DF_OK) return exit_status;
 
     vec_each (file, files) {
@@ -82,7 +127,10 @@ int command_check(int argc, char **argv) {
          .help = "Silence a rule; may be repeated",
          .values = &check.allowed_names},
         {.name = "--deny-warnings", .help = "Fail on warnings too", .is_set = &check.denies_warnings},
-        {.name = "--against", .value_name = "OLD", .help = "Not supported yet", .value = &check.against},
+        {.name = "--against",
+         .value_name = "OLD",
+         .help = "Check that the state of an earlier .dflow file, or of checkpoints, fits",
+         .value = &check.against},
     };
     const Usage usage = {
         .operands = "PATH...",
@@ -96,6 +144,7 @@ int command_check(int argc, char **argv) {
     int exit_status;
     if (options_parse(&check.arena, &usage, argc, argv, &paths, &exit_status)) exit_status = check_paths(&check, paths);
     vec_each (compilation, check.compilations) df_arena_free(*compilation);
+    df_checkpoint_close(&check.checkpoint);
     df_arena_free(&check.arena);
     return exit_status;
 }

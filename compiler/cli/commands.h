@@ -7,3 +7,4 @@ int command_explain(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_test(int argc, char **argv);
+int command_state(int argc, char **argv);

@@ -14,6 +14,10 @@ const Graph *front_end_check(const FrontEnd *front_end, const SourceFile *source
     const Graph *graph = elaborate(front_end->arena, source, &found);
     rules_run(graph, front_end->purpose, &found);
     rules_apply_allowances(graph, front_end->allowed, &found);
+    if (front_end->against && !found.error_count) {
+        rule_incompatible_state(graph, front_end->against, &found);
+        rules_apply_allowances(graph, front_end->allowed, &found);
+    }
     vec_each (diag, found.found) diags_add(front_end->diags, *diag);
     return found.error_count ? NULL : graph;
 }
@@ -23,7 +27,7 @@ int front_end_load(df_arena *arena, const char *path, Purpose purpose, RuleSet a
     int exit_status = front_end_read(arena, path, &source);
     if (exit_status != DF_OK) return exit_status;
     Diags diags = {.arena = arena};
-    *graph = front_end_check(&(FrontEnd){arena, purpose, allowed, &diags}, source);
+    *graph = front_end_check(&(FrontEnd){arena, purpose, allowed, .diags = &diags}, source);
     return front_end_print(&diags);
 }
 

@@ -5,13 +5,15 @@
 
 #include "compiler/base/diag.h"
 #include "compiler/cli/options.h"
+#include "compiler/rules/incompatible_state.h"
 #include "compiler/rules/rules.h"
 
 typedef struct FrontEnd {
     df_arena *arena;
     Purpose purpose;
     RuleSet allowed;
-    Diags *diags; /* Gains the findings that are not allowed, in no particular order. */
+    Diags *diags;           /* Gains the findings that are not allowed, in no particular order. */
+    const Version *against; /* May be NULL. */
 } FrontEnd;
 
 /* NULL if the file has an error. */

@@ -12,7 +12,7 @@ int job_program_load(df_arena *arena, const char *path, Words allowed, JobProgra
 
     Diags diags = {.arena = arena};
     Folder *folder = folder_new(arena, job->graph->types);
-    report_unsupported(&diags, job->graph, folder);
+    report_unsupported(&diags, job->graph);
     if (diags.error_count) return front_end_print(&diags);
 
     Emitter *out = emitter_new(arena, job->graph);

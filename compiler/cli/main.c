@@ -27,12 +27,12 @@ static const Command commands[] = {
     {"test", "Run the tests written in pipelines", command_test},
 
     {"plan", "Show how a pipeline will run", command_plan},
+    {"state", "List checkpoints, or print the state in one", command_state},
 
     {.name = "fmt"},
     {.name = "lsp"},
     {.name = "infer"},
     {.name = "verify"},
-    {.name = "state"},
 };
 
 typedef struct Invocation {

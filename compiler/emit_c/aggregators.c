@@ -2,30 +2,11 @@
 
 #include "compiler/emit_c/writer.h"
 #include "compiler/graph/walk.h"
-
-static bool can_skip_rows(const AggregatorCall *call) {
-    for (size_t i = 0; i < call->arguments.count; i++)
-        if (call->arguments.items[i]->type != call->parameters.items[i]->type) return true;
-    return call->where != NULL;
-}
-
-typedef Vec(Field) Fields;
-
-static void add_field(Emitter *out, Fields *fields, Table *taken, const char *name, const Type *type) {
-    vec_push(out->arena, fields, (Field){c_member(out, taken, name), type});
-}
+#include "compiler/plan/state_types.h"
 
 const Type *aggregation_state(Emitter *out, const Aggregation *aggregation) {
     const Type **state = (const Type **)emitter_memory(out, "state", aggregation);
-    if (*state) return *state;
-    Types *types = out->graph->types;
-    Fields fields = {0};
-    Table taken = {0};
-    vec_each (call, aggregation->calls) add_field(out, &fields, &taken, call->name, call->state->type);
-    for (size_t i = 0; i < aggregation->calls.count; i++)
-        if (can_skip_rows(&aggregation->calls.items[i]))
-            add_field(out, &fields, &taken, c_text(out, "%s_rows", fields.items[i].name), type_scalar(types, TYPE_INT));
-    return *state = type_record(types, fields.items, fields.count);
+    return *state ? *state : (*state = aggregation_state_type(out->arena, out->graph->types, aggregation));
 }
 
 /* The places within a state of one call. */
@@ -40,9 +21,9 @@ static Members members_of(Emitter *out, const Aggregation *aggregation, const ch
     state += *state == '*';
     Members members = {&aggregation->calls.items[index],
                        c_text(out, "%s%s%s", state, separator, c_field(out, type, index)), NULL};
-    if (!can_skip_rows(members.call)) return members;
+    if (!call_can_skip_rows(members.call)) return members;
     size_t field = aggregation->calls.count;
-    for (size_t i = 0; i < index; i++) field += can_skip_rows(&aggregation->calls.items[i]);
+    for (size_t i = 0; i < index; i++) field += call_can_skip_rows(&aggregation->calls.items[i]);
     members.row_count = c_text(out, "%s%s%s", state, separator, c_field(out, type, field));
     return members;
 }

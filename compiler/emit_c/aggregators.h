@@ -3,7 +3,7 @@
 
 #include "compiler/emit_c/chain.h"
 
-/* A record with a field for each call, and a count of the rows of each that can skip some. */
+/* Remembers what `aggregation_state_type` gives. */
 const Type *aggregation_state(Emitter *out, const Aggregation *aggregation);
 
 /* Before a row is added, with `stamp` in scope. */

@@ -27,21 +27,22 @@ static const char *emit_keep(Group group, const char *role, const char *whole, c
     return emit_function_end(out, name);
 }
 
-static const char *emit_put_group(Group group) {
+/* `place` is within `self`, which has the type `whole`. */
+static const char *emit_put_part(Group group, const char *role, const char *whole, const Type *type,
+                                 const char *place) {
     Emitter *out = group.out;
-    const char *name = emit_function_start(out, group.node, "void", "put_group",
-                                           "df_buffer *buffer, const void *entry, const void *other");
-    emit_put(out, group.key, "buffer", c_text(out, "((const %s *)entry)->key", group.names->group.type));
-    emit_put(out, group.state, "buffer", c_text(out, "*(const %s *)other", c_type(out, group.state)));
+    const char *name = emit_function_start(out, group.node, "void", role, "df_buffer *buffer, const void *entry");
+    emit_if_used(out, "self", c_text(out, "const %s *self = entry;", whole));
+    emit_put(out, type, "buffer", place);
     return emit_function_end(out, name);
 }
 
 static const char *emit_get_group(Group group) {
     Emitter *out = group.out;
     const char *name = emit_function_start(out, group.node, "void", "get_group",
-                                           "df_context *context, df_cursor *cursor, void *output");
+                                           "df_context *context, df_str key, df_cursor *cursor, void *output");
     emit_line(out, "%s *entry = output;", group.names->group.type);
-    emit_get(out, group.key, "cursor", "entry->key");
+    emit_line(out, "entry->key = %s;", c_unpack(out, group.key, "key"));
     emit_get(out, group.state, "cursor", "entry->state");
     return emit_function_end(out, name);
 }
@@ -64,7 +65,10 @@ static void emit_aggregator(Group group) {
     group.names->aggregator = c_node_name(out, "aggregator", group.node);
     emit_begin(out);
     emit_open(out, "static const df_aggregator %s =", group.names->aggregator);
+    emit_line(out, ".key = %s,", c_descriptor(out, group.key));
+    emit_line(out, ".state = %s,", c_descriptor(out, group.state));
     emit_line(out, ".group_size = sizeof(%s),", type);
+    emit_line(out, ".key_offset = offsetof(%s, key),", type);
     emit_line(out, ".state_offset = offsetof(%s, state),", type);
     emit_line(out, ".state_size = sizeof(%s),", c_type(out, group.state));
     const char *text = path_to_text(out, group.key);
@@ -74,7 +78,9 @@ static void emit_aggregator(Group group) {
     emit_line(out, ".keep_state = %s,",
               emit_keep(group, "keep_state", c_type(out, group.state), group.state, "self[0]"));
     emit_line(out, ".merge = %s,", emit_merge_function(out, group.node));
-    emit_line(out, ".put = %s,", emit_put_group(group));
+    emit_line(out, ".put_key = %s,", emit_put_part(group, "put_key", type, group.key, "self->key"));
+    emit_line(out, ".put_state = %s,",
+              emit_put_part(group, "put_state", c_type(out, group.state), group.state, "self[0]"));
     emit_line(out, ".get = %s,", emit_get_group(group));
     emit_close(out, ";");
     emit_end(out);

@@ -1,6 +1,7 @@
 #include "compiler/emit_c/handlers.h"
 
 #include "compiler/emit_c/scope.h"
+#include "compiler/plan/state_types.h"
 
 typedef struct Handlers {
     Emitter *out;
@@ -9,13 +10,6 @@ typedef struct Handlers {
     const Type *variables;
     Effects effects;
 } Handlers;
-
-static const Type *variables_type(Emitter *out, const Operator *own) {
-    Field *fields = DF_NEW_ARRAY(out->arena, Field, own->states.count);
-    for (size_t i = 0; i < own->states.count; i++)
-        fields[i] = (Field){own->states.items[i].local->name, own->states.items[i].local->type};
-    return type_record(out->graph->types, fields, own->states.count);
-}
 
 static const char *emit_emit_function(Program *program, const Stage *stage) {
     Emitter *out = program->out;
@@ -90,7 +84,11 @@ static const char *emit_ttls(Handlers *handlers) {
 const char *emit_handlers(Program *program, const Stage *stage) {
     Emitter *out = program->out;
     const Operator *own = stage->node->user_operator;
-    Handlers handlers = {out, stage->node, own, variables_type(out, own), {own, emit_emit_function(program, stage)}};
+    Handlers handlers = {out,
+                         stage->node,
+                         own,
+                         operator_variables_type(out->arena, out->graph->types, own),
+                         {own, emit_emit_function(program, stage)}};
     const char *first_values = emit_first_values(&handlers), *ttls = emit_ttls(&handlers);
     const char *name = c_local(out, c_text(out, "%s_handlers", stage->node->declaration->name));
     emit_open(out, "const df_handlers %s =", name);

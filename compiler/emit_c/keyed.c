@@ -2,6 +2,7 @@
 
 #include "compiler/emit_c/folds.h"
 #include "compiler/emit_c/handlers.h"
+#include "compiler/plan/identity.h"
 
 /* The way in. */
 
@@ -118,25 +119,10 @@ static void add_arguments(Emitter *out, const Stage *stage, Texts *fields) {
 }
 
 void add_keyed_fields(Program *program, const Stage *stage, Texts *fields) {
-    static const char *const kinds[] = {
-        [KEYED_ORDERED] = "&df_ordered",
-        [KEYED_DEDUPE] = "&df_dedupe",
-        [KEYED_LATEST] = "&df_latest",
-        [KEYED_RUNNING] = "&df_running",
-        [KEYED_CHANGING_GROUPS] = "&df_changing_groups",
-        [KEYED_FINAL_ROWS] = "&df_final_rows",
-        [KEYED_SESSIONS] = "&df_sessions",
-        [KEYED_COUNTING_WINDOWS] = "&df_counting_windows",
-        [KEYED_JOIN] = "&df_join",
-        [KEYED_SESSION_JOIN] = "&df_session_join",
-        [KEYED_INTERVAL_JOIN] = "&df_interval_join",
-        [KEYED_AS_OF_JOIN] = "&df_as_of_join",
-        [KEYED_CHANGING_LOOKUP] = "&df_changing_lookup",
-        [KEYED_USER_OPERATOR] = "&df_user_operator",
-    };
     Emitter *out = program->out;
     const Keyed *keyed = &stage->keyed;
-    add_field(out, fields, "kind", kinds[keyed->kind]);
+    add_field(out, fields, "kind", c_text(out, "&df_%s", keyed_kind_name(keyed->kind)));
+    add_field(out, fields, "kind_name", c_text(out, "\"%s\"", keyed_kind_name(keyed->kind)));
     add_field(out, fields, "key", keyed->key ? c_descriptor(out, keyed->key) : NULL);
     add_field(out, fields, "row", c_descriptor(out, stage->row));
     add_field(out, fields, "inputs", c_inputs(out, keyed));

@@ -7,6 +7,7 @@
 #include "compiler/emit_c/codecs.h"
 #include "compiler/emit_c/keyed.h"
 #include "compiler/emit_c/loops.h"
+#include "compiler/plan/identity.h"
 
 static void add_line(Emitter *out, Texts *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
 
@@ -20,11 +21,13 @@ static const char *emit_array(Emitter *out, const char *type, const char *name, 
     return name;
 }
 
-static const char *c_name_string(Emitter *out, const Node *node) {
-    return c_string(out, node->declaration->name, strlen(node->declaration->name));
+static const char *c_quoted(Emitter *out, const char *text) { return c_string(out, text, strlen(text)); }
+static const char *c_name_string(Emitter *out, const Node *node) { return c_quoted(out, node->declaration->name); }
+static const char *c_filed_name(Emitter *out, const Node *node) {
+    return node->uid ? c_quoted(out, node->uid) : c_name_string(out, node);
 }
 
-static const char *emit_settings(Emitter *out, const Node *node, const Builtin *call) {
+static const char *emit_settings(Emitter *out, const char *owner, const Builtin *call) {
     Texts settings = {0};
     vec_each (argument, call->arguments) {
         const Type *type = argument->value->type;
@@ -35,7 +38,7 @@ static const char *emit_settings(Emitter *out, const Node *node, const Builtin *
             c_text(out, "{\"%s\", %s, (%s[]){%s}}", argument->name, c_descriptor(out, type), c_type(out, type), value));
     }
     const char *name =
-        emit_array(out, "df_setting", c_text(out, "%s_%s", node->declaration->name, call->name), settings);
+        emit_array(out, "df_setting", c_text(out, "%s_%s", owner, call->name ? call->name : "settings"), settings);
     return c_text(out, "{%s, %zu}", name, settings.count);
 }
 
@@ -44,9 +47,10 @@ static void add_connector(Program *program, const Stage *stage, const char *conn
     const Node *node = stage->node;
     emit_line(out, "extern const %s %s;", connector_type, node->call.symbol);
     add_line(out, fields, c_text(out, ".connector = &%s", node->call.symbol));
-    add_line(out, fields, c_text(out, ".settings = %s", emit_settings(out, node, &node->call)));
+    add_line(out, fields, c_text(out, ".settings = %s", emit_settings(out, node->declaration->name, &node->call)));
     if (!node->format.name) return;
-    const char *format = c_format(program, stage), *settings = emit_settings(out, node, &node->format);
+    const char *format = c_format(program, stage),
+               *settings = emit_settings(out, node->declaration->name, &node->format);
     emit_line(out, "%s = (df_format_plan){.format = &%s, .settings = %s};", format, node->format.symbol, settings);
     emit_line(out, "if (!df_launch_configure(job, %s, &%s, %s)) return false;", c_place(out, node->format.span), format,
               c_descriptor(out, stage->row));
@@ -68,7 +72,8 @@ static const char *emit_branch(Program *program, const Stage *source, const Bran
     if (builtin_argument(call, "maxAhead"))
         time = c_text(out, "%s, .has_horizon = true, .max_ahead = %s", time,
                       emit_argument(out, call, "maxAhead", "2 * DF_TIME_LIMIT"));
-    return c_text(out, "{DF_BRANCH_TIMED, .find_times = %s, .run = %s, %s}", find_times, run, time);
+    return c_text(out, "{DF_BRANCH_TIMED, .find_times = %s, .run = %s, .name = %s, %s}", find_times, run,
+                  c_filed_name(out, branch->node), time);
 }
 
 static void add_source(Program *program, const Stage *stage, Texts *fields) {
@@ -108,6 +113,7 @@ static void add_aggregate(Program *program, const Stage *stage, Texts *fields) {
 static void add_sort(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     SortNames names = emit_sort(program, stage);
+    add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
     add_line(out, fields, c_text(out, ".item_size = sizeof(%s)", names.item));
     add_line(out, fields, c_text(out, ".read = %s", names.read));
     add_line(out, fields, c_text(out, ".compare = %s", names.compare));
@@ -116,6 +122,7 @@ static void add_sort(Program *program, const Stage *stage, Texts *fields) {
 
 static void add_sink(Program *program, const Stage *stage, Texts *fields) {
     add_connector(program, stage, "df_sink_connector", fields);
+    if (stage->node->partition_by.body) add_line(program->out, fields, ".is_partitioned = true");
     if (stage->has_changes) add_line(program->out, fields, ".has_changes = true");
 }
 
@@ -144,6 +151,7 @@ static void emit_stage_plan(Program *program, const Stage *stage, const char *st
     emit_line(out, ".name = %s,", c_name_string(out, stage->node));
     emit_line(out, ".calls = &df_%s_stage,", kind);
     if (parallelism.computed || parallelism.fixed) emit_line(out, ".parallelism = %s,", instances);
+    if (stage->state_id) emit_line(out, ".id = %s,", c_quoted(out, stage->state_id));
     if (program->plan->lookups.count) emit_line(out, ".pass = %u,", stage->pass);
     emit_open(out, ".%s =", kind);
     vec_each (field, fields) emit_line(out, "%s,", *field);
@@ -192,10 +200,19 @@ static const char *emit_late_plans(Program *program) {
         const char *lag = lags.count ? lags.items[0] : "0";
         for (size_t i = 1; i < lags.count; i++) lag = c_text(out, "df_greatest(%s, %s)", lag, lags.items[i]);
         add_line(out, &plans,
-                 c_text(out, "{%s, %s, \"%s\", .lag = %s}", c_name_string(out, *judge),
+                 c_text(out, "{%s, %s, %s, \"%s\", .lag = %s}", c_filed_name(out, *judge), c_name_string(out, *judge),
                         c_place(out, (*judge)->call.span), what, lag));
     }
     return emit_array(out, "df_late_plan", "late", plans);
+}
+
+static void emit_weakness(Emitter *out, const Plan *plan) {
+    vec_each (node, plan->graph->nodes) {
+        if (!node_weakness(*node) || !flow_of(plan, *node)->reaches_sink) continue;
+        const char *text =
+            c_text(out, "`%s` in `%s` %s", (*node)->call.name, (*node)->declaration->name, node_weakness(*node));
+        return emit_line(out, ".weakness = %s,", c_quoted(out, text));
+    }
 }
 
 const char *emit_job_plan(Program *program) {
@@ -207,6 +224,7 @@ const char *emit_job_plan(Program *program) {
     emit_line(out, "%s", "");
     const char *edges = emit_edges(program), *late = emit_late_plans(program);
     const char *parallelism = emit_argument(out, &plan->graph->job, "parallelism", "0");
+    const char *settings = emit_settings(out, "job", &plan->graph->job);
 
     emit_open(out, "const df_job_plan %s =", name);
     if (builtin_argument(&plan->graph->job, "parallelism")) emit_line(out, ".parallelism = %s,", parallelism);
@@ -215,6 +233,10 @@ const char *emit_job_plan(Program *program) {
     if (plan->late_judges.count) emit_line(out, ".late = %s, .late_count = %zu,", late, plan->late_judges.count);
     if (plan->is_endless) emit_line(out, ".is_endless = true,");
     if (plan->lookups.count) emit_line(out, ".lookup_count = %zu,", plan->lookups.count);
+    emit_line(out, ".settings = %s,", settings);
+    emit_weakness(out, plan);
+    df_arena *arena = emitter_arena(out);
+    emit_line(out, ".shape = 0x%08" PRIx32 ",", plan_shape(arena, folder_new(arena, plan->graph->types), plan));
     emit_close(out, ";");
     return name;
 }

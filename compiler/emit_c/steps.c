@@ -167,12 +167,32 @@ static const char *emit_send(Program *program, const Step *step) {
     return name;
 }
 
+static void emit_partitioned(Emitter *out, const Step *step, const char *encode) {
+    IrLambda partition = step->node->partition_by;
+    const char *start = c_local(out, "start");
+    emit_include(out, "dflow/partition.h");
+    emit_context(out);
+    emit_line(out, "%s key = %s;", c_type(out, partition.body->type), emit_lambda(out, partition, "row"));
+    emit_line(out, "size_t %s = batch->size;", start);
+    emit_line(out, "if (!df_begin_partitioned_row(context, batch, %s, &key, %s))",
+              c_descriptor(out, partition.body->type), c_place(out, step->node->call.span));
+    emit_line(out, "    return df_stage_fault(stage, %s, (%s[]){row});", c_descriptor(out, step->row),
+              c_type(out, step->row));
+    emit_line(out, "if (!%s) return false;", encode);
+    emit_line(out, "df_end_partitioned_row(batch, %s);", start);
+    emit_line(out, "return true;");
+}
+
 static const char *emit_encode(Program *program, const Step *step) {
     Emitter *out = program->out;
     const char *encoder = emit_encoder(out, step->node, step->row), *format = c_format(program, step->edge->to);
     const char *name = emit_step_start(out, step, "write");
-    emit_line(out, "return %s(%s.codec, stage->outputs[%u].lanes, &row, &stage->status);", encoder, format,
-              step->edge->output);
+    emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", step->edge->output);
+    const char *call = c_text(out, "%s(%s.codec, batch, &row, &stage->status)", encoder, format);
+    if (step->node->partition_by.body)
+        emit_partitioned(out, step, call);
+    else
+        emit_line(out, "return %s;", call);
     emit_stage_function_end(out, step->row, "row");
     return name;
 }

@@ -8,3 +8,9 @@ const IrExpr *builtin_argument(const Builtin *builtin, const char *name) {
     }
     return NULL;
 }
+
+const char *node_weakness(const Node *node) {
+    if (node->kind == NODE_SOURCE && !node->traits.replayable) return "cannot read its rows again after a crash";
+    if (node->kind == NODE_SINK && !node->traits.transactional) return "may write rows again after a crash";
+    return NULL;
+}

@@ -136,6 +136,9 @@ struct Node {
     const char *uid;
 };
 
+/* What keeps a source or sink from being exactly-once, to follow its name; or NULL. */
+const char *node_weakness(const Node *node);
+
 /* What stdlib/ demands of a call's arguments, where they are fixed at launch. Those that the compiler can compute are
  * findings; the rest are checked by the job. */
 typedef struct Requirement {
@@ -150,6 +153,7 @@ typedef enum TestStepKind {
     TEST_EXPECT,      /* `value` is a list of what `written` should give for the node's rows. */
     TEST_ASSERT,      /* `value` is a bool. */
     TEST_ADVANCE,     /* `value` is a timestamp. */
+    TEST_RESTART,
     TEST_FINISH,
 } TestStepKind;
 

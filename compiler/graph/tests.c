@@ -183,6 +183,8 @@ static TestStep check_step(Checker *checker, const Test *test, const AstMember *
     } else if (member->kind == AST_MEMBER_EXPECT) {
         step.kind = TEST_EXPECT;
         check_expect(checker, &step, member);
+    } else if (member->kind == AST_MEMBER_RESTART) {
+        step.kind = TEST_RESTART;
     } else if (member->kind != AST_MEMBER_FINISH) {
         step.kind = member->kind == AST_MEMBER_ASSERT ? TEST_ASSERT : TEST_ADVANCE;
         step.value = check_data_as(checker, member->value,

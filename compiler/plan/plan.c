@@ -5,6 +5,7 @@
 
 #include <string.h>
 
+#include "compiler/plan/identity.h"
 #include "compiler/plan/inlining.h"
 #include "compiler/plan/planner.h"
 #include "compiler/plan/stamps.h"
@@ -267,5 +268,6 @@ const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder) {
         if ((*node)->kind == NODE_SINK) place_sink(&planner, *node);
     plan_stamps(plan);
     plan_inlining(plan);
+    plan_state_ids(arena, plan);
     return plan;
 }

@@ -112,6 +112,7 @@ struct Stage {
     StageKind kind;
     uint32_t id, pass;
     const Node *node;
+    const char *state_id; /* As `df_stage_plan.id`. */
     Parallelism parallelism;
     const Type *row; /* What it hands to its steps. */
     unsigned stamp;  /* The DF_STAMP_ parts that its rows must come with. */

@@ -4,4 +4,4 @@
 #include "compiler/base/diag.h"
 #include "compiler/graph/fold.h"
 
-void report_unsupported(Diags *diags, const Graph *graph, Folder *folder);
+void report_unsupported(Diags *diags, const Graph *graph);

@@ -230,8 +230,8 @@ static const Explanation explanations[RULE_COUNT] = {
     },
     [RULE_INCOMPATIBLE_STATE] = {
         .text = "State is filed under the name of the declaration that it stands in, or under its `uid`, so renaming "
-                "one leaves its state behind. The rule belongs to `dflow check --against`, which is not supported "
-                "yet.",
+                "one leaves its state behind. `dflow check --against` also finds state whose key, window or types have "
+                "changed, given the earlier file or its checkpoints. The job would refuse to start from those.",
         .wrong = ORDERS
                  "// This sink was called `totals` when the checkpoint was taken.\n"
                  "sink counts = orders |> keyBy(.country) |> aggregate({ n: count() }) |> print()\n",

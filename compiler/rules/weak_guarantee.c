@@ -9,16 +9,10 @@ static bool asks_for_exactly_once(const Review *review) {
            memcmp(guarantee->constant.text.data, wanted, strlen(wanted)) == 0;
 }
 
-static const char *weakness_of(const Node *node) {
-    if (node->kind == NODE_SOURCE && !node->traits.replayable) return "cannot read its rows again after a crash";
-    if (node->kind == NODE_SINK && !node->traits.transactional) return "may write rows again after a crash";
-    return NULL;
-}
-
 void rule_weak_guarantee(const Review *review) {
     if (!asks_for_exactly_once(review)) return;
     vec_each (node, review->graph->nodes) {
-        const char *weakness = weakness_of(*node);
+        const char *weakness = node_weakness(*node);
         if (!weakness || !lineage_of(review, *node)->is_used) continue;
         Diag *diag = review_report(review, RULE_WEAK_GUARANTEE, *node, "`%s` %s, so it is not exactly-once",
                                    (*node)->call.name, weakness);

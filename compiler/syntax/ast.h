@@ -218,6 +218,7 @@ typedef enum AstMemberKind {
     AST_MEMBER_EXPECT,  /* expect name = value */
     AST_MEMBER_ASSERT,  /* assert value */
     AST_MEMBER_ADVANCE, /* advance value */
+    AST_MEMBER_RESTART,
     AST_MEMBER_FINISH,
 } AstMemberKind;
 

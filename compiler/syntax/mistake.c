@@ -60,7 +60,7 @@ static const char *expected_construct(const bool *expected) {
     if (expected[TOKEN_NAME]) return expected[TOKEN_FN] ? "a type" : "a name";
     if (expected[TOKEN_END]) return "a declaration";
     if (expected[TOKEN_STATE]) return "`state`, `on`, `result`, `empty`";
-    if (expected[TOKEN_GIVEN]) return "`given`, `expect`, `assert`, `advance`, `finish`";
+    if (expected[TOKEN_GIVEN]) return "`given`, `expect`, `assert`, `advance`, `restart`, `finish`";
     if (expected[TOKEN_QUOTE]) return "a string";
     if (expected[TOKEN_INTEGER]) return "a number of digits";
     return NULL;

@@ -24,6 +24,12 @@ bool test_moves_time(const Test *test) {
     return false;
 }
 
+bool test_is_endless(const Test *test) {
+    vec_each (step, test->steps)
+        if (step->kind == TEST_RESTART) return true;
+    return test_moves_time(test);
+}
+
 static NodeUse *find_uses(df_arena *arena, const Graph *pipeline, Tests tests) {
     NodeUse *uses = DF_NEW_ARRAY(arena, NodeUse, pipeline->nodes.count);
     bool runs = false;

@@ -12,6 +12,8 @@ bool test_runs_pipeline(const Test *test);
 
 /* Whether it has an `advance`, and so sees results before its input ends. */
 bool test_moves_time(const Test *test);
+/* Whether it must run with a plan for input that has no end. */
+bool test_is_endless(const Test *test);
 
 /* The graph has no globals or requirements yet, and no nodes if no test runs it. */
 Graph *bench_graph(df_arena *arena, const Graph *pipeline, Tests tests, bool is_endless);

@@ -23,7 +23,8 @@ const char *test_refusal(df_arena *arena, Folder *folder, const Test *test) {
     bool has_ended = false;
     vec_each (step, test->steps) {
         const char *refusal = step_refusal(folder, step);
-        bool needs_input = step->kind == TEST_GIVEN_ROWS || step->kind == TEST_GIVEN_RAW || step->kind == TEST_ADVANCE;
+        bool needs_input = step->kind == TEST_GIVEN_ROWS || step->kind == TEST_GIVEN_RAW ||
+                           step->kind == TEST_ADVANCE || step->kind == TEST_RESTART;
         if (needs_input && has_ended)
             refusal = "input has already ended: at `finish`, or without an `advance` at the first `expect`";
         has_ended |= step->kind == TEST_FINISH || (step->kind == TEST_EXPECT && !test_moves_time(test));
@@ -143,6 +144,9 @@ static void emit_step(TestWriter *writer, const TestStep *step) {
         if (writer->is_running)
             emit_line(out, "if (!df_test_advance(df_self, %s)) return false;",
                       emit_expr_at(out, step->value, step->span));
+        break;
+    case TEST_RESTART:
+        if (writer->is_running) emit_line(out, "if (!df_test_restart(df_self)) return false;");
         break;
     case TEST_EXPECT: emit_expect(writer, step); break;
     case TEST_ASSERT:

@@ -10,7 +10,7 @@
 #include "compiler/testing/bench.h"
 #include "compiler/testing/steps.h"
 
-/* Tests that move time need a plan for input that has no end. The others run the one for bounded input. */
+/* Tests that move time or restart need a plan for input that has no end. The others run the one for bounded input. */
 typedef struct Setup {
     Tests tests;
     Graph *bench;
@@ -21,7 +21,7 @@ typedef struct SuiteWriter {
     df_arena *arena;
     Folder *folder;
     const Graph *pipeline;
-    Setup setups[2]; /* By whether time moves. */
+    Setup setups[2]; /* By whether input is endless. */
     Tests tests;     /* Those that can run. */
 } SuiteWriter;
 
@@ -35,10 +35,10 @@ static Emitter *emit_suite(const SuiteWriter *writer) {
     emit_begin(out);
     emit_open(out, "static const df_test_plan %s[] =", tests);
     vec_each (test, writer->tests) {
-        bool moves_time = test_moves_time(*test);
+        bool is_endless = test_is_endless(*test);
         emit_line(out, "%s,",
-                  emit_test(out, writer->folder, writer->pipeline, writer->setups[moves_time].bench,
-                            programs[moves_time], *test));
+                  emit_test(out, writer->folder, writer->pipeline, writer->setups[is_endless].bench,
+                            programs[is_endless], *test));
     }
     emit_close(out, ";");
     emit_end(out);
@@ -101,12 +101,12 @@ Suite suite_compile(df_arena *arena, const Graph *pipeline, Diags *diags) {
         vec_push(arena, &suite.tests, (SuiteTest){test, refusal, writer.tests.count});
         if (refusal) continue;
         vec_push(arena, &writer.tests, test);
-        vec_push(arena, &writer.setups[test_moves_time(test)].tests, test);
+        vec_push(arena, &writer.setups[test_is_endless(test)].tests, test);
     }
-    for (size_t moves_time = 0; moves_time < DF_COUNT(writer.setups) && !diags->error_count; moves_time++) {
-        Setup *setup = &writer.setups[moves_time];
-        setup->bench = bench_graph(arena, pipeline, setup->tests, moves_time);
-        report_unsupported(diags, setup->bench, writer.folder);
+    for (size_t is_endless = 0; is_endless < DF_COUNT(writer.setups) && !diags->error_count; is_endless++) {
+        Setup *setup = &writer.setups[is_endless];
+        setup->bench = bench_graph(arena, pipeline, setup->tests, is_endless);
+        report_unsupported(diags, setup->bench);
         setup->plan = plan_graph(arena, setup->bench, writer.folder);
     }
     if (diags->error_count || !writer.tests.count) return suite;

@@ -24,9 +24,10 @@ typedef struct comparison {
 
 static const char *kind_name(comparison at, const df_type *type) {
     static const char *const names[] = {
-        [DF_BOOL] = "`bool`",     [DF_INT] = "`int`",     [DF_FLOAT] = "`float`",         [DF_STRING] = "`string`",
-        [DF_BYTES] = "`bytes`",   [DF_JSON] = "`json`",   [DF_TIMESTAMP] = "`timestamp`", [DF_DURATION] = "`duration`",
-        [DF_OPTIONAL] = "optional", [DF_LIST] = "a list", [DF_MAP] = "a map",             [DF_RECORD] = "a record",
+        [DF_BOOL] = "`bool`",           [DF_INT] = "`int`",           [DF_FLOAT] = "`float`",
+        [DF_STRING] = "`string`",       [DF_BYTES] = "`bytes`",       [DF_JSON] = "`json`",
+        [DF_TIMESTAMP] = "`timestamp`", [DF_DURATION] = "`duration`", [DF_OPTIONAL] = "optional",
+        [DF_LIST] = "a list",           [DF_MAP] = "a map",           [DF_RECORD] = "a record",
     };
     return type->kind == DF_DECIMAL ? df_arena_printf(at.arena, "`decimal(%d)`", type->scale) : names[type->kind];
 }
@@ -59,7 +60,8 @@ static const char *compare_records(comparison at, const df_type *stored, const d
 static const char *compare(comparison at, const df_type *stored, const df_type *wanted) {
     if (wanted->kind == DF_OPTIONAL && stored->kind != DF_OPTIONAL && !at.is_in_key) wanted = wanted->item;
     if (stored->kind != wanted->kind || stored->scale != wanted->scale || !stored->item != !wanted->item)
-        return df_arena_printf(at.arena, "`%s` was %s, and is now %s", at.path, kind_name(at, stored), kind_name(at, wanted));
+        return df_arena_printf(at.arena, "`%s` was %s, and is now %s", at.path, kind_name(at, stored),
+                               kind_name(at, wanted));
     at.is_in_row |= stored->kind == DF_BYTES;
     return stored->item ? compare(at, stored->item, wanted->item) : compare_records(at, stored, wanted);
 }
@@ -68,8 +70,10 @@ const char *df_schema_problem(df_arena *arena, df_schema stored, df_schema wante
     if (strcmp(stored.kind, wanted.kind) != 0)
         return df_arena_printf(arena, "it was the state of `%s`, and is now that of `%s`", stored.kind, wanted.kind);
     if (stored.settings && wanted.settings && strcmp(stored.settings, wanted.settings) != 0)
-        return df_arena_printf(arena, "it was kept for %s, and is now for %s", *stored.settings ? stored.settings : "no window",
+        return df_arena_printf(arena, "it was kept for %s, and is now for %s",
+                               *stored.settings ? stored.settings : "no window",
                                *wanted.settings ? wanted.settings : "no window");
+    if (!stored.type || !wanted.type) return NULL;
     return compare((comparison){arena, &wanted, .path = ""}, stored.type, wanted.type);
 }
 
@@ -157,7 +161,9 @@ void df_schema_convert(df_cursor *value, const df_type *stored, const df_schema 
     const char *start = value->next;
     for (size_t i = 0; i < kept; i++) skip(value, stored->fields[i].type);
     df_buffer_append(converted, start, (size_t)(value->next - start));
-    df_type stored_rest = {.kind = DF_RECORD, .fields = stored->fields + kept, .field_count = stored->field_count - kept};
-    df_type wanted_rest = {.kind = DF_RECORD, .fields = wanted->type->fields + kept, .field_count = wanted->type->field_count - kept};
+    df_type stored_rest = {
+        .kind = DF_RECORD, .fields = stored->fields + kept, .field_count = stored->field_count - kept};
+    df_type wanted_rest = {
+        .kind = DF_RECORD, .fields = wanted->type->fields + kept, .field_count = wanted->type->field_count - kept};
     convert_record(value, &stored_rest, &wanted_rest, wanted, converted);
 }

@@ -1,5 +1,5 @@
-/* The types of stored state: saving them, telling whether state of one fits another, and converting it. These types describe
- * bytes in the format of dflow/wire.h, so their sizes and offsets mean nothing. */
+/* The types of stored state: saving them, telling whether state of one fits another, and converting it. These types
+ * describe bytes in the format of dflow/wire.h, so their sizes and offsets mean nothing. */
 #pragma once
 
 #include <dflow/snapshot.h>
@@ -10,8 +10,8 @@
 df_str df_schema_save(df_arena *arena, const df_type *type);
 const df_type *df_schema_load(df_arena *arena, df_str saved);
 
-/* NULL if the stored state can be restored as `wanted`; otherwise a sentence that says what has changed. Settings that are
- * NULL are not known yet, and pass. */
+/* NULL if the stored state can be restored as `wanted`; otherwise a sentence that says what has changed. Settings or a
+ * type that are NULL are not known yet, and pass. */
 const char *df_schema_problem(df_arena *arena, df_schema stored, df_schema wanted);
 df_schema df_schema_of(df_arena *arena, const df_stored_operator *stored);
 

@@ -32,7 +32,8 @@ static df_str value_text(df_context *context, const df_type *type, const void *v
     return json.data[0] == '"' ? (df_str){json.data + 1, json.size - 2} : json;
 }
 
-bool df_begin_partitioned_row(df_context *context, df_buffer *batch, const df_type *type, const void *partition) {
+bool df_begin_partitioned_row(df_context *context, df_buffer *batch, const df_type *type, const void *partition,
+                              const char *place) {
     size_t start = batch->size;
     df_buffer_extend(batch, sizeof(df_partition_head));
     for (const df_field *field = type->fields; field != type->fields + type->field_count; field++) {
@@ -40,9 +41,12 @@ bool df_begin_partitioned_row(df_context *context, df_buffer *batch, const df_ty
         put_field_name(batch, field->name);
         df_buffer_append_text(batch, "=");
         put_escaped(batch, value_text(context, field->type, (const char *)partition + field->offset));
-        if (batch->size - name_start > LONGEST_FOLDER_NAME)
-            return df_fault(context, "the folder for `%.*s` would have a name of more than %d bytes", (int)field->name.size,
-                            field->name.data, LONGEST_FOLDER_NAME);
+        if (batch->size - name_start > LONGEST_FOLDER_NAME) {
+            df_fault(context, "the folder for `%.*s` would have a name of more than %d bytes", (int)field->name.size,
+                     field->name.data, LONGEST_FOLDER_NAME);
+            df_fault_at(context, place);
+            return false;
+        }
         df_buffer_append_text(batch, "/");
     }
     df_partition_head head = {.folder_size = (uint32_t)(batch->size - start - sizeof head)};

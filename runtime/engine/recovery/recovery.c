@@ -31,11 +31,13 @@ static bool open_start(df_recovery *recovery, int64_t number, df_status *status)
 
 /* It never falls back by itself, since output has been committed past any older one. */
 bool df_recovery_explain(const df_recovery *recovery, df_status *cause, df_status *status) {
-    bool is_damaged = cause->code == DF_BAD_DATA && strstr(cause->message, recovery->catalog.storage->place) == cause->message;
+    bool is_damaged =
+        cause->code == DF_BAD_DATA && strstr(cause->message, recovery->catalog.storage->place) == cause->message;
     df_fail(status, cause->code, "%s%s", cause->message,
-            is_damaged ? "\n  hint: `--from` starts from an older checkpoint, which writes again what was committed after it; "
-                         "`dflow state` lists them"
-                       : "");
+            is_damaged
+                ? "\n  hint: `--from` starts from an older checkpoint, which writes again what was committed after it; "
+                  "`dflow state` lists them"
+                : "");
     df_status_clear(cause);
     return false;
 }
@@ -61,11 +63,13 @@ static bool open_chosen(df_recovery *recovery, const char *place, int64_t number
     if (!own || (strcmp(place, own) != 0 && !df_is_same_file(place, own))) {
         df_catalog_free(&recovery->catalog);
         recovery->other_storage = recovery->options.open_storage(place, status);
-        if (!recovery->other_storage || !df_catalog_list(&recovery->catalog, recovery->other_storage, status)) return false;
+        if (!recovery->other_storage || !df_catalog_list(&recovery->catalog, recovery->other_storage, status))
+            return false;
     }
     if (!number) number = df_catalog_newest(&recovery->catalog);
     if (!df_catalog_find(&recovery->catalog, df_checkpoint_object(&recovery->catalog.arena, number, "manifest")))
-        return df_fail(status, DF_BAD_USAGE, "there is no checkpoint at %s\n  hint: `dflow state %s` lists those that there are",
+        return df_fail(status, DF_BAD_USAGE,
+                       "there is no checkpoint at %s\n  hint: `dflow state %s` lists those that there are",
                        recovery->options.from, place);
     return open_start(recovery, number, status);
 }
@@ -81,14 +85,15 @@ static bool choose_given(df_recovery *recovery, df_status *status) {
     df_status_clear(&ignored);
     recovery->origin = origin_of(recovery->options.from);
     if (has_gone_on) {
-        df_say(recovery->log, DF_WARNING, "the job has already gone on from %s, so it resumes from its newest checkpoint",
-               recovery->options.from);
+        df_say(recovery->log, DF_WARNING,
+               "the job has already gone on from %s, so it resumes from its newest checkpoint", recovery->options.from);
         return true;
     }
     const char *place = place_of_chosen(recovery, &number);
     if (!open_chosen(recovery, place, number, status)) return false;
     if (recovery->start.manifest.number < df_catalog_newest(&recovery->catalog))
-        df_say(recovery->log, DF_WARNING, "%s is not the newest checkpoint: rows that were committed after it will be written again",
+        df_say(recovery->log, DF_WARNING,
+               "%s is not the newest checkpoint: rows that were committed after it will be written again",
                start_name(recovery));
     return true;
 }
@@ -123,10 +128,12 @@ static bool check_state(df_recovery *recovery, df_status *status) {
     const df_manifest *manifest = &recovery->start.manifest;
     DF_FOR_EACH (df_stored_operator, stored, manifest->operators) {
         const char *id = stored->id.data, *problem = problem_with(recovery, stored, stage_with_id(recovery->job, id));
-        if (problem && df_operator_bytes(stored) && !is_dropped(recovery, id))
+        bool has_rows = df_operator_bytes(stored) || manifest->in_flight.count;
+        if (problem && has_rows && !is_dropped(recovery, id))
             return df_fail(status, DF_BAD_DATA,
                            "the state `%s` in %s does not fit this pipeline: %s\n"
-                           "  hint: undo the change, keep a renamed operator's state with `uid`, or do without it with `--drop-state '%s'`",
+                           "  hint: undo the change, keep a renamed operator's state with `uid`, or do without it with "
+                           "`--drop-state '%s'`",
                            id, start_name(recovery), problem, id);
     }
     if (manifest->in_flight.count && manifest->shape != recovery->shape)
@@ -141,14 +148,20 @@ static void report_params(df_recovery *recovery) {
     DF_FOR_EACH (df_stored_param, before, recovery->start.manifest.params)
         DF_FOR_EACH (df_stored_param, param, recovery->options.params)
             if (strcmp(param->name.data, before->name.data) == 0 && param->checksum != before->checksum)
-                df_say(recovery->log, DF_WARNING, "the param `%s` has changed since %s", param->name.data, start_name(recovery));
+                df_say(recovery->log, DF_WARNING, "the param `%s` has changed since %s", param->name.data,
+                       start_name(recovery));
 }
 
+/* Those of one declaration share an id, and match in order. */
 static void restore_late_counts(df_recovery *recovery) {
+    bool *is_restored = DF_NEW_ARRAY(&recovery->start.arena, bool, recovery->job->late_count);
     DF_FOR_EACH (df_stored_late_rows, late, recovery->start.manifest.late_rows)
         for (uint32_t i = 0; i < recovery->job->late_count; i++)
-            if (strcmp(recovery->job->late[i].id, late->id.data) == 0)
+            if (!is_restored[i] && strcmp(recovery->job->late[i].id, late->id.data) == 0) {
                 recovery->late_before[i] = (df_late_rows){(uint64_t)late->count, late->overshoot, 0};
+                is_restored[i] = true;
+                break;
+            }
 }
 
 static bool adopt_start(df_recovery *recovery, df_status *status) {
@@ -157,7 +170,8 @@ static bool adopt_start(df_recovery *recovery, df_status *status) {
     report_params(recovery);
     recovery->has_nothing_to_do = manifest->is_finished && df_catalog_find(&recovery->catalog, mark);
     if (manifest->is_finished)
-        df_say(recovery->log, DF_WARNING, "the job has already finished, as %s shows; to run it again, remove its checkpoints",
+        df_say(recovery->log, DF_WARNING,
+               "the job has already finished, as %s shows; to run it again, remove its checkpoints",
                start_name(recovery));
     if (recovery->has_nothing_to_do) return true;
     if (!check_state(recovery, status)) return false;
@@ -187,7 +201,12 @@ static bool open_own_storage(df_recovery *recovery, df_status *status) {
 bool df_recovery_open(df_recovery *recovery, df_recovery_options options, const df_job_plan *job, uint32_t parallelism,
                       df_log *log, df_status *status) {
     if (!options.open_storage) options.open_storage = df_storage_open;
-    *recovery = (df_recovery){options, job, log, shape_of(job, parallelism), .next_number = 1, .origin = NO_ORIGIN,
+    *recovery = (df_recovery){options,
+                              job,
+                              log,
+                              shape_of(job, parallelism),
+                              .next_number = 1,
+                              .origin = NO_ORIGIN,
                               .late_before = df_allocate(job->late_count * sizeof(df_late_rows))};
     if (options.place && !open_own_storage(recovery, status)) return false;
     if (!(options.from ? choose_given(recovery, status) : choose_newest(recovery, status))) return false;

@@ -9,7 +9,8 @@ typedef struct df_partition_head {
 } df_partition_head;
 
 /* Appends a head and the folder for a record, as `field=value/...`. Faults if a name would be too long for a folder. */
-bool df_begin_partitioned_row(df_context *context, df_buffer *batch, const df_type *type, const void *partition);
+bool df_begin_partitioned_row(df_context *context, df_buffer *batch, const df_type *type, const void *partition,
+                              const char *place);
 
 /* `start` is the size that the batch had before. */
 DF_INLINE void df_end_partitioned_row(df_buffer *batch, size_t start) {

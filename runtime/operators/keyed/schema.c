@@ -30,9 +30,12 @@ static const char *keyed_settings(df_arena *arena, const df_keyed_plan *plan) {
     const char *text = with_length(arena, window_settings(arena, plan->windows), "gap", plan->gap);
     if (plan->count) text = and_then(arena, text, df_arena_printf(arena, "%" PRId64 " rows", plan->count));
     if (plan->is_changing) text = and_then(arena, text, "a table given as it changes");
+    if (plan->fold && plan->inputs[0].retracts && plan->ttl) text = and_then(arena, text, "a ttl");
     for (uint32_t i = 0; i < plan->input_count; i++) {
-        if (plan->inputs[i].retracts) text = and_then(arena, text, df_arena_printf(arena, "input %u a changing table", i + 1));
-        if (plan->inputs[i].keeps_unmatched) text = and_then(arena, text, df_arena_printf(arena, "input %u outer", i + 1));
+        if (plan->inputs[i].retracts)
+            text = and_then(arena, text, df_arena_printf(arena, "input %u a changing table", i + 1));
+        if (plan->inputs[i].keeps_unmatched)
+            text = and_then(arena, text, df_arena_printf(arena, "input %u outer", i + 1));
     }
     return text;
 }
@@ -43,7 +46,8 @@ df_schema df_describe_keyed(const df_stage_plan *stage, df_arena *arena) {
     const df_type *state = plan->kind->describe(&describer);
     *arena = describer.types;
     const df_type *key = plan->key ? plan->key : df_record_type(arena, 0, NULL, 0);
-    if (plan->windows.size) key = DF_RECORD_TYPE(arena, 0, DF_STORED(key, key), DF_STORED(window_end, &df_timestamp_type));
+    if (plan->windows.size)
+        key = DF_RECORD_TYPE(arena, 0, DF_STORED(key, key), DF_STORED(window_end, &df_timestamp_type));
     return (df_schema){plan->kind_name, keyed_settings(arena, plan), df_stored_entry_type(arena, key, state),
                        plan->handlers.variables, plan->handlers.first_values};
 }
@@ -57,6 +61,7 @@ const df_type *df_stored_panes_type(df_arena *arena, const df_type *state) {
 
 df_schema df_describe_aggregate(const df_stage_plan *stage, df_arena *arena) {
     const df_aggregator *aggregator = stage->aggregate.aggregator;
-    return (df_schema){"aggregate", window_settings(arena, stage->aggregate.windows),
-                       .type = df_stored_entry_type(arena, aggregator->key, df_stored_panes_type(arena, aggregator->state))};
+    return (df_schema){
+        "aggregate", window_settings(arena, stage->aggregate.windows),
+        .type = df_stored_entry_type(arena, aggregator->key, df_stored_panes_type(arena, aggregator->state))};
 }

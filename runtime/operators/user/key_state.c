@@ -28,10 +28,10 @@ const df_type *df_user_key_type(df_keyed *self) {
     for (uint32_t i = 0; i < df_waiting_count(plan); i++, offset += sizeof(df_timeline))
         add_field(self, &fields, df_arena_printf(&self->types, "waiting_%u", i + 1), df_held_rows_type(self, i),
                   offset);
-    for (size_t i = 0; i < df_expiry_count(plan); i++, offset += sizeof(int64_t))
+    for (size_t i = 0; i < df_expiry_count(plan); i++, offset += sizeof(df_expiry))
         if (plan->handlers.ttls[i])
             add_field(self, &fields, df_arena_printf(&self->types, "%s_expires", variables->fields[i].name.data),
-                      &df_timestamp_type, offset);
+                      df_optional_type(&self->types, &df_timestamp_type, sizeof(df_expiry)), offset);
     const df_type *type =
         df_record_type(&self->types, offset, (const df_field *)fields.data, fields.size / sizeof(df_field));
     df_buffer_free(&fields);
@@ -43,7 +43,7 @@ static void reset_variable(df_keyed *self, df_user_key *own, size_t index) {
     const df_field *field = &handlers->variables->fields[index];
     memcpy(own->variables + field->offset, (const char *)handlers->first_values + field->offset, field->type->size);
     df_any_keep(df_state_arena(self), field->type, own->variables + field->offset);
-    if (handlers->ttls) df_expiries(self, own)[index] = DF_END_OF_TIME;
+    if (handlers->ttls) df_expiries(self, own)[index] = (df_expiry){0};
 }
 
 static void reset_variables(df_keyed *self, df_user_key *own) {
@@ -62,7 +62,7 @@ df_entry *df_user_entry(df_keyed *self, df_key key) {
 
 void df_expire_variables(df_keyed *self, df_user_key *own, int64_t now) {
     for (size_t i = 0; i < df_expiry_count(self->plan); i++)
-        if (self->plan->handlers.ttls[i] && df_expiries(self, own)[i] <= now) reset_variable(self, own, i);
+        if (df_expiries(self, own)[i].is_set && df_expiries(self, own)[i].at <= now) reset_variable(self, own, i);
 }
 
 bool df_user_key_is_unused(const df_keyed *self, const df_user_key *own) {
@@ -116,7 +116,7 @@ void df_clear_state(df_handling *handling) {
 
 void df_note_write(df_handling *handling, size_t variable) {
     df_keyed *self = operator_of(handling);
-    int64_t *expires = &df_expiries(self, key_of(handling))[variable];
+    df_expiry *expiry = &df_expiries(self, key_of(handling))[variable];
     int64_t next = ((df_user_call *)handling)->written_at + self->plan->handlers.ttls[variable];
-    *expires = *expires == DF_END_OF_TIME ? next : df_greatest(*expires, next);
+    *expiry = (df_expiry){expiry->is_set ? df_greatest(expiry->at, next) : next, true};
 }

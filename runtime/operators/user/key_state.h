@@ -27,8 +27,14 @@ static inline df_timeline *df_waiting_rows(const df_keyed *self, const df_user_k
     return (df_timeline *)(own->variables + df_aligned_size(self->plan->handlers.variables->size));
 }
 
-static inline int64_t *df_expiries(const df_keyed *self, const df_user_key *own) {
-    return (int64_t *)(df_waiting_rows(self, own) + df_waiting_count(self->plan));
+/* An optional timestamp. A variable has none until it is written. */
+typedef struct df_expiry {
+    int64_t at;
+    bool is_set;
+} df_expiry;
+
+static inline df_expiry *df_expiries(const df_keyed *self, const df_user_key *own) {
+    return (df_expiry *)(df_waiting_rows(self, own) + df_waiting_count(self->plan));
 }
 
 /* A df_handling, as the runtime sees it. */

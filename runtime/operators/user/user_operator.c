@@ -80,8 +80,8 @@ static void put_aside(df_keyed *self, df_entry *entry) {
     df_wake_after(self, entry, df_least(row_time, df_timeline_first_time(&own->timers[DF_EVENT_TIME])));
     df_store_wake_at(&self->store, entry, DF_CLOCK_TIME, df_timeline_first_time(&own->timers[DF_CLOCK_TIME]));
     for (size_t i = 0; i < df_expiry_count(self->plan); i++)
-        if (self->plan->handlers.ttls[i])
-            df_store_wake_at(&self->store, entry, df_ttl_kind(self), df_expiries(self, own)[i]);
+        if (df_expiries(self, own)[i].is_set)
+            df_store_wake_at(&self->store, entry, df_ttl_kind(self), df_expiries(self, own)[i].at);
 }
 
 static bool on_row(df_keyed *self, const df_keyed_row *row) {

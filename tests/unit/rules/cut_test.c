@@ -9,7 +9,7 @@ static size_t check_prefix(const SourceFile *whole, size_t size) {
     static df_arena arena;
     df_arena_reset(&arena);
     Diags diags = {.arena = &arena};
-    front_end_check(&(FrontEnd){&arena, PURPOSE_BUILD, 0, &diags},
+    front_end_check(&(FrontEnd){&arena, PURPOSE_BUILD, .diags = &diags},
                     source_from_text(&arena, whole->path, whole->text, size));
     vec_each (diag, diags.found) {
         Span span = (*diag)->span;

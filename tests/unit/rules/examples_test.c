@@ -9,7 +9,7 @@ static df_arena arena;
 /* The findings live until the arena is reset. */
 static Diags check(const SourceFile *source, Purpose purpose) {
     Diags diags = {.arena = &arena};
-    const Graph *graph = front_end_check(&(FrontEnd){&arena, purpose, 0, &diags}, source);
+    const Graph *graph = front_end_check(&(FrontEnd){&arena, purpose, .diags = &diags}, source);
     assert_int_equal(graph == NULL, diags.error_count > 0);
     diags_sort(&diags);
     return diags;
