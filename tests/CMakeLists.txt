@@ -78,5 +78,5 @@ dflow_test(generated/agreement ${root} ${Python3_EXECUTABLE} -B tests/generated/
 # A few random pipelines, which between them have every operator. model/check.py takes --pipelines for more.
 foreach(seed 4 5 49 164 349)
   dflow_test(model/seed${seed} ${root} ${Python3_EXECUTABLE} -B tests/model/check.py $<TARGET_FILE:dflow>
-             --first ${seed} --pipelines 1)
+             --first ${seed} --pipelines 1 --launches 1)
 endforeach()

@@ -11,7 +11,6 @@ from pathlib import Path
 from generate import differences, generate, tally
 
 TIMEOUT_SECONDS = 120
-LAUNCHES_PER_INPUT = 3
 STRICT = {"TSAN_OPTIONS": "halt_on_error=1:atexit_sleep_ms=0", "UBSAN_OPTIONS": "print_stacktrace=1"}
 
 
@@ -33,7 +32,7 @@ def run(command, folder, settings):
     return shown, done.stdout.splitlines()
 
 
-def check(seed, dflow, folder):
+def check(seed, dflow, launches, folder):
     """Gives the number of rows compared."""
     case, draw = generate(seed), random.Random(seed)
     folder.mkdir(parents=True, exist_ok=True)
@@ -41,7 +40,7 @@ def check(seed, dflow, folder):
     run([dflow, "build", "job.dflow", "-o", "job"], folder, {})
     for number, given in enumerate(case.inputs):
         given.write(folder / f"input{number}")
-        for parallelism in draw.sample(range(1, 9), LAUNCHES_PER_INPUT):
+        for parallelism in draw.sample(range(1, 9), launches):
             settings = {
                 "DFLOW_CHUNK_BYTES": str(int(2 ** draw.uniform(6, 18))),
                 "DFLOW_BATCH_BYTES": str(int(2 ** draw.uniform(4, 18))),
@@ -57,6 +56,7 @@ def main():
     parser.add_argument("dflow", type=os.path.abspath)
     parser.add_argument("--first", type=int, default=1, help="the first seed")
     parser.add_argument("--pipelines", type=int, default=4)
+    parser.add_argument("--launches", type=int, default=3, choices=range(1, 9), help="runs on each input")
     parser.add_argument("--keep", type=Path, help="leave each pipeline and its inputs in this folder")
     options = parser.parse_args()
 
@@ -65,11 +65,11 @@ def main():
         with tempfile.TemporaryDirectory() as scratch:
             os.environ["DFLOW_CACHE"] = scratch
             try:
-                rows += check(seed, options.dflow, (options.keep or Path(scratch)) / f"seed{seed}")
+                rows += check(seed, options.dflow, options.launches, (options.keep or Path(scratch)) / f"seed{seed}")
             except Failure as failure:
                 failures += 1
-                replay = f"{sys.argv[0]} {options.dflow} --first {seed} --pipelines 1 --keep FOLDER"
-                print(f"seed {seed}: {failure}\nto replay: python3 {replay}\n", flush=True)
+                replay = f"{sys.argv[0]} {options.dflow} --first {seed} --pipelines 1 --launches {options.launches}"
+                print(f"seed {seed}: {failure}\nto replay: python3 {replay} --keep FOLDER\n", flush=True)
     print(f"{options.pipelines} pipelines, {rows} rows, {failures} failed")
     sys.exit(1 if failures or not rows else 0)
 
