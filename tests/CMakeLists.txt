@@ -75,8 +75,15 @@ target_link_libraries(fold_constants dflow_compiler)
 dflow_test(generated/agreement ${root} ${Python3_EXECUTABLE} -B tests/generated/agreement.py $<TARGET_FILE:dflow>
            $<TARGET_FILE:fold_constants>)
 
-# A few random pipelines, which between them have every operator. model/check.py takes --pipelines for more.
-foreach(seed 4 5 49 164 349)
+# A few random pipelines, which between them have every operator; fewer under the slow sanitizers.
+# model/check.py takes --pipelines for more.
+set(seeds 4 5 49 164 349)
+if(DFLOW_SANITIZE STREQUAL "thread")
+  set(seeds 49)
+elseif(DFLOW_SANITIZE)
+  set(seeds 4 49 164)
+endif()
+foreach(seed ${seeds})
   dflow_test(model/seed${seed} ${root} ${Python3_EXECUTABLE} -B tests/model/check.py $<TARGET_FILE:dflow>
              --first ${seed} --pipelines 1 --launches 1)
 endforeach()
