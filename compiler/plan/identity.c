@@ -1,6 +1,7 @@
 #include "compiler/plan/identity.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "compiler/plan/state_types.h"
 #include "compiler/types/table.h"
@@ -64,6 +65,14 @@ static const char *claim_id(df_arena *arena, Table *counts, const char *wanted) 
     return wanted;
 }
 
+/* A `uid` may spell out the role, as in "totals:sink", so that it can be told from that of an operator. */
+static const char *wanted_id(df_arena *arena, const Stage *stage) {
+    const char *uid = uid_of(stage->node), *name = uid ? uid : stage->node->declaration->name;
+    const char *role = role_of(stage), *spelt = strrchr(name, ':');
+    bool has_role = *role && spelt && (strcmp(spelt, ":source") == 0 || strcmp(spelt, ":sink") == 0);
+    return df_arena_printf(arena, "%.*s%s", has_role ? (int)(spelt - name) : (int)strlen(name), name, role);
+}
+
 void plan_state_ids(df_arena *arena, Plan *plan) {
     Vec(Stage *) stages = {0};
     vec_each (stage, plan->stages)
@@ -72,8 +81,7 @@ void plan_state_ids(df_arena *arena, Plan *plan) {
     Table counts = {0};
     vec_each (each, stages) {
         Stage *stage = *each;
-        const char *uid = uid_of(stage->node), *name = uid ? uid : stage->node->declaration->name;
-        stage->state_id = claim_id(arena, &counts, df_arena_printf(arena, "%s%s", name, role_of(stage)));
+        stage->state_id = claim_id(arena, &counts, wanted_id(arena, stage));
     }
 }
 

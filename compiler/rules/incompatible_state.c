@@ -40,9 +40,10 @@ static Diag *report_lost(Diags *diags, const Graph *graph, const FiledState *los
                                      : (Span){.file = graph->file};
     Diag *diag = diag_report(diags, RULE_INCOMPATIBLE_STATE, span, "the state `%s` of %s has no place in this pipeline",
                              lost->id, origin);
-    const char *role = strrchr(lost->id, ':');
-    int size = role ? (int)(role - lost->id) : (int)strlen(lost->id);
-    if (heir) diag_hint(diag, "if this was renamed, keep its state with `|> uid(\"%.*s\")`", size, lost->id);
+    const char *role = strrchr(lost->id, ':'), *uid = lost->id;
+    if (role && (strcmp(role, ":orderBy") == 0 || strcmp(role, ":final") == 0))
+        uid = df_arena_printf(diags->arena, "%.*s:sink", (int)(role - uid), uid);
+    if (heir) diag_hint(diag, "if this was renamed, keep its state with `|> uid(\"%s\")`", uid);
     return diag;
 }
 

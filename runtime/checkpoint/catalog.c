@@ -14,7 +14,9 @@ const char *df_checkpoint_object(df_arena *arena, int64_t number, const char *pa
     return df_arena_printf(arena, FOLDER_PREFIX "%" PRId64 "/%s", number, part);
 }
 
-const char *df_shared_object(df_arena *arena, const char *name) { return df_arena_printf(arena, SHARED_PREFIX "%s", name); }
+const char *df_shared_object(df_arena *arena, const char *name) {
+    return df_arena_printf(arena, SHARED_PREFIX "%s", name);
+}
 
 int64_t df_checkpoint_number(const char *name) {
     if (strncmp(name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0) return 0;
@@ -44,9 +46,11 @@ bool df_catalog_list(df_catalog *catalog, df_storage *storage, df_status *status
     if (!storage->calls->list(storage, &catalog->arena, &catalog->objects, status)) return false;
     for (size_t i = 0; i < catalog->objects.count; i++) {
         const char *name = catalog->objects.items[i].name;
-        if (is_part(name, "manifest")) *DF_ADD(&catalog->arena, &catalog->numbers, int64_t) = df_checkpoint_number(name);
+        if (is_part(name, "manifest"))
+            *DF_ADD(&catalog->arena, &catalog->numbers, int64_t) = df_checkpoint_number(name);
     }
-    if (catalog->numbers.count) qsort(catalog->numbers.items, (size_t)catalog->numbers.count, sizeof(int64_t), ascending);
+    if (catalog->numbers.count)
+        qsort(catalog->numbers.items, (size_t)catalog->numbers.count, sizeof(int64_t), ascending);
     return true;
 }
 

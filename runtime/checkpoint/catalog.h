@@ -1,5 +1,5 @@
-/* The checkpoints in one place. Checkpoint N is the objects `checkpoint-N/state` and `checkpoint-N/manifest`, and the files
- * in `shared/` that its manifest names. It exists once its manifest does. */
+/* The checkpoints in one place. Checkpoint N is the objects `checkpoint-N/state` and `checkpoint-N/manifest`, and the
+ * files in `shared/` that its manifest names. It exists once its manifest does. */
 #pragma once
 
 #include "runtime/checkpoint/manifest.h"

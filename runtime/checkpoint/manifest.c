@@ -25,18 +25,18 @@ static const df_type *manifest_type(df_arena *arena) {
     const df_type *file = RECORD(df_stored_file, TEXT(df_stored_file, name), TEXT(df_stored_file, local_name),
                                  NUMBER(df_stored_file, size), NUMBER(df_stored_file, checksum));
     const df_type *instance =
-        RECORD(df_stored_instance, NUMBER(df_stored_instance, watermark), NUMBER(df_stored_instance, greatest_watermark),
-               FLAG(df_stored_instance, is_on_disk), LIST(df_stored_instance, sections, section),
-               LIST(df_stored_instance, files, file));
+        RECORD(df_stored_instance, NUMBER(df_stored_instance, watermark),
+               NUMBER(df_stored_instance, greatest_watermark), FLAG(df_stored_instance, is_on_disk),
+               LIST(df_stored_instance, sections, section), LIST(df_stored_instance, files, file));
     const df_type *stored = RECORD(df_stored_operator, TEXT(df_stored_operator, id), TEXT(df_stored_operator, kind),
                                    TEXT(df_stored_operator, settings), TEXT(df_stored_operator, schema),
                                    LIST(df_stored_operator, instances, instance));
     const df_type *param = RECORD(df_stored_param, TEXT(df_stored_param, name), NUMBER(df_stored_param, checksum));
     const df_type *late = RECORD(df_stored_late_rows, TEXT(df_stored_late_rows, id), NUMBER(df_stored_late_rows, count),
                                  NUMBER(df_stored_late_rows, overshoot));
-    return RECORD(df_manifest, NUMBER(df_manifest, number), NUMBER(df_manifest, taken_at), FLAG(df_manifest, is_finished),
-                  TEXT(df_manifest, barriers), NUMBER(df_manifest, shape), NUMBER(df_manifest, origin),
-                  LIST(df_manifest, params, param), LIST(df_manifest, operators, stored),
+    return RECORD(df_manifest, NUMBER(df_manifest, number), NUMBER(df_manifest, taken_at),
+                  FLAG(df_manifest, is_finished), TEXT(df_manifest, barriers), NUMBER(df_manifest, shape),
+                  NUMBER(df_manifest, origin), LIST(df_manifest, params, param), LIST(df_manifest, operators, stored),
                   LIST(df_manifest, late_rows, late), LIST(df_manifest, in_flight, section));
 }
 

@@ -24,7 +24,8 @@ static bool write_local(void *file, df_str bytes, df_status *status) {
     return df_write_all(((local_file *)file)->descriptor, bytes.data, bytes.size) || cannot_unpack(file, status);
 }
 
-static bool unpack_file(df_checkpoint *checkpoint, const df_stored_file *stored, const char *folder, df_status *status) {
+static bool unpack_file(df_checkpoint *checkpoint, const df_stored_file *stored, const char *folder,
+                        df_status *status) {
     local_file file = {df_path_join(&checkpoint->arena, folder, df_path_name(stored->local_name.data)), -1};
     if (df_make_folders(folder, 0700)) file.descriptor = open(file.path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
     if (file.descriptor < 0) return cannot_unpack(&file, status);
@@ -65,8 +66,8 @@ static bool read_database(df_checkpoint *checkpoint, const df_stored_instance *i
         if (!unpack_file(checkpoint, file, folder, status)) return false;
     df_disk *disk = df_disk_open(*reading.site, folder, status);
     gatherer self = {reading, .status = status};
-    bool read = disk && df_disk_scan(disk, (df_str){(char[]){DF_DISK_ENTRY}, 1}, gather, &self, status) && !status->code &&
-                hand_over(&self);
+    bool read = disk && df_disk_scan(disk, (df_str){(char[]){DF_DISK_ENTRY}, 1}, gather, &self, status) &&
+                !status->code && hand_over(&self);
     df_disk_close(disk);
     df_buffer_free(&self.values);
     return read;

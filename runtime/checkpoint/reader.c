@@ -6,8 +6,8 @@
 enum { BYTES_AT_ONCE = 8 << 20 };
 
 static bool fail_damaged(df_checkpoint *checkpoint, const char *name, const char *problem, df_status *status) {
-    return df_fail(status, DF_BAD_DATA, "%s %s", df_path_join(&checkpoint->arena, checkpoint->catalog->storage->place, name),
-                   problem);
+    return df_fail(status, DF_BAD_DATA, "%s %s",
+                   df_path_join(&checkpoint->arena, checkpoint->catalog->storage->place, name), problem);
 }
 
 /* NULL after a failure. */
@@ -23,7 +23,8 @@ static bool fetch(df_checkpoint *checkpoint, const df_object *object, int64_t of
     checkpoint->window.size = 0;
     checkpoint->window_offset = INT64_MAX;
     df_buffer_reserve(&checkpoint->window, 0);
-    return !size || storage->calls->read(storage, object->name, (uint64_t)offset, (size_t)size, &checkpoint->window, status);
+    return !size ||
+           storage->calls->read(storage, object->name, (uint64_t)offset, (size_t)size, &checkpoint->window, status);
 }
 
 bool df_checkpoint_open(df_checkpoint *checkpoint, const df_catalog *catalog, int64_t number, df_status *status) {
@@ -46,7 +47,8 @@ bool df_checkpoint_read_section(df_checkpoint *checkpoint, const df_section *sec
                                 df_status *status) {
     const char *name = df_checkpoint_object(&checkpoint->arena, checkpoint->manifest.number, "state");
     int64_t end = section->offset + section->size;
-    if (section->offset < checkpoint->window_offset || end > checkpoint->window_offset + (int64_t)checkpoint->window.size) {
+    if (section->offset < checkpoint->window_offset ||
+        end > checkpoint->window_offset + (int64_t)checkpoint->window.size) {
         const df_object *object = find(checkpoint, name, end, status);
         if (!object) return false;
         int64_t size = df_least(df_greatest(section->size, BYTES_AT_ONCE), (int64_t)object->size - section->offset);
@@ -61,7 +63,8 @@ bool df_checkpoint_read_section(df_checkpoint *checkpoint, const df_section *sec
 
 bool df_checkpoint_read_file(df_checkpoint *checkpoint, const df_stored_file *file, df_take_bytes *take, void *taker,
                              df_status *status) {
-    const df_object *object = find(checkpoint, df_shared_object(&checkpoint->arena, file->name.data), file->size, status);
+    const df_object *object =
+        find(checkpoint, df_shared_object(&checkpoint->arena, file->name.data), file->size, status);
     if (!object) return false;
     uint32_t checksum = 0;
     for (int64_t offset = 0; offset < file->size; offset += BYTES_AT_ONCE) {
@@ -69,5 +72,6 @@ bool df_checkpoint_read_file(df_checkpoint *checkpoint, const df_stored_file *fi
         checksum = df_checksum(checksum, checkpoint->window.data, checkpoint->window.size);
         if (!take(taker, (df_str){checkpoint->window.data, checkpoint->window.size}, status)) return false;
     }
-    return checksum == file->checksum || fail_damaged(checkpoint, object->name, "is damaged: its checksum is wrong", status);
+    return checksum == file->checksum ||
+           fail_damaged(checkpoint, object->name, "is damaged: its checksum is wrong", status);
 }

@@ -1,5 +1,5 @@
-/* Reading one checkpoint. Nothing is handed over whole before its checksum has been found right. What is damaged or missing
- * fails with DF_BAD_DATA, and is named. */
+/* Reading one checkpoint. Nothing is handed over whole before its checksum has been found right. What is damaged or
+ * missing fails with DF_BAD_DATA, and is named. */
 #pragma once
 
 #include "runtime/checkpoint/catalog.h"
@@ -29,8 +29,8 @@ bool df_checkpoint_read_file(df_checkpoint *checkpoint, const df_stored_file *fi
 
 struct df_disk_site;
 
-/* All the state of one instance, as whole values of one key group at a time. `*site` is where a database is unpacked; if it
- * is NULL and one is needed, it is opened under `folder`. */
+/* All the state of one instance, as whole values of one key group at a time. `*site` is where a database is unpacked;
+ * if it is NULL and one is needed, it is opened under `folder`. */
 typedef bool df_take_state(void *taker, uint32_t group, df_cursor values, df_status *status);
 typedef struct df_state_reading {
     df_take_state *take;

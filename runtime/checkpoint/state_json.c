@@ -13,7 +13,8 @@ static void write_scalar(df_cursor *value, const df_type *type, df_buffer *json)
         int64_t time;
     } scalar;
     df_any_get(NULL, value, type, &scalar);
-    bool is_no_time = type->kind == DF_TIMESTAMP && (scalar.time < -4 * DF_TIME_LIMIT || scalar.time > 4 * DF_TIME_LIMIT);
+    bool is_no_time =
+        type->kind == DF_TIMESTAMP && (scalar.time < -4 * DF_TIME_LIMIT || scalar.time > 4 * DF_TIME_LIMIT);
     if (is_no_time)
         df_buffer_append_text(json, "null");
     else

@@ -47,9 +47,11 @@ static bool copy_attachment(df_upload *upload, const df_attachment *attachment, 
     bool copied = true;
     for (uint64_t done = 0; copied && done < attachment->size;) {
         size_t wanted = (size_t)df_least(BYTES_AT_ONCE, (int64_t)(attachment->size - done));
-        ssize_t size = TEMP_FAILURE_RETRY(pread(attachment->descriptor, piece, wanted, (off_t)(attachment->offset + done)));
-        copied = size > 0 ? write_checked(upload, piece, (size_t)size, checksum, status)
-                          : df_fail(status, DF_OUTSIDE, "cannot read back a working file: %s", strerror(size ? errno : EIO));
+        ssize_t size =
+            TEMP_FAILURE_RETRY(pread(attachment->descriptor, piece, wanted, (off_t)(attachment->offset + done)));
+        copied = size > 0
+                     ? write_checked(upload, piece, (size_t)size, checksum, status)
+                     : df_fail(status, DF_OUTSIDE, "cannot read back a working file: %s", strerror(size ? errno : EIO));
         done += (uint64_t)size;
     }
     df_free(piece);
@@ -71,7 +73,8 @@ static void store_attachment(df_checkpoint_writer *writer, const df_attachment *
         writer->storage->calls->cancel(upload);
 }
 
-void df_checkpoint_add_snapshot(df_checkpoint_writer *writer, df_stored_instance *instance, const df_snapshot *snapshot) {
+void df_checkpoint_add_snapshot(df_checkpoint_writer *writer, df_stored_instance *instance,
+                                const df_snapshot *snapshot) {
     instance->is_on_disk = snapshot->is_on_disk;
     for (uint32_t group = 0; group < DF_KEY_GROUPS; group++)
         df_checkpoint_add_section(writer, &instance->sections, group, &snapshot->key_groups[group]);
@@ -79,7 +82,8 @@ void df_checkpoint_add_snapshot(df_checkpoint_writer *writer, df_stored_instance
     for (size_t i = 0; !writer->status->code && i < snapshot->attachments.size / sizeof *attachments; i++) {
         df_stored_file *file = DF_ADD(writer->arena, &instance->files, df_stored_file);
         *file = (df_stored_file){df_str_from_text(writer->arena, attachments[i].name),
-                                 df_str_from_text(writer->arena, attachments[i].local_name), (int64_t)attachments[i].size, 0};
+                                 df_str_from_text(writer->arena, attachments[i].local_name),
+                                 (int64_t)attachments[i].size, 0};
         store_attachment(writer, &attachments[i], file);
     }
 }

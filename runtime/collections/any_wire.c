@@ -83,8 +83,9 @@ static void get(const reader *from, const df_type *type, void *value) {
     case DF_DECIMAL: df_cursor_read(from->cursor, value, sizeof(df_decimal)); break;
     case DF_STRING:
     case DF_BYTES:
-    case DF_JSON: 
-        *(df_str *)value = from->keeps_text ? df_str_keep(from->arena, df_get_str(from->cursor)) : df_get_str(from->cursor);
+    case DF_JSON:
+        *(df_str *)value =
+            from->keeps_text ? df_str_keep(from->arena, df_get_str(from->cursor)) : df_get_str(from->cursor);
         break;
     case DF_OPTIONAL: get_optional(from, type, value); break;
     case DF_LIST: *(df_list *)value = get_list(from, type->item); break;

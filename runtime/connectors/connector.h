@@ -22,9 +22,9 @@ typedef struct df_extent {
     const void *layout;      /* From the format's preamble. NULL if the connector gives rows rather than text. */
     uint32_t preamble_lines; /* The line ends before the split's first record. */
     uint32_t preamble_checksum;
-    uint64_t version;        /* Changes whenever the split's contents do. 0 if there is no such thing. */
-    df_buffer storage;       /* For the chunk's text. */
-    df_wait wait;            /* With DF_CLAIM_MUST_WAIT. */
+    uint64_t version;  /* Changes whenever the split's contents do. 0 if there is no such thing. */
+    df_buffer storage; /* For the chunk's text. */
+    df_wait wait;      /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
 
 typedef struct df_found_split {

@@ -11,8 +11,8 @@ struct df_task_progress {
     bool is_awaited, has_finished;
 };
 
-void df_coordinator_open(df_coordinator *coordinator, df_checkpoint_policy policy, df_scheduler *scheduler, df_task *tasks,
-                         size_t task_count) {
+void df_coordinator_open(df_coordinator *coordinator, df_checkpoint_policy policy, df_scheduler *scheduler,
+                         df_task *tasks, size_t task_count) {
     *coordinator = (df_coordinator){
         .policy = policy,
         .scheduler = scheduler,
@@ -96,8 +96,11 @@ static const char *find_holder(const df_coordinator *coordinator, df_arena *aren
     }
     const char *input = "";
     if (first && channel_count(&first->gate))
-        input = df_arena_printf(arena, " from %s", df_task_describe((const df_task *)channel_at(&first->gate, 0)->channel->producer, arena));
-    return first ? df_arena_printf(arena, "%s had not come to the barrier%s", df_task_describe(first, arena), input) : "";
+        input =
+            df_arena_printf(arena, " from %s",
+                            df_task_describe((const df_task *)channel_at(&first->gate, 0)->channel->producer, arena));
+    return first ? df_arena_printf(arena, "%s had not come to the barrier%s", df_task_describe(first, arena), input)
+                 : "";
 }
 
 static void abandon(df_coordinator *coordinator) {
@@ -118,7 +121,8 @@ static int64_t tick(df_coordinator *coordinator, int64_t now) {
     if (has_room && coordinator->is_stopping && !coordinator->has_begun_stop) {
         coordinator->has_begun_stop = true;
         begin(coordinator, DF_BEFORE_STOP, now);
-    } else if (has_room && !coordinator->is_stopping && policy.every && !(policy.min_pause && coordinator->unstored_count)) {
+    } else if (has_room && !coordinator->is_stopping && policy.every &&
+               !(policy.min_pause && coordinator->unstored_count)) {
         if (now < coordinator->next_due) return coordinator->next_due;
         begin(coordinator, DF_ON_SCHEDULE, now);
     }
@@ -193,6 +197,10 @@ static void stop_awaiting(df_coordinator *coordinator, const df_task *task, bool
     pthread_mutex_unlock(&coordinator->lock);
 }
 
-void df_coordinator_on_snapshot(df_coordinator *coordinator, const df_task *task) { stop_awaiting(coordinator, task, false); }
+void df_coordinator_on_snapshot(df_coordinator *coordinator, const df_task *task) {
+    stop_awaiting(coordinator, task, false);
+}
 
-void df_coordinator_on_finish(df_coordinator *coordinator, const df_task *task) { stop_awaiting(coordinator, task, true); }
+void df_coordinator_on_finish(df_coordinator *coordinator, const df_task *task) {
+    stop_awaiting(coordinator, task, true);
+}

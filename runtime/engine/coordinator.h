@@ -1,6 +1,6 @@
-/* Checkpoints: when to take one, and who has yet to. It has the sources inject a barrier, and waits until each task has taken
- * its snapshot or finished. The capture then waits for the host to store it, while the next may already begin. When it is
- * stored, the tasks are told to commit. It does no I/O, and any thread may call in. */
+/* Checkpoints: when to take one, and who has yet to. It has the sources inject a barrier, and waits until each task has
+ * taken its snapshot or finished. The capture then waits for the host to store it, while the next may already begin.
+ * When it is stored, the tasks are told to commit. It does no I/O, and any thread may call in. */
 #pragma once
 
 #include <pthread.h>
@@ -36,14 +36,14 @@ typedef struct df_coordinator {
     _Atomic uint64_t unaligned, stored; /* The numbers of the last unaligned one begun, and of the last one stored. */
 } df_coordinator;
 
-void df_coordinator_open(df_coordinator *coordinator, df_checkpoint_policy policy, df_scheduler *scheduler, df_task *tasks,
-                         size_t task_count);
+void df_coordinator_open(df_coordinator *coordinator, df_checkpoint_policy policy, df_scheduler *scheduler,
+                         df_task *tasks, size_t task_count);
 void df_coordinator_close(df_coordinator *coordinator);
 
 /* For the host. */
 
-/* Begins or abandons a checkpoint if it is time to, and returns when to call again. The scheduler's `on_checkpoint` also
- * asks for a call. */
+/* Begins or abandons a checkpoint if it is time to, and returns when to call again. The scheduler's `on_checkpoint`
+ * also asks for a call. */
 int64_t df_coordinator_tick(df_coordinator *coordinator, int64_t now);
 /* Has one more checkpoint taken, aligned, after which the sources read nothing. */
 void df_coordinator_stop(df_coordinator *coordinator);

@@ -45,12 +45,15 @@ static bool check_targets(const df_job_plan *job, const char *checkpoints, df_ar
         const df_stage_plan *stage = &job->stages[i];
         if (stage->calls != &df_sink_stage || !stage->sink.connector->target) continue;
         targets[i] = stage->sink.connector->target(stage->sink.settings, arena);
-        if (targets[i] && checkpoints && (overlaps(targets[i], checkpoints) || df_is_same_file(targets[i], checkpoints)))
-            return df_fail(status, DF_BAD_USAGE, "the sink `%s` writes %s, so the checkpoints need a place apart from it",
-                           stage->name, targets[i]);
+        if (targets[i] && checkpoints &&
+            (overlaps(targets[i], checkpoints) || df_is_same_file(targets[i], checkpoints)))
+            return df_fail(status, DF_BAD_USAGE,
+                           "the sink `%s` writes %s, so the checkpoints need a place apart from it", stage->name,
+                           targets[i]);
         for (uint32_t j = 0; targets[i] && j < i; j++)
             if (targets[j] && overlaps(targets[i], targets[j]))
-                return df_fail(status, DF_BAD_USAGE, "the sinks `%s` and `%s` both write %s, so one would replace the other",
+                return df_fail(status, DF_BAD_USAGE,
+                               "the sinks `%s` and `%s` both write %s, so one would replace the other",
                                job->stages[j].name, stage->name, targets[i]);
     }
     return true;
@@ -83,15 +86,20 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
     df_host shared = {execution->job, &execution->splits, .disk = execution->disk,
                       .open_storage = execution->recovery.options.open_storage, .log = execution->options.log};
     if (plan->calls == &df_source_stage) {
-        df_sequencer_setup setup = {plan, &execution->splits, execution->options.is_fed ? NULL : &execution->pacer,
-                                    execution->options.chunk_bytes, stage->instance_count, is_kept};
+        df_sequencer_setup setup = {plan,
+                                    &execution->splits,
+                                    execution->options.is_fed ? NULL : &execution->pacer,
+                                    execution->options.chunk_bytes,
+                                    stage->instance_count,
+                                    is_kept};
         shared.sequencer = df_sequencer_new(setup, status);
     }
     stage->tasks = &execution->tasks[execution->task_count];
     for (uint32_t instance = 0; instance < stage->instance_count; instance++) {
         df_task *task = &stage->tasks[instance];
         if (is_kept)
-            shared.run_name = df_arena_printf(&execution->arena, "%016" PRIx64 "-%zu", execution->options.run_id, execution->task_count);
+            shared.run_name = df_arena_printf(&execution->arena, "%016" PRIx64 "-%zu", execution->options.run_id,
+                                              execution->task_count);
         df_task_init(task, scheduler, shared, plan, instance, stage->output_count);
         task->index = (uint32_t)execution->task_count++;
         task->instance_count = stage->instance_count;
@@ -144,7 +152,8 @@ static bool has_sink_that_commits(const df_job_plan *job) {
 static void open_coordinator(df_execution *execution, uint32_t pass, df_scheduler *scheduler, size_t task_count) {
     bool is_kept = execution->recovery.storage;
     df_checkpoint_policy policy = execution->options.recovery.policy;
-    execution->takes_checkpoints = pass + 1 == execution->pass_count && (is_kept || has_sink_that_commits(execution->job));
+    execution->takes_checkpoints =
+        pass + 1 == execution->pass_count && (is_kept || has_sink_that_commits(execution->job));
     policy.only_commits = !is_kept;
     if (!is_kept) policy.mode = DF_ALIGNED;
     if (!execution->takes_checkpoints) policy = (df_checkpoint_policy){0};
@@ -158,7 +167,8 @@ static bool open_disk(df_execution *execution, const stage_tasks *stages, df_sta
     size_t store_count = 0;
     for (uint32_t i = 0; options->is_on_disk && i < execution->job->stage_count; i++)
         if (is_keyed(&execution->job->stages[i])) store_count += stages[i].instance_count;
-    if (store_count) execution->disk = df_disk_site_open(options->state_folder, options->memory_budget, store_count, status);
+    if (store_count)
+        execution->disk = df_disk_site_open(options->state_folder, options->memory_budget, store_count, status);
     return execution->disk || !store_count;
 }
 
@@ -192,7 +202,8 @@ static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_s
 }
 
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
-    if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status)) return false;
+    if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status))
+        return false;
     bool is_last = pass + 1 == execution->pass_count;
     return (!is_last || df_recovery_restore(&execution->recovery, execution->tasks, execution->task_count, status)) &&
            for_each_task(execution, df_task_start, status);
@@ -202,7 +213,8 @@ static bool store(df_execution *execution, bool tells_tasks, df_status *status) 
     df_capture *capture = df_coordinator_next_capture(&execution->coordinator);
     if (!capture) return true;
     df_recovery_store(&execution->recovery, capture, execution->tasks, status);
-    return df_coordinator_on_stored(&execution->coordinator, capture, tells_tasks || capture->occasion != DF_ON_SCHEDULE, status) &&
+    return df_coordinator_on_stored(&execution->coordinator, capture,
+                                    tells_tasks || capture->occasion != DF_ON_SCHEDULE, status) &&
            df_recovery_prune(&execution->recovery, status);
 }
 

@@ -13,10 +13,10 @@ typedef struct df_execution_options {
     uint32_t parallelism; /* Of the stages that set none. */
     size_t chunk_bytes;
     df_recovery_options recovery; /* Only the last pass takes checkpoints. */
-    size_t ring_limit; /* 0 for the usual. */
-    uint64_t run_id;   /* Unlike that of any other run. */
-    df_log *log;       /* May be NULL. */
-    bool is_fed;           /* The host decides when each source has rows, so none waits for another. */
+    size_t ring_limit;            /* 0 for the usual. */
+    uint64_t run_id;              /* Unlike that of any other run. */
+    df_log *log;                  /* May be NULL. */
+    bool is_fed;                  /* The host decides when each source has rows, so none waits for another. */
 } df_execution_options;
 
 typedef struct df_execution {

@@ -2,7 +2,9 @@
 
 #include "runtime/engine/host.h"
 
-void df_gate_init(df_gate *gate) { *gate = (df_gate){.watermark = DF_START_OF_TIME, .greatest_before = DF_START_OF_TIME}; }
+void df_gate_init(df_gate *gate) {
+    *gate = (df_gate){.watermark = DF_START_OF_TIME, .greatest_before = DF_START_OF_TIME};
+}
 
 int64_t df_gate_greatest(const df_gate *gate) {
     int64_t greatest = gate->greatest_before;
@@ -18,7 +20,8 @@ void df_gate_add_input(df_gate *gate, bool in_order, bool is_passive) {
 
 void df_gate_add_channel(df_gate *gate, df_channel *channel) {
     uint32_t input = (uint32_t)input_count(gate) - 1;
-    gate_channel added = {.channel = channel, .input = input, .watermark = DF_START_OF_TIME, .held_watermark = DF_START_OF_TIME};
+    gate_channel added = {
+        .channel = channel, .input = input, .watermark = DF_START_OF_TIME, .held_watermark = DF_START_OF_TIME};
     df_buffer_append(&gate->channels, &added, sizeof added);
     input_at(gate, input)->channel_count++;
     input_at(gate, input)->open_count++;
@@ -153,7 +156,8 @@ df_event df_gate_next(df_gate *gate) {
     for (;;) {
         if (gate->is_reading && finish_message(gate))
             return (df_event){.kind = DF_EVENT_INPUT_ENDED, .input = channel_at(gate, gate->turn)->input};
-        if (gate->overtaking > gate->overtaken_by) return (df_event){.kind = DF_EVENT_BARRIER, .barrier = gate->overtaking};
+        if (gate->overtaking > gate->overtaken_by)
+            return (df_event){.kind = DF_EVENT_BARRIER, .barrier = gate->overtaking};
         df_event_kind news = gate->has_news ? work_out_time(gate) : DF_EVENT_NONE;
         if (news != DF_EVENT_NONE) return (df_event){.kind = news};
         if (gate->barrier && gate->at_barrier_count == gate->open_count) return release_barrier(gate);

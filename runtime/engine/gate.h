@@ -3,8 +3,8 @@
  * - An input's watermark is the least of its open channels'. The gate's is the least of its inputs', leaving out those
  *   that are passive, and those whose channels are all idle.
  * - The batches of an input that is in order come by chunk number, whichever instance decoded them.
- * - An aligned barrier blocks: a channel that has delivered barrier N goes unread until every open channel has, so snapshot N
- *   covers all rows before the barrier and none after. An ended channel counts as having delivered it.
+ * - An aligned barrier blocks: a channel that has delivered barrier N goes unread until every open channel has, so
+ * snapshot N covers all rows before the barrier and none after. An ended channel counts as having delivered it.
  * - At least once, barriers are only counted. Rows after one get through, but their watermarks wait.
  * - An unaligned barrier comes before anything that is queued: see in_flight.h. */
 #pragma once
@@ -36,10 +36,10 @@ typedef struct df_gate {
     size_t open_count, at_barrier_count;
     bool only_counts;
     uint64_t overtaking, overtaken_by; /* The unaligned barrier that is due, and the last that was taken. */
-    bool has_news; /* An input's time has changed since the gate's was worked out. */
+    bool has_news;                     /* An input's time has changed since the gate's was worked out. */
     int64_t watermark;
     int64_t greatest_before; /* The greatest watermark of earlier runs. */
-    bool is_idle; /* All the inputs that count are. */
+    bool is_idle;            /* All the inputs that count are. */
 } df_gate;
 
 void df_gate_init(df_gate *gate);

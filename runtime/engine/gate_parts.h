@@ -22,7 +22,9 @@ typedef struct gate_channel {
     size_t recorded_count;
 } gate_channel;
 
-static inline gate_input *input_at(const df_gate *gate, size_t index) { return (gate_input *)gate->inputs.data + index; }
+static inline gate_input *input_at(const df_gate *gate, size_t index) {
+    return (gate_input *)gate->inputs.data + index;
+}
 static inline size_t input_count(const df_gate *gate) { return gate->inputs.size / sizeof(gate_input); }
 static inline gate_channel *channel_at(const df_gate *gate, size_t index) {
     return (gate_channel *)gate->channels.data + index;

@@ -1,6 +1,6 @@
-/* What an unaligned checkpoint stores besides state: the messages that were sent before their sender's snapshot, and not read
- * before their receiver's. The receiver records each where it lies in its ring, so the checkpoint need not wait for it to be
- * read. Only the gate's task calls in. */
+/* What an unaligned checkpoint stores besides state: the messages that were sent before their sender's snapshot, and
+ * not read before their receiver's. The receiver records each where it lies in its ring, so the checkpoint need not
+ * wait for it to be read. Only the gate's task calls in. */
 #pragma once
 
 #include "runtime/engine/gate.h"

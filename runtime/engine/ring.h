@@ -22,7 +22,8 @@ enum { DF_USUAL_RING_LIMIT = 4, DF_OVERDRAWN_RING_LIMIT = 64, DF_CACHE_LINE = 64
 /* The slots keep their buffers, so a ring in use allocates nothing. */
 typedef struct df_ring {
     df_message *slots;
-    /* It is full at `limit`. A task that must finish its call to take an unaligned snapshot may go on up to `capacity`. */
+    /* It is full at `limit`. A task that must finish its call to take an unaligned snapshot may go on up to `capacity`.
+     */
     size_t limit, capacity;
     atomic_size_t pushed;
     char apart[DF_CACHE_LINE];
@@ -39,7 +40,9 @@ static inline void df_ring_close(df_ring *ring) {
 }
 
 /* Messages are numbered from 0. */
-static inline df_message *df_ring_at(const df_ring *ring, size_t number) { return &ring->slots[number % ring->capacity]; }
+static inline df_message *df_ring_at(const df_ring *ring, size_t number) {
+    return &ring->slots[number % ring->capacity];
+}
 
 static inline size_t df_ring_count(const df_ring *ring) {
     size_t popped = ring->popped;

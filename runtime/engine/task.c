@@ -85,7 +85,8 @@ bool df_task_snapshot(df_task *task, df_capture *capture) {
     own->snapshot.checkpoint = capture->number;
     memcpy(own->late, task->late, task->host.job->late_count * sizeof *own->late);
     if (capture->is_unaligned && task->host.sequencer)
-        df_put_int(df_buffer_extend(&own->in_flight, sizeof(int64_t)), (int64_t)df_sequencer_cut_number(task->host.sequencer));
+        df_put_int(df_buffer_extend(&own->in_flight, sizeof(int64_t)),
+                   (int64_t)df_sequencer_cut_number(task->host.sequencer));
     if (capture->is_unaligned) df_in_flight_begin(&task->gate, capture->number, &own->in_flight);
     bool is_wanted = !task->coordinator->policy.only_commits || task->calls->commit;
     return !is_wanted || !task->calls->snapshot || task->calls->snapshot(task->stage, &own->snapshot);
@@ -185,7 +186,8 @@ static bool send_outputs(df_task *task) {
     for (uint32_t i = 0; i < task->stage->output_count; i++) sent &= df_outlet_send(&task->outlets[i], overdraws);
     task->may_be_overdrawn |= overdraws;
     if (sent && task->cut_step == DF_SENDING_BEFORE_CUT) {
-        for (uint32_t i = 0; i < task->stage->output_count; i++) df_outlet_cut(&task->outlets[i], task->gate.overtaken_by);
+        for (uint32_t i = 0; i < task->stage->output_count; i++)
+            df_outlet_cut(&task->outlets[i], task->gate.overtaken_by);
         task->cut_step = DF_RECORDING;
         overdraws = false;
     }

@@ -46,7 +46,8 @@ struct df_task {
     bool owes_watermark; /* It was restored, and the stage has yet to act on it. */
     df_late_rows *late;  /* All that it has counted. */
     uint64_t committed;  /* The last checkpoint that the stage has been told of. */
-    /* An unaligned checkpoint takes three steps: the snapshot, sending what that flushed, and recording what is in flight. */
+    /* An unaligned checkpoint takes three steps: the snapshot, sending what that flushed, and recording what is in
+     * flight. */
     enum { DF_NOT_CUTTING, DF_SENDING_BEFORE_CUT, DF_RECORDING } cut_step;
     bool may_be_overdrawn;
 };

@@ -56,8 +56,8 @@ static bool read_flag(reader *self, const char *argument) {
     }
     for (size_t i = 0; !is_letter && size > 2 && i < self->program->param_count; i++)
         if (is_named(self->program->params[i].name, argument + 2, size - 2))
-            return df_fail(self->status, DF_BAD_USAGE, "unknown flag `%.*s`\n  hint: a param is given as `%s=value`", (int)size,
-                           argument, self->program->params[i].name);
+            return df_fail(self->status, DF_BAD_USAGE, "unknown flag `%.*s`\n  hint: a param is given as `%s=value`",
+                           (int)size, argument, self->program->params[i].name);
     return fail_unknown(self, "flag", &nearest);
 }
 

@@ -12,10 +12,14 @@
 #define AT(member) .offset = offsetof(df_job_flags, member)
 
 const df_flag df_known_flags[] = {
-    {"--parallelism", "N", "Instances of each stage (default: one for each core)", DF_FLAG_NUMBER, AT(parallelism), 1, DF_KEY_GROUPS, "-p"},
-    {"--checkpoints", "DIR", "Keep checkpoints there, or under s3://, and resume from the newest", DF_FLAG_TEXT, AT(checkpoints)},
-    {"--checkpoint-every", "D", "How often to take one, and commit (default: 10s)", DF_FLAG_DURATION, AT(checkpoint_every), 1},
-    {"--min-pause", "D", "From the end of one to the next (default: a tenth of that)", DF_FLAG_DURATION, AT(min_pause), 0},
+    {"--parallelism", "N", "Instances of each stage (default: one for each core)", DF_FLAG_NUMBER, AT(parallelism), 1,
+     DF_KEY_GROUPS, "-p"},
+    {"--checkpoints", "DIR", "Keep checkpoints there, or under s3://, and resume from the newest", DF_FLAG_TEXT,
+     AT(checkpoints)},
+    {"--checkpoint-every", "D", "How often to take one, and commit (default: 10s)", DF_FLAG_DURATION,
+     AT(checkpoint_every), 1},
+    {"--min-pause", "D", "From the end of one to the next (default: a tenth of that)", DF_FLAG_DURATION, AT(min_pause),
+     0},
     {"--checkpoint-timeout", "D", "When to abandon one (default: 10m)", DF_FLAG_DURATION, AT(checkpoint_timeout), 1},
     {"--keep-checkpoints", "N", "How many to keep (default: 3)", DF_FLAG_NUMBER, AT(kept_checkpoints), 1, INT32_MAX},
     {"--guarantee", "exactly-once|at-least-once", "What to demand", DF_FLAG_CHOICE, AT(guarantee)},
@@ -23,10 +27,13 @@ const df_flag df_known_flags[] = {
     {"--from", "CHECKPOINT", "Start from that one in place of the newest", DF_FLAG_TEXT, AT(from)},
     {"--drop-state", "ID", "Start without that state; may be repeated", DF_FLAG_TEXTS, AT(dropped_state)},
     {"--state", "memory|rocksdb", "Where keyed state is kept (default: memory)", DF_FLAG_CHOICE, AT(state)},
-    {"--state-memory", "MB", "The memory for all state in RocksDB (default: 512)", DF_FLAG_NUMBER, AT(state_memory), 1, INT32_MAX},
+    {"--state-memory", "MB", "The memory for all state in RocksDB (default: 512)", DF_FLAG_NUMBER, AT(state_memory), 1,
+     INT32_MAX},
     {"--state-directory", "DIR", "Where RocksDB works (default: $TMPDIR)", DF_FLAG_TEXT, AT(state_directory)},
-    {"--restarts", "N", "Start again, up to N times, after a crash or exit status 3", DF_FLAG_NUMBER, AT(restarts), 0, INT32_MAX},
-    {"--heartbeat-timeout", "D", "When a silent job counts as crashed (default: 10s)", DF_FLAG_DURATION, AT(heartbeat_timeout), 1},
+    {"--restarts", "N", "Start again, up to N times, after a crash or exit status 3", DF_FLAG_NUMBER, AT(restarts), 0,
+     INT32_MAX},
+    {"--heartbeat-timeout", "D", "When a silent job counts as crashed (default: 10s)", DF_FLAG_DURATION,
+     AT(heartbeat_timeout), 1},
     {"--quiet", NULL, "No progress or summary; warnings stay", DF_FLAG_SWITCH, AT(quiet)},
     {"--help", NULL, "Show this help", DF_FLAG_SWITCH, AT(help), .letter = "-h"},
     {"--http", .kind = DF_FLAG_UNSUPPORTED},
@@ -41,7 +48,8 @@ static bool is_choice(const char *choices, const char *value) {
     return false;
 }
 
-static bool read_within(const df_flag *flag, df_kind kind, const char *value, int64_t most, df_arena *arena, int64_t *number) {
+static bool read_within(const df_flag *flag, df_kind kind, const char *value, int64_t most, df_arena *arena,
+                        int64_t *number) {
     return !df_read_param(arena, &(df_type){.kind = kind, .size = sizeof *number}, value, number) &&
            *number >= flag->least && *number <= most;
 }

@@ -13,7 +13,8 @@ typedef struct df_job_flags {
     df_list dropped_state; /* Of const char *. */
 } df_job_flags;
 
-#define DF_NO_FLAGS ((df_job_flags){.checkpoint_every = -1, .min_pause = -1, .checkpoint_timeout = -1, .heartbeat_timeout = -1})
+#define DF_NO_FLAGS \
+    ((df_job_flags){.checkpoint_every = -1, .min_pause = -1, .checkpoint_timeout = -1, .heartbeat_timeout = -1})
 
 typedef enum df_flag_kind {
     DF_FLAG_SWITCH,

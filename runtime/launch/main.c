@@ -62,8 +62,8 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
         .execution = {parallelism(self, plan), chunk_bytes(), .run_id = df_random_bits(), .log = log_for(&self->flags)},
         .most_threads = df_core_count(),
     };
-    if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena, &options.execution.recovery,
-                                    &launch->status))
+    if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena,
+                                    &options.execution.recovery, &launch->status))
         return false;
     if (df_run_on_threads(plan, options, &launch->status)) return true;
     if (launch->status.code != DF_OUTPUT_CLOSED) return false;
@@ -83,7 +83,8 @@ static void print_help(native_launch *self, const char *command) {
     df_buffer_free(&text);
 }
 
-/* Otherwise a file of the job's own would get the number of one that is closed. Using these fails, as using that would. */
+/* Otherwise a file of the job's own would get the number of one that is closed. Using these fails, as using that would.
+ */
 static void reserve_standard_descriptors(void) {
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
         if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);

@@ -45,7 +45,8 @@ static df_list fingerprint_params(const df_program *program, df_arena *arena) {
 static bool check_demand(const df_job_plan *job, const df_job_flags *flags, const df_recovery_options *options,
                          df_status *status) {
     if (!options->place && (flags->guarantee || flags->unaligned))
-        return df_fail(status, DF_BAD_USAGE, "`%s` needs somewhere to keep checkpoints\n  hint: add `--checkpoints DIR`",
+        return df_fail(status, DF_BAD_USAGE,
+                       "`%s` needs somewhere to keep checkpoints\n  hint: add `--checkpoints DIR`",
                        flags->guarantee ? "--guarantee" : "--unaligned");
     if (is(flags->guarantee, "exactly-once") && job->weakness)
         return df_fail(status, DF_BAD_USAGE, "the job cannot be exactly-once: %s", job->weakness);
@@ -57,9 +58,10 @@ bool df_choose_recovery_options(const df_program *program, const df_job_plan *jo
     df_settings settings = job->settings;
     const bool *unaligned = DF_SETTING(settings, "unaligned", DF_BOOL, bool);
     /* Unaligned barriers hold nothing up, which is all that at-least-once is for. */
-    df_barrier_mode mode = flags->unaligned || (unaligned && *unaligned)                            ? DF_UNALIGNED
-                           : is(text_of(flags->guarantee, settings, "guarantee", arena), "at-least-once") ? DF_AT_LEAST_ONCE
-                                                                                                    : DF_ALIGNED;
+    df_barrier_mode mode = flags->unaligned || (unaligned && *unaligned) ? DF_UNALIGNED
+                           : is(text_of(flags->guarantee, settings, "guarantee", arena), "at-least-once")
+                               ? DF_AT_LEAST_ONCE
+                               : DF_ALIGNED;
     int64_t every = duration_of(flags->checkpoint_every, settings, "checkpointEvery", 10 * DF_SECOND);
     *options = (df_recovery_options){
         .place = text_of(flags->checkpoints, settings, "checkpoints", arena),

@@ -50,7 +50,8 @@ static void take_signal(supervisor *self) {
     if (self->child > 0 && signal.ssi_code != SI_KERNEL) kill(self->child, self->stop_signal);
 }
 
-/* Counting silent turns, rather than reading the clock, lets the supervisor itself be suspended. False after a silence. */
+/* Counting silent turns, rather than reading the clock, lets the supervisor itself be suspended. False after a silence.
+ */
 static bool watch_child(supervisor *self) {
     for (int silent_turns = 0; silent_turns < BEATS_PER_TIMEOUT;) {
         struct pollfd polled[] = {{.fd = self->heartbeat, .events = POLLIN}, {.fd = self->signals, .events = POLLIN}};
@@ -118,7 +119,8 @@ bool df_supervise(int64_t restarts, int64_t heartbeat_timeout, df_log *log, int 
             return false;
         }
         if (time(NULL) - started_at >= HEALTHY_SECONDS) back_off = FIRST_BACK_OFF_MILLIS;
-        df_say(log, DF_WARNING, "the job %s; restart %" PRId64 " of %" PRId64 " in %" PRId64 "ms", reason, restart, restarts, back_off);
+        df_say(log, DF_WARNING, "the job %s; restart %" PRId64 " of %" PRId64 " in %" PRId64 "ms", reason, restart,
+               restarts, back_off);
         if (poll(&(struct pollfd){.fd = self.signals, .events = POLLIN}, 1, (int)back_off) > 0) take_signal(&self);
         back_off = df_least(2 * back_off, LONGEST_BACK_OFF_MILLIS);
     }

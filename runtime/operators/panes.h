@@ -18,8 +18,8 @@ void df_panes_free(df_panes *panes);
 /* Whether the watermark closes that window of the aggregate. */
 bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t watermark);
 
-/* Partial states, on an edge and in a snapshot alike, are the stored entries of state/entry.h. Each has a list of panes, and
- * a key may have several entries. This writes one with one pane. */
+/* Partial states, on an edge and in a snapshot alike, are the stored entries of state/entry.h. Each has a list of
+ * panes, and a key may have several entries. This writes one with one pane. */
 void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
                     const void *state);
 

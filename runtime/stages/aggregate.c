@@ -27,9 +27,7 @@ static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     return df_groups_merge(groups_of(stage), batch) ? DF_DONE : fail_in_merge(stage);
 }
 
-static bool restore(df_stage *stage, df_cursor state) {
-    return process(stage, 0, state) == DF_DONE;
-}
+static bool restore(df_stage *stage, df_cursor state) { return process(stage, 0, state) == DF_DONE; }
 
 /* The outputs' watermark moves only once all the windows that it closes have been emitted. */
 static df_result resume(df_stage *stage) {

@@ -20,12 +20,12 @@ static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     return DF_DONE;
 }
 
-static bool restore(df_stage *stage, df_cursor state) {
-    return process(stage, 0, state) == DF_DONE;
-}
+static bool restore(df_stage *stage, df_cursor state) { return process(stage, 0, state) == DF_DONE; }
 
 static df_schema describe(const df_stage_plan *plan, df_arena *arena) {
-    return (df_schema){"orderBy", "", .type = DF_RECORD_TYPE(arena, 0, DF_STORED(position, &df_int_type), DF_STORED(row, plan->sort.row))};
+    return (df_schema){"orderBy", "",
+                       .type =
+                           DF_RECORD_TYPE(arena, 0, DF_STORED(position, &df_int_type), DF_STORED(row, plan->sort.row))};
 }
 
 static bool snapshot(df_stage *stage, df_snapshot *snapshot) {

@@ -1,5 +1,5 @@
-/* The stage of an aggregate whose state may be larger than memory. It takes the same partial states as the other, but keeps
- * them in a store: for each key, its panes in order of first window. */
+/* The stage of an aggregate whose state may be larger than memory. It takes the same partial states as the other, but
+ * keeps them in a store: for each key, its panes in order of first window. */
 #include <string.h>
 
 #include <dflow/any.h>
@@ -37,7 +37,8 @@ static int64_t closes_at(const stored_aggregate *self, int64_t window) {
 }
 
 static bool merge(stored_aggregate *self, df_arena *arena, void *state, const void *other) {
-    return self->plan->aggregator->merge(&self->stage.context, arena, state, other) || df_chain_fail_in_merge(&self->stage);
+    return self->plan->aggregator->merge(&self->stage.context, arena, state, other) ||
+           df_chain_fail_in_merge(&self->stage);
 }
 
 static bool add_partial(stored_aggregate *self, df_key key, df_range range, const void *state) {

@@ -1,5 +1,5 @@
-/* RocksDB, as much of it as the store needs. It is loaded on first use. Its files are only working copies: what outlasts the
- * job is in checkpoints, so there is no write-ahead log. */
+/* RocksDB, as much of it as the store needs. It is loaded on first use. Its files are only working copies: what
+ * outlasts the job is in checkpoints, so there is no write-ahead log. */
 #pragma once
 
 #include <dflow/arena.h>
@@ -8,8 +8,8 @@
 /* The folder and the memory that the databases of one job share. Any thread may call in. */
 typedef struct df_disk_site df_disk_site;
 
-/* Makes a folder of its own in `parent`, or in TMPDIR if that is NULL, and clears away those of jobs that have died. The
- * budget is divided among so many stores. NULL after a failure. */
+/* Makes a folder of its own in `parent`, or in TMPDIR if that is NULL, and clears away those of jobs that have died.
+ * The budget is divided among so many stores. NULL after a failure. */
 df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status);
 /* After its databases. Takes NULL too. */
 void df_disk_site_close(df_disk_site *site);

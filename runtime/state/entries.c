@@ -49,7 +49,8 @@ void df_entries_prefetch(const df_entries *entries, const uint64_t *hashes, size
         __builtin_prefetch(lines[found++] = df_entry_state(likely));
     }
     for (size_t i = 0; item_size && i < found; i++)
-        if (!df_timeline_is_empty(lines[i])) __builtin_prefetch(df_timeline_block(lines[i], lines[i]->blocks.count - 1));
+        if (!df_timeline_is_empty(lines[i]))
+            __builtin_prefetch(df_timeline_block(lines[i], lines[i]->blocks.count - 1));
     for (size_t i = 0; item_size && i < found; i++) __builtin_prefetch(df_timeline_last(lines[i], item_size));
 }
 
@@ -104,7 +105,8 @@ void df_entries_wake_at(df_entries *entries, df_entry *entry, df_time_kind kind,
     if (at >= entry->due[kind]) return;
     entry->due[kind] = at;
     df_alarms_add(&entries->alarms[kind], (df_alarm){at, entry->hash});
-    if (df_alarms_count(&entries->alarms[kind]) > 3 * (size_t)entries->table.count + SPARE_ALARMS) requeue_all(entries, kind);
+    if (df_alarms_count(&entries->alarms[kind]) > 3 * (size_t)entries->table.count + SPARE_ALARMS)
+        requeue_all(entries, kind);
 }
 
 int64_t df_entries_next_due(const df_entries *entries, df_time_kind kind) {
@@ -151,14 +153,15 @@ static size_t measure(const df_entries *entries) {
     size_t size = 0;
     for (size_t i = 0; i < entries->table.count; i++) {
         const df_entry *entry = df_entries_at(entries, i);
-        size += df_any_measure(entries->type, entry->state) + (entry->key_size == DF_LONG_KEY ? entry->long_key.size : 0);
+        size +=
+            df_any_measure(entries->type, entry->state) + (entry->key_size == DF_LONG_KEY ? entry->long_key.size : 0);
     }
     return size;
 }
 
 static void plan_next_look(df_entries *entries) {
-    entries->compact_at_bytes =
-        2 * df_arena_used_bytes(&entries->arena) + entries->table.count * entries->entry_size / 2 + LEAST_BYTES_TO_COMPACT;
+    entries->compact_at_bytes = 2 * df_arena_used_bytes(&entries->arena) +
+                                entries->table.count * entries->entry_size / 2 + LEAST_BYTES_TO_COMPACT;
 }
 
 void df_entries_compact(df_entries *entries) {
@@ -174,8 +177,8 @@ void df_entries_compact(df_entries *entries) {
     plan_next_look(entries);
 }
 
-/* Nothing in the arena is freed on its own. Each time it has grown enough to pay for a look, what is still used moves out,
- * unless that is most of it. */
+/* Nothing in the arena is freed on its own. Each time it has grown enough to pay for a look, what is still used moves
+ * out, unless that is most of it. */
 void df_entries_compact_if_due(df_entries *entries) {
     size_t used = df_arena_used_bytes(&entries->arena);
     if (used < entries->compact_at_bytes) return;

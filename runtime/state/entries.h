@@ -34,8 +34,8 @@ static inline df_entry *df_entries_at(const df_entries *entries, size_t index) {
     return df_table_entry(&entries->table, entries->entry_size, index);
 }
 
-/* Starts fetching the entries of these hashes, of which there are at most DF_ALARMS_AT_ONCE, and the ends of the timelines
- * that their states start with. */
+/* Starts fetching the entries of these hashes, of which there are at most DF_ALARMS_AT_ONCE, and the ends of the
+ * timelines that their states start with. */
 void df_entries_prefetch(const df_entries *entries, const uint64_t *hashes, size_t count);
 
 df_entry *df_entries_find(const df_entries *entries, df_key key);

@@ -7,7 +7,8 @@
 const df_type *df_stored_entry_type(df_arena *arena, const df_type *key, const df_type *state) {
     const df_type *time = df_optional_type(arena, &df_timestamp_type, 0);
     return DF_RECORD_TYPE(arena, 0, DF_STORED(hash, &df_int_type), DF_STORED(key, df_packed_type(arena, key)),
-                          DF_STORED(due, time), DF_STORED(clock_due, time), DF_STORED(expires, time), DF_STORED(state, state));
+                          DF_STORED(due, time), DF_STORED(clock_due, time), DF_STORED(expires, time),
+                          DF_STORED(state, state));
 }
 
 void df_put_entry(df_buffer *buffer, const df_type *state, const df_entry *entry) {

@@ -37,7 +37,8 @@ static inline void *df_entry_state(df_entry *entry) { return entry->state; }
 
 /* Good until the entry moves. */
 static inline df_key df_key_of(const df_entry *entry) {
-    return (df_key){entry->hash, entry->key_size == DF_LONG_KEY ? entry->long_key : (df_str){entry->short_key, entry->key_size}};
+    return (df_key){entry->hash,
+                    entry->key_size == DF_LONG_KEY ? entry->long_key : (df_str){entry->short_key, entry->key_size}};
 }
 
 /* A copy in the arena. */
@@ -59,7 +60,9 @@ static inline char *df_put_time(char *to, int64_t time) {
     return time == DF_END_OF_TIME ? df_put_bool(to, false) : df_put_int(df_put_bool(to, true), time);
 }
 
-static inline int64_t df_get_time(df_cursor *cursor) { return df_get_bool(cursor) ? df_get_int(cursor) : DF_END_OF_TIME; }
+static inline int64_t df_get_time(df_cursor *cursor) {
+    return df_get_bool(cursor) ? df_get_int(cursor) : DF_END_OF_TIME;
+}
 
 /* Reads all but its state. */
 static inline df_entry_head df_get_entry_head(df_cursor *cursor) {

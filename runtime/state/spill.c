@@ -21,7 +21,8 @@ df_spill *df_spill_open(df_disk_site *site, df_entries *cache, df_status *status
     df_disk *disk = df_disk_open(site, NULL, status);
     if (!disk) return NULL;
     df_spill *spill = df_allocate(sizeof *spill);
-    *spill = (df_spill){disk, cache, df_disk_site_cache_bytes(site), status, .next_due = {DF_END_OF_TIME, DF_END_OF_TIME}};
+    *spill =
+        (df_spill){disk, cache, df_disk_site_cache_bytes(site), status, .next_due = {DF_END_OF_TIME, DF_END_OF_TIME}};
     return spill;
 }
 
@@ -84,7 +85,8 @@ static void write_entry(df_spill *spill, df_entry *entry) {
     spill->has_entries = true;
     for (size_t kind = 0; kind < DF_TIME_KINDS; kind++) {
         if (entry->due[kind] == DF_END_OF_TIME) continue;
-        df_disk_put(spill->disk, make_key(&spill->key, kind, entry->due[kind], df_key_of(entry)), DF_STR(""), spill->status);
+        df_disk_put(spill->disk, make_key(&spill->key, kind, entry->due[kind], df_key_of(entry)), DF_STR(""),
+                    spill->status);
         spill->next_due[kind] = df_least(spill->next_due[kind], entry->due[kind]);
     }
 }
@@ -122,7 +124,8 @@ static bool has_had_enough(scan *self, df_str key) {
     df_buffer *from = &self->spill->scan_from[self->kind];
     from->size = 0;
     df_buffer_append(from, key.data, key.size);
-    return self->count == ENTRIES_AT_ONCE || (self->count && df_entries_bytes(self->spill->cache) > self->spill->cache_bytes);
+    return self->count == ENTRIES_AT_ONCE ||
+           (self->count && df_entries_bytes(self->spill->cache) > self->spill->cache_bytes);
 }
 
 static bool visit_due(void *context, df_str index_key, df_str value) {

@@ -1,7 +1,8 @@
 /* A database behind a store's entries, which are then a cache that is written back whole when it is full.
  *
- * An entry's key on disk is DF_DISK_ENTRY, its hash and its bytes, so a key group is one range. For each time at which it
- * is due there is also a key of that kind of time, the time, the hash and the bytes, with no value. Numbers are big-endian.
+ * An entry's key on disk is DF_DISK_ENTRY, its hash and its bytes, so a key group is one range. For each time at which
+ * it is due there is also a key of that kind of time, the time, the hash and the bytes, with no value. Numbers are
+ * big-endian.
  *
  * A failure goes to the status that it was opened with, and the call then finds nothing. */
 #pragma once

@@ -1,12 +1,12 @@
-/* The keyed state of one operator instance: an entry for each key, and the times at which entries need attention. It is all
- * in memory, or in RocksDB behind a cache.
+/* The keyed state of one operator instance: an entry for each key, and the times at which entries need attention. It is
+ * all in memory, or in RocksDB behind a cache.
  *
- * A key is its hash and its bytes, and a state is a struct of the type that the store was opened with. What a state points to
- * lives in the store's arena, and may move only in `df_store_tidy`. Entries move whenever one is found, added or removed.
- * Only the owning task calls in.
+ * A key is its hash and its bytes, and a state is a struct of the type that the store was opened with. What a state
+ * points to lives in the store's arena, and may move only in `df_store_tidy`. Entries move whenever one is found, added
+ * or removed. Only the owning task calls in.
  *
- * If the disk fails, the cause goes to the stage's status and calls find nothing. So a stage calls `df_store_tidy` before it
- * lets any output go. */
+ * If the disk fails, the cause goes to the stage's status and calls find nothing. So a stage calls `df_store_tidy`
+ * before it lets any output go. */
 #pragma once
 
 #include <dflow/stage.h>
@@ -40,16 +40,16 @@ df_entry *df_store_find(df_store *store, df_key key);
 df_entry *df_store_add(df_store *store, df_key key);
 void df_store_remove(df_store *store, df_entry *entry);
 
-/* Makes the entry due at that time, unless it is due sooner. Nothing puts an entry off: whoever finds it due too early sets
- * its time again, which costs less than following every change. */
+/* Makes the entry due at that time, unless it is due sooner. Nothing puts an entry off: whoever finds it due too early
+ * sets its time again, which costs less than following every change. */
 static inline void df_store_wake_at(df_store *store, df_entry *entry, df_time_kind kind, int64_t at) {
     if (at < entry->due[kind]) df_entries_wake_at(&store->entries, entry, kind, at);
 }
 
 /* The time from which `df_store_take_due` may give an entry, or DF_END_OF_TIME. */
 int64_t df_store_next_due(const df_store *store, df_time_kind kind);
-/* An entry that is due by `now`, and then no longer is; or NULL. At DF_END_OF_TIME it gives every entry once, and then the
- * store is empty. */
+/* An entry that is due by `now`, and then no longer is; or NULL. At DF_END_OF_TIME it gives every entry once, and then
+ * the store is empty. */
 df_entry *df_store_take_due(df_store *store, df_time_kind kind, int64_t now);
 
 /* Frees memory if it is time to. An entry that is `in_use` stays where it is; it may be NULL. */

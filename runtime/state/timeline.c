@@ -8,12 +8,14 @@ enum { BLOCK_ITEMS = 64 };
 
 const df_type *df_timeline_type(df_arena *arena, const df_type *item) {
     const df_type *items = df_list_type(arena, item);
-    return df_list_type(arena, DF_RECORD_TYPE(arena, sizeof(df_block), {DF_TEXT("#"), items, offsetof(df_block, items)}));
+    return df_list_type(arena,
+                        DF_RECORD_TYPE(arena, sizeof(df_block), {DF_TEXT("#"), items, offsetof(df_block, items)}));
 }
 
 size_t df_leading_timeline_item_size(const df_type *type) {
     while (type->field_count && type->fields[0].offset == 0) type = type->fields[0].type;
-    bool is_timeline = type->kind == DF_LIST && type->item->field_count == 1 && type->item->fields[0].name.data[0] == '#';
+    bool is_timeline =
+        type->kind == DF_LIST && type->item->field_count == 1 && type->item->fields[0].name.data[0] == '#';
     return is_timeline ? type->item->fields[0].type->item->size : 0;
 }
 

@@ -15,8 +15,7 @@ void df_playback_open(df_playback *playback, const df_job_plan *job, df_arena *a
     playback->job.stages = playback->stages;
     for (uint32_t i = 0; i < job->stage_count; i++) {
         playback->stages[i] = job->stages[i];
-        if (job->stages[i].calls == &df_source_stage)
-            df_feed_connect(&playback->feeds[i], &playback->stages[i], arena);
+        if (job->stages[i].calls == &df_source_stage) df_feed_connect(&playback->feeds[i], &playback->stages[i], arena);
     }
 }
 

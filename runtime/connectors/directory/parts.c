@@ -138,7 +138,8 @@ bool df_parts_prepare(df_parts *parts, uint64_t checkpoint, df_note_part *note, 
     pthread_mutex_lock(&parts->lock);
     size_t count;
     df_part **sealed = sealed_parts(parts, &count);
-    for (size_t i = 0; i < count && sealed[i]->sealed_by <= checkpoint; i++) note(context, sealed[i]->name, sealed[i]->ticket.data);
+    for (size_t i = 0; i < count && sealed[i]->sealed_by <= checkpoint; i++)
+        note(context, sealed[i]->name, sealed[i]->ticket.data);
     pthread_mutex_unlock(&parts->lock);
     return true;
 }

@@ -1,5 +1,5 @@
-/* The part files of one directory, in two phases. A part takes rows until a barrier seals it. It is then prepared, behind
- * the job, and published once a checkpoint that holds its ticket is complete.
+/* The part files of one directory, in two phases. A part takes rows until a barrier seals it. It is then prepared,
+ * behind the job, and published once a checkpoint that holds its ticket is complete.
  *
  * Only the sink's task calls in, but for `df_parts_prepare`. */
 #pragma once

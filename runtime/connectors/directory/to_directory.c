@@ -37,9 +37,7 @@ static const char *absolute(df_arena *arena, const char *path) {
     char real[PATH_MAX];
     if (realpath(path, real)) return df_arena_printf(arena, "%s", real);
     const char *folder = df_path_folder(arena, path);
-    return strcmp(folder, path) != 0
-               ? df_path_join(arena, absolute(arena, folder), df_path_name(path))
-               : path;
+    return strcmp(folder, path) != 0 ? df_path_join(arena, absolute(arena, folder), df_path_name(path)) : path;
 }
 
 static const char *target_of(df_settings settings, df_arena *arena) {
@@ -84,16 +82,19 @@ static bool restore(void *opened, df_cursor state, df_status *status) {
     return true;
 }
 
-static const char *as_text(directory_sink *sink, df_str text) { return df_arena_text(&sink->arena, text.data, text.size); }
+static const char *as_text(directory_sink *sink, df_str text) {
+    return df_arena_text(&sink->arena, text.data, text.size);
+}
 
 static bool publish_restored(directory_sink *sink, df_storage *storage, df_status *status) {
     DF_FOR_EACH (pending_part, part, sink->restored.pending)
-        if (!storage->calls->publish(storage, as_text(sink, part->name), as_text(sink, part->ticket), status)) return false;
+        if (!storage->calls->publish(storage, as_text(sink, part->name), as_text(sink, part->ticket), status))
+            return false;
     return true;
 }
 
-/* If the path has changed, either the directory was moved or the sink now writes elsewhere. Publishing is harmless, so it is
- * done in both places. */
+/* If the path has changed, either the directory was moved or the sink now writes elsewhere. Publishing is harmless, so
+ * it is done in both places. */
 static bool commit_again(directory_sink *sink, df_status *status) {
     const char *old_place = as_text(sink, sink->restored.place);
     if (strcmp(old_place, sink->place) == 0) return publish_restored(sink, sink->parts.storage, status);
@@ -117,10 +118,11 @@ static bool start(void *opened, df_status *status) {
         int64_t number = df_part_number(objects.items[i].name);
         next_number = df_greatest(next_number, number + 1);
         if (number >= 0 && !sink->is_restored)
-            started = df_fail(status, DF_BAD_USAGE,
-                              "%s already holds part files, such as %s, and `%s` starts from nothing, so it would repeat their rows\n"
-                              "  hint: empty the directory, choose another, or give the checkpoints of the job that wrote them",
-                              storage->place, objects.items[i].name, sink->request.stage->name);
+            started = df_fail(
+                status, DF_BAD_USAGE,
+                "%s already holds part files, such as %s, and `%s` starts from nothing, so it would repeat their rows\n"
+                "  hint: empty the directory, choose another, or give the checkpoints of the job that wrote them",
+                storage->place, objects.items[i].name, sink->request.stage->name);
     }
     sink->parts.next_number = next_number;
     df_arena_free(&arena);

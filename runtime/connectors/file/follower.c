@@ -119,7 +119,8 @@ static df_growing_file *open_if_named(df_follower *follower, const char *path, c
 df_growing_file *df_follower_find_again(df_follower *follower, const char *name, const char *old_path) {
     df_arena_reset(&follower->names);
     df_growing_file *file = open_if_named(follower, old_path, name);
-    const char *places[] = {follower->path, df_path_join(&follower->names, df_path_folder(&follower->names, old_path), "*")};
+    const char *places[] = {follower->path,
+                            df_path_join(&follower->names, df_path_folder(&follower->names, old_path), "*")};
     for (size_t i = 0; !file && i < DF_COUNT(places); i++) {
         df_status ignored = {0};
         df_listing listing;

@@ -15,5 +15,6 @@ void df_follower_close(df_follower *follower);
 
 /* As a connector's `discover`. Each handle is a df_growing_file. */
 bool df_follower_look(df_follower *follower, int64_t now, df_buffer *found, int64_t *next_look, df_status *status);
-/* As a connector's `find_again`. The file may have been renamed meanwhile, to what the path names or within its folder. */
+/* As a connector's `find_again`. The file may have been renamed meanwhile, to what the path names or within its folder.
+ */
 df_growing_file *df_follower_find_again(df_follower *follower, const char *name, const char *old_path);

@@ -61,12 +61,14 @@ static df_verdict compare_text(text_split *split, df_fingerprint fingerprint, df
     uint32_t checksum = 0;
     for (uint64_t left = split->request.offset; left; left -= text->size) {
         text->size = 0;
-        df_read_outcome outcome = df_byte_stream_read(split->stream, text, lesser(left, VERIFIED_BYTES_AT_ONCE), status);
+        df_read_outcome outcome =
+            df_byte_stream_read(split->stream, text, lesser(left, VERIFIED_BYTES_AT_ONCE), status);
         if (outcome != DF_READ_SOME) return outcome == DF_READ_FAILED ? DF_VERDICT_FAILED : DF_HAS_CHANGED;
         checksum = df_checksum(checksum, text->data, text->size);
     }
     if (checksum != fingerprint.checksum) return DF_HAS_CHANGED;
-    df_read_outcome outcome = fingerprint.has_ended ? df_byte_stream_read(split->stream, text, 1, status) : DF_READ_ENDED;
+    df_read_outcome outcome =
+        fingerprint.has_ended ? df_byte_stream_read(split->stream, text, 1, status) : DF_READ_ENDED;
     return outcome == DF_READ_FAILED ? DF_VERDICT_FAILED : outcome == DF_READ_SOME ? DF_HAS_GROWN : DF_IS_SAME;
 }
 

@@ -1,5 +1,5 @@
-/* `toFile`: one file, put in place when the whole job has finished. Until then checkpoints hold its text, each adding what has
- * been written since the one before. */
+/* `toFile`: one file, put in place when the whole job has finished. Until then checkpoints hold its text, each adding
+ * what has been written since the one before. */
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>

@@ -30,6 +30,8 @@ static bool write_print(void *unwritten_header, df_str text, df_status *status) 
                                  "cannot write to standard output: %s", strerror(error));
 }
 
-static bool end_print(void *unwritten_header, df_status *status) { return write_print(unwritten_header, DF_STR(""), status); }
+static bool end_print(void *unwritten_header, df_status *status) {
+    return write_print(unwritten_header, DF_STR(""), status);
+}
 
 const df_sink_connector df_print = {.open = open_print, .write = write_print, .end = end_print, .close = df_free};

@@ -28,8 +28,8 @@ static void *open_sequence(const df_split_request *request, df_status *status) {
     (void)status;
     const int64_t *rate = DF_SETTING(request->plan->settings, "rate", DF_INT, int64_t);
     sequence *self = df_allocate(sizeof *self);
-    *self = (sequence){df_counted_split_start(request, count_of(request)), rate ? *rate : 0,
-                       request->offset, DF_END_OF_TIME};
+    *self = (sequence){df_counted_split_start(request, count_of(request)), rate ? *rate : 0, request->offset,
+                       DF_END_OF_TIME};
     return self;
 }
 

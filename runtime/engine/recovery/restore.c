@@ -32,10 +32,12 @@ static bool take_state(void *context, uint32_t group, df_cursor values, df_statu
 
 static bool take_attachment(void *context, df_str bytes, df_status *status) {
     restorer *self = context;
-    return self->tasks->calls->restore_attachment(self->tasks->stage, self->attachment, bytes) || fail_as(self->tasks, status);
+    return self->tasks->calls->restore_attachment(self->tasks->stage, self->attachment, bytes) ||
+           fail_as(self->tasks, status);
 }
 
-static bool restore_instance(restorer *self, const df_stored_instance *instance, df_disk_site **site, df_status *status) {
+static bool restore_instance(restorer *self, const df_stored_instance *instance, df_disk_site **site,
+                             df_status *status) {
     df_checkpoint *start = &self->recovery->start;
     df_state_reading reading = {take_state, self, site, self->recovery->options.state_folder};
     if (!df_checkpoint_read_state(start, instance, reading, status)) return false;
@@ -46,7 +48,8 @@ static bool restore_instance(restorer *self, const df_stored_instance *instance,
     return true;
 }
 
-/* At an aligned barrier, instances differ only where an input was idle, and then no window that has closed may open again. */
+/* At an aligned barrier, instances differ only where an input was idle, and then no window that has closed may open
+ * again. */
 static void restore_time(const restorer *self, const df_stored_operator *stored) {
     int64_t watermark = DF_START_OF_TIME, greatest = DF_START_OF_TIME;
     DF_FOR_EACH (df_stored_instance, instance, stored->instances) {

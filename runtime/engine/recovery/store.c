@@ -9,8 +9,9 @@ static void add_operator(df_checkpoint_writer *writer, const df_capture *capture
     df_arena *arena = writer->arena;
     df_schema schema = df_stage_schema(first->stage->plan, arena);
     df_stored_operator *stored = DF_ADD(arena, &writer->manifest->operators, df_stored_operator);
-    *stored = (df_stored_operator){df_str_from_text(arena, first->stage->plan->id), df_str_from_text(arena, schema.kind),
-                                   df_str_from_text(arena, schema.settings), .schema = df_schema_save(arena, schema.type)};
+    *stored =
+        (df_stored_operator){df_str_from_text(arena, first->stage->plan->id), df_str_from_text(arena, schema.kind),
+                             df_str_from_text(arena, schema.settings), .schema = df_schema_save(arena, schema.type)};
     for (uint32_t i = 0; i < first->instance_count; i++) {
         const df_task_capture *own = &capture->tasks[first->index + i];
         df_stored_instance *instance = DF_ADD(arena, &stored->instances, df_stored_instance);
@@ -35,11 +36,12 @@ static df_str barriers_of(const df_recovery *recovery, const df_capture *capture
     return were_counted ? DF_STR("at-least-once") : DF_STR("aligned");
 }
 
-static bool write_checkpoint(df_recovery *recovery, const df_capture *capture, const df_task *tasks, df_status *status) {
+static bool write_checkpoint(df_recovery *recovery, const df_capture *capture, const df_task *tasks,
+                             df_status *status) {
     df_arena arena = {0};
     df_manifest *manifest = DF_NEW(&arena, df_manifest);
-    *manifest = (df_manifest){(int64_t)capture->number, capture->begun_at, capture->occasion == DF_AT_END,
-                              barriers_of(recovery, capture), recovery->shape, recovery->origin,
+    *manifest = (df_manifest){(int64_t)capture->number,          capture->begun_at, capture->occasion == DF_AT_END,
+                              barriers_of(recovery, capture),    recovery->shape,   recovery->origin,
                               .params = recovery->options.params};
     df_checkpoint_writer writer = {recovery->storage, recovery->previous, &arena, manifest, .status = status};
     for (const df_task *first = tasks; first < tasks + capture->task_count; first += first->instance_count)
@@ -64,7 +66,8 @@ bool df_recovery_store(df_recovery *recovery, df_capture *capture, const df_task
 }
 
 bool df_recovery_prune(df_recovery *recovery, df_status *status) {
-    return !recovery->storage || df_catalog_prune(recovery->storage, df_greatest(1, recovery->options.kept_count), status);
+    return !recovery->storage ||
+           df_catalog_prune(recovery->storage, df_greatest(1, recovery->options.kept_count), status);
 }
 
 bool df_recovery_mark_committed(df_recovery *recovery, df_status *status) {

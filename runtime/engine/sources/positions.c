@@ -37,14 +37,16 @@ typedef struct saved_source {
 #define RECORD(Struct, ...) DF_RECORD_TYPE(arena, sizeof(Struct), __VA_ARGS__)
 
 static const df_type *source_type(df_arena *arena) {
-    const df_type *branch = RECORD(saved_branch, TEXT(saved_branch, name), TIME(saved_branch, watermark), TIME(saved_branch, greatest));
+    const df_type *branch =
+        RECORD(saved_branch, TEXT(saved_branch, name), TIME(saved_branch, watermark), TIME(saved_branch, greatest));
     const df_type *clock = RECORD(saved_clock, TIME(saved_clock, watermark), NUMBER(saved_clock, line));
-    const df_type *position =
-        RECORD(df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
-               NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count), NUMBER(df_split_position, version),
-               NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type));
-    const df_type *split = RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
-                                  DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));
+    const df_type *position = RECORD(
+        df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
+        NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count), NUMBER(df_split_position, version),
+        NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type));
+    const df_type *split =
+        RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
+               DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));
     return RECORD(saved_source, DF_MEMBER(saved_source, branches, df_list_type(arena, branch)),
                   DF_MEMBER(saved_source, splits, df_list_type(arena, split)));
 }
@@ -71,8 +73,8 @@ void df_positions_save(const df_split_set *set, const df_branch_time *times, df_
     df_arena arena = {0};
     saved_source saved = {0};
     for (uint32_t i = 0; i < plan->branch_count; i++)
-        *DF_ADD(&arena, &saved.branches, saved_branch) =
-            (saved_branch){df_str_from_text(&arena, branch_name(&plan->branches[i])), times[i].watermark, times[i].greatest};
+        *DF_ADD(&arena, &saved.branches, saved_branch) = (saved_branch){
+            df_str_from_text(&arena, branch_name(&plan->branches[i])), times[i].watermark, times[i].greatest};
     for (size_t i = 0; i < df_split_count(&set->all); i++) {
         const df_split *split = df_split_at(&set->all, i);
         /* One that was discovered ends only when it is gone, so it cannot be found again. */
@@ -106,12 +108,15 @@ static int64_t find_branch(const df_source_plan *plan, uint32_t index, df_list s
     return *name && timed_count == 2 ? timed : -1;
 }
 
-static int has_name(const void *name, const void *split) { return strcmp(name, (*(df_split *const *)split)->name->name); }
+static int has_name(const void *name, const void *split) {
+    return strcmp(name, (*(df_split *const *)split)->name->name);
+}
 
 static df_split *find_split(restorer *self, const char *name, const char *shown_name) {
     df_split_set *set = self->set;
     if (!set->watch) {
-        df_split *const *found = set->all.size ? bsearch(name, set->all.data, df_split_count(&set->all), sizeof *found, has_name) : NULL;
+        df_split *const *found =
+            set->all.size ? bsearch(name, set->all.data, df_split_count(&set->all), sizeof *found, has_name) : NULL;
         return found ? *found : NULL;
     }
     void *handle = plan_of(set)->connector->find_again(set->watch, name, shown_name);
@@ -119,9 +124,10 @@ static df_split *find_split(restorer *self, const char *name, const char *shown_
 }
 
 static bool refuse(restorer *self, const char *name, const char *problem) {
-    return df_fail(self->status, DF_BAD_DATA,
-                   "%s, an input of `%s`, %s\n  hint: put it back as it was, or start afresh with other checkpoints and output",
-                   name, self->set->source->name, problem);
+    return df_fail(
+        self->status, DF_BAD_DATA,
+        "%s, an input of `%s`, %s\n  hint: put it back as it was, or start afresh with other checkpoints and output",
+        name, self->set->source->name, problem);
 }
 
 static bool do_without(restorer *self, const saved_split *saved, const char *name) {
@@ -137,13 +143,15 @@ static df_verdict verify(restorer *self, const df_split *split) {
     df_split_position position = split->position;
     if (!connector->verify || (!position.offset && !position.ended)) return DF_IS_SAME;
     df_split_request request = df_split_set_request(self->set, split);
-    return connector->verify(&request, (df_fingerprint){position.version, (uint32_t)position.checksum, position.ended}, self->status);
+    return connector->verify(&request, (df_fingerprint){position.version, (uint32_t)position.checksum, position.ended},
+                             self->status);
 }
 
 static void restore_clocks(const restorer *self, df_split *split, const saved_clock *clocks) {
     for (uint32_t i = 0; i < plan_of(self->set)->branch_count; i++) {
         const saved_clock *clock = self->saved_branches[i] < 0 ? NULL : &clocks[self->saved_branches[i]];
-        if (clock) split->clocks[i] = (df_split_clock){clock->watermark, df_place_in(split->name->id, (uint64_t)clock->line)};
+        if (clock)
+            split->clocks[i] = (df_split_clock){clock->watermark, df_place_in(split->name->id, (uint64_t)clock->line)};
     }
 }
 

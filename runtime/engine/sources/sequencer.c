@@ -231,7 +231,8 @@ void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer 
 }
 
 static void save_positions_if_at_barrier(df_sequencer *sequencer) {
-    if (!sequencer->setup.is_kept || !sequencer->barrier_count || sequencer->confirmed_count != sequencer->barrier_before)
+    if (!sequencer->setup.is_kept || !sequencer->barrier_count ||
+        sequencer->confirmed_count != sequencer->barrier_before)
         return;
     sequencer->positions.size = 0;
     df_positions_save(&sequencer->splits, sequencer->times, &sequencer->positions);

@@ -38,8 +38,8 @@ typedef struct df_piece {
     df_piece_clock *clocks;
     bool has_checksum; /* Claimed: whether checkpoints want one. */
     uint32_t checksum; /* Posted: of the text that it consumed. */
-    bool has_rest;  /* Its text starts with what the piece before left. */
-    bool stops_job; /* No later piece is confirmed, so the first fault in the input is the one reported. */
+    bool has_rest;     /* Its text starts with what the piece before left. */
+    bool stops_job;    /* No later piece is confirmed, so the first fault in the input is the one reported. */
     df_place first_position, first_line;
     struct df_piece *next;
 } df_piece;
@@ -72,8 +72,8 @@ void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer 
 /* Its owner is woken when its state changes, unless that happens in this call. */
 void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);
 
-/* That of one branch after all confirmed pieces, which holds for an instance that has none left to run. False if a barrier
- * must come first: the instance has passed so many. */
+/* That of one branch after all confirmed pieces, which holds for an instance that has none left to run. False if a
+ * barrier must come first: the instance has passed so many. */
 bool df_sequencer_time(df_sequencer *sequencer, uint64_t barriers_passed, uint32_t branch, df_branch_time *time);
 /* Raises every watermark to that time, as a test does. No piece may be on its way. */
 void df_sequencer_advance(df_sequencer *sequencer, int64_t time);
@@ -83,8 +83,8 @@ void df_sequencer_cut(df_sequencer *sequencer, bool halts);
 
 typedef enum df_barrier_news { DF_NO_BARRIER, DF_BARRIER_AHEAD, DF_BARRIER_REACHED } df_barrier_news;
 
-/* For an instance that has passed `*passed` barriers, and whose oldest piece is `oldest` (or NULL). One that is reached is
- * counted; if one is ahead, the host is woken when that may have changed. */
+/* For an instance that has passed `*passed` barriers, and whose oldest piece is `oldest` (or NULL). One that is reached
+ * is counted; if one is ahead, the host is woken when that may have changed. */
 df_barrier_news df_sequencer_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest, df_host *host);
 
 /* Where each split stood at the last barrier, once an instance has reached it; and going on from there. */

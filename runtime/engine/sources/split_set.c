@@ -20,8 +20,8 @@ df_split *df_split_set_add(df_split_set *set, df_found_split found, df_status *s
 
 df_split_request df_split_set_request(const df_split_set *set, const df_split *split) {
     const df_split_name *name = split->name;
-    return (df_split_request){plan_of(set), name->name, name->shown_name, name->handle, split->position.offset,
-                              set->chunk_bytes, set->watch != NULL};
+    return (df_split_request){plan_of(set),           name->name,       name->shown_name,  name->handle,
+                              split->position.offset, set->chunk_bytes, set->watch != NULL};
 }
 
 bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,

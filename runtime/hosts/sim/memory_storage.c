@@ -66,7 +66,8 @@ static bool begin_call(const char *name, df_status *status) {
 
 static object **find(const df_storage *storage, const char *name, uint64_t ticket) {
     object **link = &world.objects;
-    while (*link && ((*link)->ticket != ticket || strcmp((*link)->name, name) != 0 || strcmp((*link)->place, storage->place) != 0))
+    while (*link && ((*link)->ticket != ticket || strcmp((*link)->name, name) != 0 ||
+                     strcmp((*link)->place, storage->place) != 0))
         link = &(*link)->next;
     return link;
 }
@@ -77,7 +78,8 @@ static bool list(df_storage *storage, df_arena *arena, df_objects *objects, df_s
     df_buffer found = {0};
     for (const object *each = world.objects; each; each = each->next)
         if (!each->ticket && strcmp(each->place, storage->place) == 0)
-            df_buffer_append(&found, &(df_object){df_arena_printf(arena, "%s", each->name), each->bytes.size}, sizeof(df_object));
+            df_buffer_append(&found, &(df_object){df_arena_printf(arena, "%s", each->name), each->bytes.size},
+                             sizeof(df_object));
     *objects = df_objects_sorted(arena, &found);
     return lock(storage, status);
 }
@@ -100,7 +102,8 @@ static df_upload *begin(df_storage *storage, const char *name, df_status *status
     if (!lock(storage, status)) return NULL;
     memory_upload *self = df_allocate(sizeof *self);
     *self = (memory_upload){{storage}, df_allocate(sizeof(object))};
-    *self->draft = (object){.place = df_copy_text(storage->place), .name = df_copy_text(name), .ticket = ++world.ticket_count};
+    *self->draft =
+        (object){.place = df_copy_text(storage->place), .name = df_copy_text(name), .ticket = ++world.ticket_count};
     return &self->upload;
 }
 

@@ -35,7 +35,9 @@ typedef struct simulator {
 static uint64_t pick(simulator *self, uint64_t count) { return df_hash_int((int64_t)self->random_state++) % count; }
 
 /* From 1, with each power of two as likely as the next. */
-static int64_t pick_scale(simulator *self, uint64_t most_bits) { return (int64_t)pick(self, UINT64_C(1) << pick(self, most_bits + 1)) + 1; }
+static int64_t pick_scale(simulator *self, uint64_t most_bits) {
+    return (int64_t)pick(self, UINT64_C(1) << pick(self, most_bits + 1)) + 1;
+}
 
 static simulator *simulator_of(df_scheduler *scheduler) { return (simulator *)scheduler; }
 
@@ -64,7 +66,8 @@ static bool may_rescale(void) {
     df_catalog catalog;
     df_checkpoint newest = {0};
     bool is_unaligned = df_catalog_list(&catalog, storage, &status) && df_catalog_newest(&catalog) &&
-                        df_checkpoint_open(&newest, &catalog, df_catalog_newest(&catalog), &status) && newest.manifest.in_flight.count;
+                        df_checkpoint_open(&newest, &catalog, df_catalog_newest(&catalog), &status) &&
+                        newest.manifest.in_flight.count;
     df_checkpoint_close(&newest);
     df_catalog_free(&catalog);
     df_status_clear(&status);
@@ -78,7 +81,8 @@ static df_execution_options choose_options(simulator *self) {
     options.chunk_bytes = 48 + (size_t)pick_scale(self, 11);
     options.ring_limit = pick(self, DF_USUAL_RING_LIMIT) + 1;
     df_recovery_options *recovery = &options.recovery;
-    *recovery = (df_recovery_options){CHECKPOINTS, .policy.mode = self->simulation->mode, .open_storage = df_memory_storage_open};
+    *recovery = (df_recovery_options){CHECKPOINTS, .policy.mode = self->simulation->mode,
+                                      .open_storage = df_memory_storage_open};
     recovery->policy.every = 20 * pick_scale(self, 7);
     recovery->policy.min_pause = pick(self, 2) ? pick_scale(self, 6) : 0;
     recovery->policy.timeout = pick(self, 4) ? 0 : 50 * pick_scale(self, 6);
@@ -110,7 +114,8 @@ static int64_t choose_actor(simulator *self) {
     for (size_t i = 0; i <= self->execution.task_count; i++) total += weight_now(self, i);
     if (!total) return -1;
     int64_t actor = 0;
-    for (uint64_t lot = pick(self, total); lot >= weight_now(self, (size_t)actor); actor++) lot -= weight_now(self, (size_t)actor);
+    for (uint64_t lot = pick(self, total); lot >= weight_now(self, (size_t)actor); actor++)
+        lot -= weight_now(self, (size_t)actor);
     return actor;
 }
 
@@ -137,7 +142,8 @@ static void wait_for_time(simulator *self) {
     df_pacer_on_quiet(&self->execution.pacer);
     int64_t next = DF_END_OF_TIME;
     for (size_t i = 0; i < self->execution.task_count; i++)
-        if (!self->tasks[i].has_finished) next = df_least(next, self->tasks[i].is_ready ? self->clock : self->tasks[i].wakes_at);
+        if (!self->tasks[i].has_finished)
+            next = df_least(next, self->tasks[i].is_ready ? self->clock : self->tasks[i].wakes_at);
     if (next == DF_END_OF_TIME)
         df_fail(&self->status, DF_BAD_DATA, "the job is stuck: no task has anything to do");
     else
@@ -175,7 +181,8 @@ static ending live_pass(simulator *self, uint32_t pass) {
         self->scribe_weight = (uint32_t)pick_scale(self, 6);
         end = run_pass(self);
     }
-    if (end == FINISHED && pass + 1 == execution->pass_count && !df_execution_finish(execution, &self->status)) end = WENT_WRONG;
+    if (end == FINISHED && pass + 1 == execution->pass_count && !df_execution_finish(execution, &self->status))
+        end = WENT_WRONG;
     df_free(self->tasks);
     self->tasks = NULL;
     df_execution_close_pass(execution);
@@ -200,7 +207,10 @@ static ending live(simulator *self, const df_job_plan *job, bool has_mishap) {
 }
 
 bool df_simulate(const df_job_plan *job, uint64_t seed, df_log *trace, df_simulation *simulation, df_status *status) {
-    simulator self = {{now, wake, wake_when_readable, wake_at, on_checkpoint}, df_hash_int((int64_t)seed), trace, .simulation = simulation};
+    simulator self = {{now, wake, wake_when_readable, wake_at, on_checkpoint},
+                      df_hash_int((int64_t)seed),
+                      trace,
+                      .simulation = simulation};
     static const df_barrier_mode modes[] = {DF_ALIGNED, DF_ALIGNED, DF_UNALIGNED, DF_UNALIGNED, DF_AT_LEAST_ONCE};
     *simulation = (df_simulation){.mode = modes[pick(&self, DF_COUNT(modes))]};
     df_memory_storage_reset();

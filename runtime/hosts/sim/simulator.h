@@ -1,14 +1,14 @@
-/* A host on one thread, in which a seed decides all that the other leaves to chance: which task runs next and for how long,
- * the sizes of rings and chunks, the clock, lost notices, failed and torn writes, crashes and stops. After each of those the
- * job is started again, perhaps at another parallelism or with the other store, until it finishes. */
+/* A host on one thread, in which a seed decides all that the other leaves to chance: which task runs next and for how
+ * long, the sizes of rings and chunks, the clock, lost notices, failed and torn writes, crashes and stops. After each
+ * of those the job is started again, perhaps at another parallelism or with the other store, until it finishes. */
 #pragma once
 
 #include "runtime/engine/execution.h"
 
 typedef struct df_simulation {
     df_barrier_mode mode;
-    uint32_t life_count;       /* One more than the crashes, failures and stops. */
-    uint32_t restored_count;   /* The lives that started from a checkpoint. */
+    uint32_t life_count;     /* One more than the crashes, failures and stops. */
+    uint32_t restored_count; /* The lives that started from a checkpoint. */
     uint64_t checkpoint_count;
 } df_simulation;
 

@@ -29,7 +29,8 @@ static void print_part(void *context, const char *place, const char *name, const
 static void print_and_remove_files(const df_job_plan *job, df_arena *arena) {
     for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
         const df_sink_connector *connector = stage->calls == &df_sink_stage ? stage->sink.connector : NULL;
-        const char *path = connector && connector->restore_attachment ? connector->target(stage->sink.settings, arena) : NULL;
+        const char *path =
+            connector && connector->restore_attachment ? connector->target(stage->sink.settings, arena) : NULL;
         df_buffer bytes = {0};
         if (path && df_read_file(path, &bytes) && unlink(path) == 0) fwrite(bytes.data, 1, bytes.size, stdout);
         df_buffer_free(&bytes);
@@ -37,7 +38,8 @@ static void print_and_remove_files(const df_job_plan *job, df_arena *arena) {
 }
 
 static bool run_seed(simulated_launch *self, const df_job_plan *job, uint64_t seed) {
-    static const char *const modes[] = {[DF_ALIGNED] = "aligned", [DF_UNALIGNED] = "unaligned", [DF_AT_LEAST_ONCE] = "at-least-once"};
+    static const char *const modes[] = {
+        [DF_ALIGNED] = "aligned", [DF_UNALIGNED] = "unaligned", [DF_AT_LEAST_ONCE] = "at-least-once"};
     df_simulation simulation;
     df_status cause;
     printf("# seed %" PRIu64, seed);
@@ -66,7 +68,8 @@ int df_simulator_main(const df_program *program, int argc, char **argv) {
         fprintf(stderr, "Usage: %s FIRST_SEED COUNT [trace]\n", argv[0]);
         return DF_BAD_USAGE;
     }
-    simulated_launch self = {{.run = run}, strtoull(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), argc > 3 ? print_trace : NULL};
+    simulated_launch self = {
+        {.run = run}, strtoull(argv[1], NULL, 10), strtoull(argv[2], NULL, 10), argc > 3 ? print_trace : NULL};
     program->launch(&self.launch);
     df_code code = self.launch.status.code;
     if (code != DF_OK) fprintf(stderr, "error: %s\n", self.launch.status.message);

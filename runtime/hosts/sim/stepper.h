@@ -21,5 +21,6 @@ void df_stepper_close(df_stepper *stepper);
 bool df_stepper_settle(df_stepper *stepper, df_status *status);
 /* Moves every watermark and the clock forward to that time, and settles. */
 bool df_stepper_advance(df_stepper *stepper, int64_t time, df_status *status);
-/* Takes a checkpoint, ends the job and starts it again from that. It has one pass, and somewhere to keep checkpoints. */
+/* Takes a checkpoint, ends the job and starts it again from that. It has one pass, and somewhere to keep checkpoints.
+ */
 bool df_stepper_restart(df_stepper *stepper, df_status *status);

@@ -77,7 +77,9 @@ static void on_signal(threads_host *host, int signal) {
 }
 
 /* False if there were none. */
-static bool give_warnings(threads_host *host) { return df_execution_warn(&host->execution, host->options.execution.log); }
+static bool give_warnings(threads_host *host) {
+    return df_execution_warn(&host->execution, host->options.execution.log);
+}
 
 /* Returns when to look again. */
 static int64_t start_waves(threads_host *host) {
@@ -92,7 +94,8 @@ static void watch_workers(threads_host *host) {
     int64_t next_warnings = host->execution.job->is_endless ? df_wall_clock() : DF_END_OF_TIME;
     while (host->pool.running_workers) {
         int64_t now = df_wall_clock(), next_tick = df_coordinator_tick(coordinator, now);
-        if (now >= next_warnings) next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
+        if (now >= next_warnings)
+            next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
         if (host->scribe.has_failed || df_coordinator_has_stopped(coordinator)) return stop_workers(host);
         int signal = df_watcher_wait(&host->watcher, df_least(start_waves(host), df_least(next_tick, next_warnings)));
         if (signal) on_signal(host, signal);
@@ -104,9 +107,10 @@ static bool report_stop(threads_host *host) {
     const char *cause = host->signal == SIGINT ? "Ctrl-C" : "SIGTERM";
     if (!df_execution_commit_stored(execution, host->status)) return false;
     uint64_t stored = execution->coordinator.stored;
-    if (!stored || !execution->recovery.storage) return df_fail(host->status, code_for(host->signal), "stopped by %s", cause);
-    return df_fail(host->status, code_for(host->signal), "stopped by %s; the same command resumes from checkpoint %" PRIu64,
-                   cause, stored);
+    if (!stored || !execution->recovery.storage)
+        return df_fail(host->status, code_for(host->signal), "stopped by %s", cause);
+    return df_fail(host->status, code_for(host->signal),
+                   "stopped by %s; the same command resumes from checkpoint %" PRIu64, cause, stored);
 }
 
 static bool run_tasks(threads_host *host) {

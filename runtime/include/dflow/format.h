@@ -68,6 +68,14 @@ typedef struct df_format {
     void (*write_header)(const void *codec, df_buffer *text);
     /* As `decode`, this has a generated equal for each sink. False after a failure, such as a time out of range. */
     bool (*encode)(const void *codec, df_buffer *text, const void *row, df_status *status);
+
+    /* Messages, as on Kafka. Each is one value, with no preamble or line end. All are NULL if it has none. */
+
+    /* Appends the message's rows, or a df_unreadable, under `line`. False after a failure outside, as of a registry. */
+    bool (*decode_message)(void *decoder, df_str message, uint32_t line, df_chunk *chunk, df_status *status);
+    /* Before a sink's first message: gives the codec for a registry's `subject`. NULL after a failure. May be NULL. */
+    const void *(*for_subject)(const void *codec, df_arena *arena, const char *subject, df_status *status);
+    bool (*encode_message)(const void *codec, df_buffer *message, const void *row, df_status *status);
 } df_format;
 
 extern const df_format df_format_csv, df_format_json, df_format_lines;

@@ -27,7 +27,7 @@ typedef struct df_sink_plan {
     df_settings settings;
     df_format_plan format;
     bool is_partitioned; /* Each row's text comes after its folder: see dflow/partition.h. */
-    bool has_changes; /* Its rows are those of `changes()`, since its table never ends. */
+    bool has_changes;    /* Its rows are those of `changes()`, since its table never ends. */
 } df_sink_plan;
 
 extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_keyed_stage, df_sort_stage,
@@ -81,9 +81,9 @@ typedef struct df_job_plan {
     const df_late_plan *late;
     uint32_t stage_count, edge_count, late_count, lookup_count;
     bool is_endless;
-    df_settings settings;  /* Those of `job { }`. */
-    const char *weakness;  /* Why it cannot be exactly-once, or NULL. */
-    uint32_t shape;        /* A checksum of its stages, its edges and what those carry. */
+    df_settings settings; /* Those of `job { }`. */
+    const char *weakness; /* Why it cannot be exactly-once, or NULL. */
+    uint32_t shape;       /* A checksum of its stages, its edges and what those carry. */
 } df_job_plan;
 
 typedef struct df_param {

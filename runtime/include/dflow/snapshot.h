@@ -11,8 +11,8 @@ enum { DF_KEY_GROUP_BITS = 7, DF_KEY_GROUPS = 1 << DF_KEY_GROUP_BITS };
 DF_INLINE uint32_t df_key_group(uint64_t hash) { return (uint32_t)(hash >> (64 - DF_KEY_GROUP_BITS)); }
 DF_INLINE uint32_t df_group_owner(uint32_t group, uint32_t instances) { return group * instances / DF_KEY_GROUPS; }
 
-/* State is a sequence of values of one type, in the format of dflow/wire.h. It can be restored where `kind` and `settings`
- * are the same, and the type is the same or has only gained what may be absent. */
+/* State is a sequence of values of one type, in the format of dflow/wire.h. It can be restored where `kind` and
+ * `settings` are the same, and the type is the same or has only gained what may be absent. */
 typedef struct df_schema {
     const char *kind, *settings;
     const df_type *type;
@@ -21,7 +21,8 @@ typedef struct df_schema {
     const void *first_values;
 } df_schema;
 
-/* Part of a file that no longer changes. Checkpoints that have one of the same name share it, so it is stored only once. */
+/* Part of a file that no longer changes. Checkpoints that have one of the same name share it, so it is stored only
+ * once. */
 typedef struct df_attachment {
     char name[96];
     char local_name[48]; /* Within a database. */

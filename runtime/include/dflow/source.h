@@ -86,8 +86,8 @@ typedef struct df_branch {
     int64_t lag;
     bool (*run)(df_stage *stage, df_slice *slice);
     const char *name; /* What its watermarks are filed under. */
-    bool by_clock; /* `processingTime` */
-    int64_t idle;  /* 0 for never. */
+    bool by_clock;    /* `processingTime` */
+    int64_t idle;     /* 0 for never. */
     bool has_horizon;
     int64_t max_ahead;
 } df_branch;

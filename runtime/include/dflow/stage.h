@@ -52,7 +52,7 @@ typedef enum df_result {
 
 /* A kind of stage. A call that it has no use for is NULL. */
 typedef struct df_stage_calls {
-    size_t size; /* Of its own struct, which starts with a df_stage and is zeroed. */
+    size_t size;                          /* Of its own struct, which starts with a df_stage and is zeroed. */
     const struct df_stage_calls *on_disk; /* What takes its place when state is kept on disk, if anything. */
     /* In the arena. Its type is NULL if it has no state. */
     df_schema (*describe)(const struct df_stage_plan *plan, df_arena *arena);

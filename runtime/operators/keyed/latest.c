@@ -16,7 +16,8 @@ static const df_type *describe(df_keyed *self) {
     if (!self->plan->is_changing)
         return DF_RECORD_TYPE(&self->types, sizeof(df_held), DF_MEMBER(latest_row, last, last));
     return DF_RECORD_TYPE(&self->types, sizeof(latest_row), DF_MEMBER(latest_row, last, last),
-                          DF_MEMBER(latest_row, changed_at, &df_timestamp_type), DF_MEMBER(latest_row, shown, df_shown_type(self)),
+                          DF_MEMBER(latest_row, changed_at, &df_timestamp_type),
+                          DF_MEMBER(latest_row, shown, df_shown_type(self)),
                           DF_MEMBER(latest_row, rows, df_held_rows_type(self, 0)));
 }
 

@@ -34,8 +34,12 @@ static bool succeeded(df_disk *disk, char *error, df_status *status) {
 df_disk *df_disk_open(df_disk_site *site, const char *unpacked, df_status *status) {
     const df_rocksdb *calls = &site->calls;
     df_disk *disk = df_allocate(sizeof *disk);
-    *disk = (df_disk){site, calls, .reading = calls->readoptions_create(), .scanning = calls->readoptions_create(),
-                      .writing = calls->writeoptions_create(), .waiting = calls->writebatch_create()};
+    *disk = (df_disk){site,
+                      calls,
+                      .reading = calls->readoptions_create(),
+                      .scanning = calls->readoptions_create(),
+                      .writing = calls->writeoptions_create(),
+                      .waiting = calls->writebatch_create()};
     calls->readoptions_set_fill_cache(disk->scanning, false);
     calls->writeoptions_disable_WAL(disk->writing, true);
     disk->folder = unpacked ? unpacked : df_disk_site_new_folder(site, &disk->arena);

@@ -20,7 +20,8 @@ enum { BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10, LOG_ONLY_ERRORS
 static const df_shared_library library = {
     .needed_for = "state in RocksDB",
     .package = "librocksdb-dev",
-    .sonames = (const char *const[]){"librocksdb.so.7.8", "librocksdb.so", "librocksdb.so.9.10", "librocksdb.so.8.9", NULL},
+    .sonames =
+        (const char *const[]){"librocksdb.so.7.8", "librocksdb.so", "librocksdb.so.9.10", "librocksdb.so.8.9", NULL},
     .symbols = (const df_symbol[]){DF_ROCKSDB_FUNCTIONS(SYMBOL){0}},
 };
 
@@ -58,7 +59,8 @@ static bool make_folder(df_disk_site *site, const char *parent, df_status *statu
     df_arena arena = {0};
     clear_abandoned(&arena, parent);
     site->folder = df_copy_text(df_path_join(&arena, parent, FOLDER_PREFIX "XXXXXX"));
-    bool is_made = df_make_folders(parent, 0777) && mkdtemp(site->folder) && (site->lock = lock_folder(site->folder)) >= 0 &&
+    bool is_made = df_make_folders(parent, 0777) && mkdtemp(site->folder) &&
+                   (site->lock = lock_folder(site->folder)) >= 0 &&
                    df_make_folders(df_path_join(&arena, site->folder, "used"), 0700);
     if (!is_made) df_fail(status, DF_OUTSIDE, "cannot make a folder for RocksDB in %s: %s", parent, strerror(errno));
     df_arena_free(&arena);
@@ -79,7 +81,8 @@ static rocksdb_options_t *new_options(const df_rocksdb *calls, size_t block_cach
     rocksdb_options_t *options = calls->options_create();
     calls->options_set_block_based_table_factory(options, tables);
     calls->options_set_create_if_missing(options, true);
-    calls->options_set_write_buffer_size(options, (size_t)df_greatest((int64_t)memtable_bytes / 2, LEAST_MEMTABLE_BYTES));
+    calls->options_set_write_buffer_size(options,
+                                         (size_t)df_greatest((int64_t)memtable_bytes / 2, LEAST_MEMTABLE_BYTES));
     calls->options_set_max_write_buffer_number(options, 2);
     calls->options_set_compression(options, rocksdb_lz4_compression);
     calls->options_set_level_compaction_dynamic_level_bytes(options, true);

@@ -19,6 +19,8 @@ typedef struct fixture {
 
 static fixture *open_gate(void **state, bool in_order) {
     fixture *self = *state = df_allocate(sizeof *self);
+    for (size_t i = 0; i < DF_COUNT(self->channels); i++)
+        df_ring_open(&self->channels[i].ring, DF_USUAL_RING_LIMIT, DF_USUAL_RING_LIMIT);
     df_gate_init(&self->gate);
     df_gate_add_input(&self->gate, in_order, false);
     for (size_t i = 0; i < 2; i++) {
@@ -36,7 +38,7 @@ static void add_second_input(fixture *self, bool is_passive) {
 
 static int close_gate(void **state) {
     fixture *self = *state;
-    for (size_t i = 0; i < DF_COUNT(self->channels); i++) df_ring_free(&self->channels[i].ring);
+    for (size_t i = 0; i < DF_COUNT(self->channels); i++) df_ring_close(&self->channels[i].ring);
     df_gate_free(&self->gate);
     df_free(self);
     return 0;
@@ -45,7 +47,7 @@ static int close_gate(void **state) {
 static df_message plain(void) { return (df_message){.chunk = DF_NO_CHUNK, .watermark = DF_START_OF_TIME}; }
 
 static void push(fixture *self, size_t channel, const char *rows, df_message message) {
-    df_message *slot = df_ring_back(&self->channels[channel].ring);
+    df_message *slot = df_ring_back(&self->channels[channel].ring, false);
     message.batch = slot->batch;
     message.batch.size = 0;
     df_buffer_append_text(&message.batch, rows);
@@ -183,8 +185,8 @@ static void only_a_full_ring_wakes_its_producer(void **state) {
     push(self, 0, "a", plain());
     expect_events(self, "[a]");
     assert_int_equal(wakings, 0);
-    for (size_t i = 0; i < DF_RING_CAPACITY; i++) push(self, 0, "", plain());
-    assert_null(df_ring_back(&self->channels[0].ring));
+    for (size_t i = 0; i < DF_USUAL_RING_LIMIT; i++) push(self, 0, "", plain());
+    assert_null(df_ring_back(&self->channels[0].ring, false));
     expect_events(self, "");
     assert_int_equal(wakings, 1);
 }

@@ -71,7 +71,7 @@ static void a_producer_stays_within_a_ring_of_its_consumer(void **state) {
     (void)state;
     assert_int_equal(run(&producer, 1, DF_FORWARD).code, DF_OK);
     assert_int_equal(consumed, BATCHES);
-    assert_in_range(greatest_lead, 1, DF_RING_CAPACITY + 1);
+    assert_in_range(greatest_lead, 1, DF_USUAL_RING_LIMIT + 1);
 }
 
 static void each_batch_reaches_one_instance_or_all(void **state) {

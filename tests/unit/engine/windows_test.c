@@ -46,14 +46,17 @@ static bool merge(df_context *context, df_arena *arena, void *state, const void 
     return true;
 }
 
-static void put(df_buffer *buffer, const void *entry, const void *state) {
-    df_buffer_append(buffer, (int64_t[]){((const group *)entry)->key, **(int64_t *const *)state}, 2 * sizeof(int64_t));
+static void put_key(df_buffer *buffer, const void *entry) {
+    df_buffer_append(buffer, &((const group *)entry)->key, sizeof(int64_t));
+}
+static void put_state(df_buffer *buffer, const void *state) {
+    df_buffer_append(buffer, *(int64_t *const *)state, sizeof(int64_t));
 }
 
-static void get(df_context *context, df_cursor *cursor, void *output) {
+static void get(df_context *context, df_str key, df_cursor *cursor, void *output) {
     group *entry = output;
     entry->total = DF_NEW(&context->arena, int64_t);
-    df_cursor_read(cursor, &entry->key, sizeof entry->key);
+    memcpy(&entry->key, key.data, sizeof entry->key);
     df_cursor_read(cursor, entry->total, sizeof *entry->total);
 }
 
@@ -64,7 +67,8 @@ static const df_aggregator sum = {
     .same_key = same_key,
     .keep_state = keep_state,
     .merge = merge,
-    .put = put,
+    .put_key = put_key,
+    .put_state = put_state,
     .get = get,
 };
 
@@ -116,7 +120,6 @@ static bool run_groups(df_stage *stage, const df_closed_groups *closed) {
     return true;
 }
 
-/* A sink whose state is all that it has taken, so that a restored run ends with the whole output. */
 static df_buffer collected;
 static uint64_t last_commit;
 
@@ -126,55 +129,17 @@ static df_result collect(df_stage *stage, uint32_t input, df_cursor batch) {
     return DF_DONE;
 }
 
-static bool restore_collected(df_stage *stage, uint32_t key_group, df_cursor state) {
-    return collect(stage, key_group, state) == DF_DONE;
-}
-
-static void snapshot_collected(df_stage *stage, df_buffer *key_groups) {
-    (void)stage;
-    df_buffer_append(key_groups, collected.data, collected.size);
-}
-
 static bool commit_collected(df_stage *stage, uint64_t checkpoint) {
     bool ascends = checkpoint > last_commit;
     last_commit = checkpoint;
     return ascends || df_fail(&stage->status, DF_BAD_DATA, "commits are out of order");
 }
 
-static const df_stage_calls collector = {.size = sizeof(df_stage),
-                                         .restore = restore_collected,
-                                         .process = collect,
-                                         .snapshot = snapshot_collected,
-                                         .commit = commit_collected};
+static const df_stage_calls collector = {.size = sizeof(df_stage), .process = collect, .commit = commit_collected};
 
 enum { SOURCE, AGGREGATE, COLLECTOR, STAGE_COUNT };
 
-/* It keeps one checkpoint, the `wanted`th. */
-typedef struct memory_store {
-    df_state_store store;
-    const df_stage_plan *stages;
-    uint64_t wanted;
-    bool is_complete;
-    df_buffer states[STAGE_COUNT][DF_KEY_GROUPS];
-} memory_store;
-
-static df_cursor load(df_state_store *store, const df_stage_plan *stage, uint32_t key_group) {
-    memory_store *self = (memory_store *)store;
-    return self->is_complete ? df_cursor_over(&self->states[stage - self->stages][key_group]) : (df_cursor){0};
-}
-
-static void save(df_state_store *store, uint64_t checkpoint, const df_stage_plan *stage, uint32_t key_group,
-                 df_cursor state) {
-    memory_store *self = (memory_store *)store;
-    if (checkpoint == self->wanted)
-        df_buffer_append(&self->states[stage - self->stages][key_group], state.next, (size_t)(state.end - state.next));
-}
-
-static void complete(df_state_store *store, uint64_t checkpoint) {
-    ((memory_store *)store)->is_complete |= checkpoint == ((memory_store *)store)->wanted;
-}
-
-static void run_job(df_threads_options options, memory_store *store) {
+static void run_job(df_threads_options options) {
     static const df_type int_type = {.kind = DF_INT, .size = sizeof(int64_t)};
     df_setting count = {"count", &int_type, &given.rows};
     df_branch branch = {DF_BRANCH_TIMED, find_times, given.lag, .run = run_rows};
@@ -189,8 +154,6 @@ static void run_job(df_threads_options options, memory_store *store) {
         {SOURCE, COLLECTOR, .partitioner = DF_GLOBAL, .in_order = true},
         {AGGREGATE, COLLECTOR, .partitioner = DF_GLOBAL},
     };
-    if (store) store->stages = stages;
-    options.execution.store = store ? &store->store : NULL;
     df_job_plan job = {.stages = stages, .stage_count = STAGE_COUNT, .edges = edges, .edge_count = DF_COUNT(edges)};
     df_status status = {0};
     collected.size = last_commit = 0;
@@ -282,7 +245,7 @@ static void rows_are_the_models_at_any_parallelism(void **state) {
     (void)state;
     for (uint64_t seed = 0; seed < 60; seed++) {
         choose_scenario(seed, (int64_t)seed * 50);
-        run_job(choose_options(10), NULL);
+        run_job(choose_options(10));
         expect_model_rows();
     }
 }
@@ -294,42 +257,14 @@ static void keys_that_do_not_repeat_pass_the_combiner(void **state) {
                        .jitter = 1,
                        .lag = DF_NO_LAG,
                        .windows = {1 << 22, 1 << 22, .offset = -1000}};
-    run_job((df_threads_options){.execution = {1, .chunk_bytes = DF_DEFAULT_CHUNK_BYTES}, .most_threads = 1}, NULL);
+    run_job((df_threads_options){.execution = {1, .chunk_bytes = DF_DEFAULT_CHUNK_BYTES}, .most_threads = 1});
     expect_model_rows();
-}
-
-static void a_checkpoint_restores_at_another_parallelism(void **state) {
-    (void)state;
-    size_t restored_with_open_windows = 0;
-    for (uint64_t seed = 100; seed < 130 || (!restored_with_open_windows && seed < 1000); seed++) {
-        choose_scenario(seed, 5000);
-        memory_store *store = df_allocate(sizeof *store);
-        store->store = (df_state_store){load, save, complete};
-        store->wanted = (uint64_t)pick(13, 1, 3);
-        df_threads_options options = choose_options(10);
-        options.checkpoint_every = 1;
-        run_job(options, store);
-        expect_model_rows();
-
-        store->wanted = 0;
-        run_job(choose_options(20), store);
-        expect_model_rows();
-        size_t window_bytes = 0;
-        for (size_t i = 0; i < DF_KEY_GROUPS; i++) {
-            window_bytes += store->states[AGGREGATE][i].size;
-            for (size_t stage = 0; stage < STAGE_COUNT; stage++) df_buffer_free(&store->states[stage][i]);
-        }
-        restored_with_open_windows += store->is_complete && window_bytes;
-        df_free(store);
-    }
-    assert_true(restored_with_open_windows > 0);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rows_are_the_models_at_any_parallelism),
         cmocka_unit_test(keys_that_do_not_repeat_pass_the_combiner),
-        cmocka_unit_test(a_checkpoint_restores_at_another_parallelism),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
