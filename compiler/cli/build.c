@@ -4,9 +4,15 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/job_program.h"
+#include "compiler/engines/native.h"
 #include "compiler/native/compile.h"
 #include "compiler/syntax/ast.h"
 #include "runtime/base/files.h"
+
+typedef struct JobProgram {
+    const Graph *graph;
+    CProgram c;
+} JobProgram;
 
 static bool is_source(const JobProgram *job, const char *path) {
     vec_each (file, job->c.extern_files)
@@ -25,41 +31,48 @@ static const char *output_problem(const JobProgram *job, const char *path, bool 
     return is_chosen || facts.st_mode & S_IXUSR ? NULL : "would replace a file that is not a program";
 }
 
-static bool write_c(const CProgram *program, const char *output, df_status *status) {
-    if (strcmp(output, "-") != 0) return save_file(output, program->text, strlen(program->text), false, status);
-    fputs(program->text, stdout);
+static bool emit_binary(df_arena *arena, const CProgram *program, df_buffer *out, df_status *status) {
+    Toolchain toolchain;
+    return toolchain_find(arena, &toolchain, status) && compile_program(arena, &toolchain, program, out, status);
+}
+
+static bool write_output(const df_buffer *bytes, const char *output, bool is_program, df_status *status) {
+    if (strcmp(output, "-") != 0) return save_file(output, bytes->data, bytes->size, is_program, status);
+    fwrite(bytes->data, 1, bytes->size, stdout);
     return true;
 }
 
-static bool write_binary(df_arena *arena, const CProgram *program, const char *output, df_status *status) {
-    if (!strcmp(output, "-"))
-        return df_fail(status, DF_BAD_USAGE, "a binary needs a file; `-o -` goes with `--emit c`");
-    Toolchain toolchain;
-    df_buffer binary = {0};
-    bool written = toolchain_find(arena, &toolchain, status) &&
-                   compile_program(arena, &toolchain, program, &binary, status) &&
-                   save_file(output, binary.data, binary.size, true, status);
-    df_buffer_free(&binary);
-    return written;
-}
+static int build(df_arena *arena, Words operands, const char *emit, const char *output, Words allowed) {
+    bool is_binary = !strcmp(emit, "binary");
+    const Engine *engine = is_binary || !strcmp(emit, "c") ? &native_engine : engine_named(emit);
+    if (!engine) return command_fail(DF_BAD_USAGE, "`--emit %s` is not supported yet", emit);
+    const char *extension = is_binary ? "" : engine->extension;
+    Words params = {operands.items + 1, operands.count - 1, 0};
+    if (params.count && !engine->sees_all_input)
+        return command_fail(DF_BAD_USAGE, "unexpected argument `%s`; params are given at launch", params.items[0]);
+    if (extension && output && !strcmp(output, "-"))
+        return command_fail(DF_BAD_USAGE, "a binary needs a file; `-o -` goes with `--emit c`");
 
-static int build(df_arena *arena, const char *path, const char *emit, const char *output, Words allowed) {
-    bool wants_c = !strcmp(emit, "c");
-    if (!wants_c && strcmp(emit, "binary") != 0)
-        return command_fail(DF_BAD_USAGE, "`--emit %s` is not supported yet", emit);
     JobProgram job;
-    int exit_status = job_program_load(arena, path, allowed, &job);
+    int exit_status = job_load(arena, operands.items[0], allowed, &job.graph);
+    if (!exit_status) exit_status = job_check_engine(arena, job.graph, engine);
     if (exit_status) return exit_status;
+    df_status status = {0};
+    if (!native_program(arena, job.graph, &job.c, &status)) return command_finish(&status);
 
     bool is_chosen = output != NULL;
-    if (!output) output = wants_c ? "-" : job.c.name;
-    const char *problem = strcmp(output, "-") != 0 ? output_problem(&job, output, is_chosen) : NULL;
+    if (!output) output = extension ? df_arena_printf(arena, "%s%s", job.c.name, extension) : "-";
+    const char *problem = strcmp(output, "-") != 0 ? output_problem(&job, output, is_chosen || !is_binary) : NULL;
     if (problem) return command_fail(DF_BAD_USAGE, "the output %s %s; name another with `-o`", output, problem);
-    df_status status = {0};
-    if (wants_c)
-        write_c(&job.c, output, &status);
+    df_buffer bytes = {0};
+    if (is_binary)
+        emit_binary(arena, &job.c, &bytes, &status);
+    else if (engine->emit)
+        engine->emit(arena, job.graph, params, &bytes, &status);
     else
-        write_binary(arena, &job.c, output, &status);
+        df_buffer_append_text(&bytes, job.c.text);
+    if (status.code == DF_OK) write_output(&bytes, output, is_binary, &status);
+    df_buffer_free(&bytes);
     return command_finish(&status);
 }
 
@@ -68,21 +81,21 @@ int command_build(int argc, char **argv) {
     Words allowed = {0}, operands;
     const Option options[] = {
         {"--output", "-o", "OUT", .value = &output,
-         .help = "By default, a binary is named after FILE and C goes to standard output"},
+         .help = "By default, a binary or jar is named after FILE, and C or SQL goes to standard output"},
         {"--emit", .choices = (const char *[]){"binary", "c", "duckdb", "spark", "flink", NULL}, .value = &emit,
-         .help = "What to write; only the first two are supported yet"},
+         .help = "What to write; SQL is written for the params given"},
         allow_option(&allowed),
     };
-    const Usage usage = {.operands = "FILE [OPTION...]",
+    const Usage usage = {.operands = "FILE [OPTION...] [name=value...]",
                          .description = "Compiles a pipeline to a binary that runs without dflow.",
                          .least_operands = 1,
-                         .most_operands = 1,
+                         .most_operands = SIZE_MAX,
                          .options = options,
                          .option_count = DF_COUNT(options)};
     df_arena arena = {0};
     int exit_status;
     if (options_parse(&arena, &usage, argc, argv, &operands, &exit_status))
-        exit_status = build(&arena, operands.items[0], emit, output, allowed);
+        exit_status = build(&arena, operands, emit, output, allowed);
     df_arena_free(&arena);
     return exit_status;
 }

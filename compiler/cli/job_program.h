@@ -1,13 +1,9 @@
-/* From a pipeline's path to the C of its job, for `build` and `run`. */
+/* From a pipeline's path to a graph that an engine can run, for `build`, `run` and `verify`. */
 #pragma once
 
 #include "compiler/cli/options.h"
-#include "compiler/native/c_program.h"
+#include "compiler/engines/engine.h"
 
-typedef struct JobProgram {
-    const Graph *graph;
-    CProgram c;
-} JobProgram;
-
-/* Prints the findings and returns the exit status. If that is 0, `job` is set. */
-int job_program_load(df_arena *arena, const char *path, Words allowed, JobProgram *job);
+/* Both print the findings and return the exit status. */
+int job_load(df_arena *arena, const char *path, Words allowed, const Graph **graph);
+int job_check_engine(df_arena *arena, const Graph *graph, const Engine *engine);

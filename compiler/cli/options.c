@@ -31,7 +31,7 @@ int command_fail(df_code code, const char *format, ...) {
 
 int command_finish(df_status *status) {
     df_code code = status->code;
-    if (code != DF_OK) command_fail(code, "%s", status->message);
+    if (code != DF_OK && *status->message) command_fail(code, "%s", status->message);
     df_status_clear(status);
     return code;
 }

@@ -17,6 +17,7 @@ static const int stop_signals[] = {SIGINT, SIGTERM};
 
 /* Shared with the signal handler. */
 static atomic_int stop_signal, running_child;
+static int deferrals;
 
 static bool is_program(const char *path) {
     struct stat facts;
@@ -56,21 +57,25 @@ static bool may_go_on(df_status *status) {
     return !stop_signal || df_fail(status, stop_signal == SIGINT ? DF_INTERRUPTED : DF_TERMINATED, "stopped");
 }
 
-void process_defer_stop(void) { handle_stop(pass_on_stop); }
+void process_defer_stop(void) {
+    if (!deferrals++) handle_stop(pass_on_stop);
+}
 
 bool process_allow_stop(df_status *status) {
-    handle_stop(SIG_DFL);
+    if (!--deferrals) handle_stop(SIG_DFL);
     return may_go_on(status);
 }
 
 /* Returns the error, or 0. */
-static int spawn(df_arena *arena, Words command, int output, pid_t *child) {
+static int spawn(df_arena *arena, const Process *process, int output, int errors, pid_t *child) {
+    Words command = process->command;
     char **arguments = DF_NEW_ARRAY(arena, char *, command.count + 1);
     memcpy(arguments, command.items, command.count * sizeof *arguments);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    posix_spawn_file_actions_adddup2(&actions, errors, STDERR_FILENO);
+    if (!process->is_in_foreground) posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     int error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
@@ -88,20 +93,30 @@ static int await(Process *process, pid_t child, int output) {
     return error;
 }
 
-static int spawn_and_await(df_arena *arena, Process *process) {
-    int ends[2] = {-1, STDERR_FILENO};
+static int spawn_and_await(df_arena *arena, Process *process, int errors) {
+    int ends[2] = {-1, process->is_in_foreground ? STDOUT_FILENO : errors};
     if (process->output && pipe2(ends, O_CLOEXEC) != 0) return errno;
     signal(SIGCHLD, SIG_DFL); /* If it was inherited as ignored, there would be no exit status to wait for. */
     pid_t child;
-    int error = spawn(arena, process->command, ends[1], &child);
+    int error = spawn(arena, process, ends[1], errors, &child);
     if (process->output) close(ends[1]);
     if (!error) error = await(process, child, ends[0]);
     if (process->output) close(ends[0]);
     return error;
 }
 
+/* They go to a file, since a second pipe could fill while the first is read. */
+static int run_keeping_errors(df_arena *arena, Process *process) {
+    int errors = df_open_scratch_file();
+    if (errors < 0) return errno;
+    int error = spawn_and_await(arena, process, errors);
+    if (!error && (lseek(errors, 0, SEEK_SET) < 0 || !df_read_all(errors, process->errors))) error = errno;
+    close(errors);
+    return error;
+}
+
 bool process_run(df_arena *arena, Process *process, df_status *status) {
-    int error = spawn_and_await(arena, process);
+    int error = process->errors ? run_keeping_errors(arena, process) : spawn_and_await(arena, process, STDERR_FILENO);
     if (!may_go_on(status)) return false;
     return !error || df_fail(status, DF_OUTSIDE, "cannot run `%s`: %s", process->command.items[0], strerror(error));
 }
