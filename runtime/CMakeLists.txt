@@ -11,10 +11,12 @@ endforeach()
 find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/hosts/flink/jar/")
 add_library(dflow_runtime STATIC ${sources})
 target_include_directories(dflow_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
 target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS})
-target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections)
+# A job for Flink is a shared library. Hidden names keep that from costing a native job anything.
+target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections -fPIC -fvisibility=hidden)
 target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # What `dflow build` needs, placed beside bin/ as it is when installed: every archive in lib/dflow/, and the headers.
@@ -27,5 +29,17 @@ endforeach()
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/include/dflow ${PROJECT_BINARY_DIR}/include/dflow SYMBOLIC)
 
+# What needs Java is compiled only when a job is built for Flink. Where there is a JDK, the linter can read it too.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/dflow)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/hosts/flink/jar ${PROJECT_BINARY_DIR}/share/dflow/flink SYMBOLIC)
+file(GLOB jdk_headers /usr/lib/jvm/*/include)
+find_path(DFLOW_JNI_HEADERS jni.h HINTS ${jdk_headers})
+if(DFLOW_JNI_HEADERS)
+  add_library(dflow_jni OBJECT EXCLUDE_FROM_ALL hosts/flink/jar/jni.c)
+  target_include_directories(dflow_jni PRIVATE include)
+  target_include_directories(dflow_jni SYSTEM PRIVATE ${DFLOW_JNI_HEADERS} ${DFLOW_JNI_HEADERS}/linux)
+endif()
+
+install(DIRECTORY hosts/flink/jar/ DESTINATION share/dflow/flink)
 install(DIRECTORY ${kit} DESTINATION lib)
 install(DIRECTORY include/dflow DESTINATION include)

@@ -106,3 +106,9 @@ void emit_main(Emitter *out, const char *program) {
     emit_line(out, "int main(int argc, char **argv) { return df_main(&%s, argc, argv); }", program);
     emit_end(out);
 }
+
+void emit_export(Emitter *out, const char *program) {
+    emit_begin(out);
+    emit_line(out, "const df_program *const df_job_program = &%s;", program);
+    emit_end(out);
+}

@@ -11,6 +11,7 @@
 
 const Engine *const engines[] = {
     &native_engine,
+    &flink_engine,
     NULL,
 };
 
@@ -50,14 +51,23 @@ static int remove_entry(const char *path, const struct stat *facts, int kind, st
     return 0;
 }
 
-static bool run_in_scratch_folder(const Engine *engine, EngineRun *run, df_status *status) {
+const char *engine_make_scratch(df_arena *arena, const Engine *engine, df_status *status) {
+    char *scratch = df_arena_printf(arena, "%s/dflow-%s-XXXXXX", df_temporary_folder(), engine->name);
+    if (mkdtemp(scratch)) return scratch;
+    df_fail(status, DF_OUTSIDE, "cannot make a folder in %s: %s", df_temporary_folder(), strerror(errno));
+    return NULL;
+}
+
+void engine_remove_scratch(const char *scratch) {
     enum { OPEN_FOLDERS = 16 };
-    char *scratch = df_arena_printf(run->arena, "%s/dflow-%s-XXXXXX", df_temporary_folder(), engine->name);
-    if (!mkdtemp(scratch))
-        return df_fail(status, DF_OUTSIDE, "cannot make a folder in %s: %s", df_temporary_folder(), strerror(errno));
-    run->scratch = scratch;
-    bool ran = engine->run(run, status);
     nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
+}
+
+static bool run_in_scratch_folder(const Engine *engine, EngineRun *run, df_status *status) {
+    run->scratch = engine_make_scratch(run->arena, engine, status);
+    if (!run->scratch) return false;
+    bool ran = engine->run(run, status);
+    engine_remove_scratch(run->scratch);
     return ran;
 }
 

@@ -43,6 +43,7 @@ typedef struct Engine {
 } Engine;
 
 extern const Engine native_engine;
+extern const Engine flink_engine;
 
 /* All of them, the native one first, ending in NULL. */
 extern const Engine *const engines[];
@@ -54,3 +55,6 @@ const Engine *engine_named(const char *name);
 bool engine_accepts(const Engine *engine, const Graph *graph, Diags *diags);
 /* Calls `run` with a scratch folder, and with Ctrl-C put off until that is removed. */
 bool engine_run(const Engine *engine, EngineRun *run, df_status *status);
+/* An empty folder, or NULL; and removing it with all that is in it. */
+const char *engine_make_scratch(df_arena *arena, const Engine *engine, df_status *status);
+void engine_remove_scratch(const char *scratch);

@@ -3,6 +3,7 @@
 
 #include <dflow/status.h>
 
+#include "compiler/base/words.h"
 #include "compiler/emit_c/emitter.h"
 
 typedef struct ExternFile {
@@ -16,6 +17,7 @@ typedef struct CProgram {
     const char *name; /* Of the pipeline's file, without its folder and extension. */
     const char *text;
     Vec(ExternFile) extern_files;
+    Words library_inputs; /* If there are any, it is linked as a shared library, with these files and flags. */
 } CProgram;
 
 /* Finishes the emitter. What is returned lasts as long as its arena. */

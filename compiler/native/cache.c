@@ -81,24 +81,34 @@ static void hash_toolchain(struct sha256_ctx *hash, const Toolchain *toolchain) 
     }
 }
 
+static const char *name_by_hash(df_arena *arena, const char *stem, struct sha256_ctx *hash) {
+    uint8_t key[KEY_BYTES];
+    sha256_digest(hash, sizeof key, key);
+    const char *name = df_arena_printf(arena, "%.64s-", stem);
+    for (size_t i = 0; i < sizeof key; i++) name = df_arena_printf(arena, "%s%02x", name, key[i]);
+    return df_arena_printf(arena, "%s%s", name, entry_suffix);
+}
+
+static void hash_inputs(struct sha256_ctx *hash, Words inputs) {
+    vec_each (input, inputs) {
+        hash_text(hash, *input);
+        hash_identity(hash, *input);
+    }
+}
+
 /* It starts with the pipeline's name, which is then what `top` shows. */
 static const char *entry_name(df_arena *arena, const Toolchain *toolchain, const CProgram *program, df_status *status) {
     struct sha256_ctx hash;
     sha256_init(&hash);
     hash_toolchain(&hash, toolchain);
     hash_text(&hash, program->text);
+    hash_inputs(&hash, program->library_inputs);
     vec_each (file, program->extern_files) hash_text(&hash, file->adapters);
     df_buffer externs = {0};
     bool preprocessed = preprocess_extern_files(arena, toolchain, program, &externs, status);
     if (externs.size) sha256_update(&hash, externs.size, (const uint8_t *)externs.data);
     df_buffer_free(&externs);
-    if (!preprocessed) return NULL;
-
-    uint8_t key[KEY_BYTES];
-    sha256_digest(&hash, sizeof key, key);
-    const char *name = df_arena_printf(arena, "%.64s-", program->name + strspn(program->name, "._"));
-    for (size_t i = 0; i < sizeof key; i++) name = df_arena_printf(arena, "%s%02x", name, key[i]);
-    return df_arena_printf(arena, "%s%s", name, entry_suffix);
+    return preprocessed ? name_by_hash(arena, program->name + strspn(program->name, "._"), &hash) : NULL;
 }
 
 /* A power cut may leave an entry empty or cut short. The table of sections comes last in a binary. */
@@ -169,4 +179,12 @@ const char *cached_binary(df_arena *arena, const CProgram *program, df_status *s
     }
     df_fail(status, DF_OUTSIDE, "the job's C files keep changing while it is built; do they use __TIME__?");
     return NULL;
+}
+
+const char *cache_path(df_arena *arena, const char *stem, Words inputs, df_status *status) {
+    const char *folder = find_folder(arena, status);
+    struct sha256_ctx hash;
+    sha256_init(&hash);
+    hash_inputs(&hash, inputs);
+    return folder ? df_path_join(arena, folder, name_by_hash(arena, stem, &hash)) : NULL;
 }

@@ -6,3 +6,5 @@
 
 /* The path of the program's binary, which is built if need be. It stays there long enough to be started. */
 const char *cached_binary(df_arena *arena, const CProgram *program, df_status *status);
+/* Where to keep anything else that is made from those files alone. It may not be there, or not any more. */
+const char *cache_path(df_arena *arena, const char *stem, Words inputs, df_status *status);

@@ -36,7 +36,10 @@ static bool run_tool(const Build *build, Process tool, df_code blame, const char
 }
 
 static Process compiler(const Build *build, Words arguments) {
-    return (Process){.command = toolchain_command(build->arena, build->toolchain, arguments)};
+    Words command = toolchain_command(build->arena, build->toolchain, arguments);
+    if (build->program->library_inputs.count)
+        words_add(build->arena, &command, WORDS("-shared", "-fPIC", "-fvisibility=hidden"));
+    return (Process){.command = command};
 }
 
 static const char *extern_refusal(const Build *build, const ExternFile *file) {
@@ -95,6 +98,7 @@ static bool compile_generated(Build *build) {
 static bool link_binary(Build *build, df_buffer *binary) {
     const char *path = work_file(build, "job");
     Words *arguments = &build->inputs;
+    words_add(build->arena, arguments, build->program->library_inputs);
     words_add(build->arena, arguments, WORDS("-o", path, "-Wl,--gc-sections,--as-needed,--start-group"));
     words_add(build->arena, arguments, build->toolchain->archives);
     words_add(build->arena, arguments, WORDS("-Wl,--end-group", "-pthread", "-lm"));

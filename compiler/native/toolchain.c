@@ -30,7 +30,7 @@ static bool find_compiler(df_arena *arena, Toolchain *toolchain, df_status *stat
     return true;
 }
 
-static const char *installation_folder(df_arena *arena) {
+const char *installation_folder(df_arena *arena) {
     char executable[PATH_MAX];
     ssize_t size = readlink("/proc/self/exe", executable, sizeof executable);
     if (size < 0) return "/usr/local";

@@ -14,3 +14,5 @@ typedef struct Toolchain {
 bool toolchain_find(df_arena *arena, Toolchain *toolchain, df_status *status);
 /* A command for the C compiler. */
 Words toolchain_command(df_arena *arena, const Toolchain *toolchain, Words arguments);
+/* The one that holds dflow's bin/. */
+const char *installation_folder(df_arena *arena);

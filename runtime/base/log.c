@@ -1,6 +1,7 @@
 #include "runtime/base/log.h"
 
 #include <stdarg.h>
+#include <stdio.h>
 
 #include <dflow/buffer.h>
 
@@ -14,3 +15,13 @@ void df_say(df_log *log, df_level level, const char *format, ...) {
     log(level, message.data);
     df_buffer_free(&message);
 }
+
+static void print_all(df_level level, const char *message) {
+    fprintf(stderr, "%s%s\n", level == DF_WARNING ? "warning: " : "", message);
+}
+
+static void print_warnings(df_level level, const char *message) {
+    if (level == DF_WARNING) print_all(level, message);
+}
+
+df_log *df_standard_error_log(bool is_quiet) { return is_quiet ? print_warnings : print_all; }

@@ -10,3 +10,6 @@ typedef void df_log(df_level level, const char *message);
 
 /* Does nothing if `log` is NULL. */
 DF_PRINTF(3) void df_say(df_log *log, df_level level, const char *format, ...);
+
+/* A quiet one gives only warnings. */
+df_log *df_standard_error_log(bool is_quiet);

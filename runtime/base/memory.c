@@ -1,12 +1,19 @@
-#include <dflow/base.h>
+#include "runtime/base/memory.h"
+
 #include <dflow/status.h>
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+enum { LARGE_BYTES = 32 << 10 };
+
+df_memory_hooks df_memory;
+
 _Noreturn void df_out_of_memory(void) {
+    if (df_memory.on_exhausted) df_memory.on_exhausted();
     fputs("error: out of memory\n", stderr);
     _exit(DF_OUTSIDE);
 }
@@ -20,8 +27,20 @@ static void *with_huge_pages(void *memory, size_t size) {
     return memory;
 }
 
-void *df_allocate(size_t size) { return with_huge_pages(calloc(1, size ? size : 1), size); }
+static void ask_for_room(void *memory, size_t size) {
+    if (!df_memory.has_room || size < LARGE_BYTES) return;
+    size_t held = malloc_usable_size(memory);
+    if (size > held && !df_memory.has_room(size - held)) df_out_of_memory();
+}
 
-void *df_reallocate(void *memory, size_t size) { return with_huge_pages(realloc(memory, size ? size : 1), size); }
+void *df_allocate(size_t size) {
+    ask_for_room(NULL, size);
+    return with_huge_pages(calloc(1, size ? size : 1), size);
+}
+
+void *df_reallocate(void *memory, size_t size) {
+    ask_for_room(memory, size);
+    return with_huge_pages(realloc(memory, size ? size : 1), size);
+}
 
 void df_free(void *memory) { free(memory); }

@@ -71,6 +71,8 @@ struct df_source_connector {
     void (*unwatch)(void *watch);
     /* After a restore, before the first `discover`: gives the split of that name a handle, or NULL if it is gone. */
     void *(*find_again)(void *watch, const char *name, const char *shown_name);
+    /* Every machine discovers the same names, so readers on several can share the splits out. */
+    bool has_portable_names;
     /* Whether reading can go on from the request's offset. NULL if it always can. */
     df_verdict (*verify)(const df_split_request *request, df_fingerprint fingerprint, df_status *status);
     void *(*open)(const df_split_request *request, df_status *status);
@@ -88,6 +90,7 @@ typedef struct df_sink_request {
     df_str header;        /* What its format puts before the first row. It lasts as long as the sink. */
     const char *run_name; /* For attachments. NULL if the job keeps no checkpoints. */
     df_storage *(*open_storage)(const char *place, df_status *status);
+    df_buffer *printed; /* NULL, or what stands for standard output. */
 } df_sink_request;
 
 /* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */

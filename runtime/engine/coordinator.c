@@ -160,6 +160,13 @@ void df_coordinator_begin_last(df_coordinator *coordinator, int64_t now) {
     pthread_mutex_unlock(&coordinator->lock);
 }
 
+void df_coordinator_begin(df_coordinator *coordinator, uint64_t number, int64_t now) {
+    pthread_mutex_lock(&coordinator->lock);
+    coordinator->next_number = number;
+    begin(coordinator, DF_ON_SCHEDULE, now);
+    pthread_mutex_unlock(&coordinator->lock);
+}
+
 df_capture *df_coordinator_next_capture(df_coordinator *coordinator) {
     pthread_mutex_lock(&coordinator->lock);
     df_capture *capture = coordinator->taken;

@@ -52,6 +52,9 @@ bool df_coordinator_has_stopped(df_coordinator *coordinator);
 /* When every task has finished and every capture is stored. */
 void df_coordinator_begin_last(df_coordinator *coordinator, int64_t now);
 
+/* For a host that numbers and times checkpoints itself. The one before must have been taken back. */
+void df_coordinator_begin(df_coordinator *coordinator, uint64_t number, int64_t now);
+
 /* The next to store, or NULL. */
 df_capture *df_coordinator_next_capture(df_coordinator *coordinator);
 /* Takes it back. Tasks that have finished commit in this call, and the rest in their own time if they are `told`. */

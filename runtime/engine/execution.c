@@ -1,6 +1,7 @@
 #include "runtime/engine/execution.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/files.h"
@@ -17,6 +18,12 @@ typedef struct stage_tasks {
     df_task *tasks;
     uint32_t instance_count, output_count, joined_count;
 } stage_tasks;
+
+size_t df_chunk_bytes(void) {
+    const char *setting = getenv("DFLOW_CHUNK_BYTES");
+    long bytes = setting ? strtol(setting, NULL, 10) : 0;
+    return bytes > 0 && bytes <= DF_MAX_RECORD_BYTES ? (size_t)bytes : DF_DEFAULT_CHUNK_BYTES;
+}
 
 static bool is_keyed(const df_stage_plan *stage) {
     return stage->calls == &df_aggregate_stage || stage->calls == &df_keyed_stage;
@@ -77,7 +84,7 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
     df_late_rows *late_before = DF_NEW_ARRAY(&execution->arena, df_late_rows, job->late_count);
     memcpy(late_before, execution->recovery.late_before, job->late_count * sizeof *late_before);
     df_late_log_take(&execution->late_log, late_before);
-    return df_splits_list(&execution->splits, job, status);
+    return df_splits_list(&execution->splits, job, options.saved_splits, status);
 }
 
 static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler,
@@ -91,7 +98,7 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                                     execution->options.is_fed ? NULL : &execution->pacer,
                                     execution->options.chunk_bytes,
                                     stage->instance_count,
-                                    is_kept};
+                                    .is_kept = is_kept};
         shared.sequencer = df_sequencer_new(setup, status);
     }
     stage->tasks = &execution->tasks[execution->task_count];
@@ -111,15 +118,10 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
     return shared.sequencer || plan->calls != &df_source_stage;
 }
 
-/* A sender reaches every receiver, or on a pointwise edge only those level with it. */
 static void join_sender(df_execution *execution, const df_edge_plan *edge, const stage_tasks *from, uint32_t sender,
                         const stage_tasks *to) {
-    uint32_t first = 0, count = to->instance_count;
-    if (edge->partitioner == DF_FORWARD || edge->partitioner == DF_RESCALE) {
-        first = sender * to->instance_count / from->instance_count;
-        count = (sender + 1) * to->instance_count / from->instance_count - first;
-        if (count == 0) count = 1;
-    }
+    df_receivers receivers = df_edge_receivers(edge, sender, from->instance_count, to->instance_count);
+    uint32_t first = receivers.first, count = receivers.count;
     df_task *producer = &from->tasks[sender];
     channel_block block = {df_allocate(count * sizeof(df_channel)), count};
     df_buffer_append(&execution->channel_blocks, &block, sizeof block);

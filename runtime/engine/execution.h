@@ -17,6 +17,7 @@ typedef struct df_execution_options {
     uint64_t run_id;              /* Unlike that of any other run. */
     df_log *log;                  /* May be NULL. */
     bool is_fed;                  /* The host decides when each source has rows, so none waits for another. */
+    df_cursor *saved_splits;      /* NULL to list them now. */
 } df_execution_options;
 
 typedef struct df_execution {
@@ -38,6 +39,9 @@ typedef struct df_execution {
     bool takes_checkpoints; /* Or only barriers, for its sinks to commit at. */
     df_coordinator coordinator;
 } df_execution;
+
+/* The default, unless a test cuts small inputs into many chunks with DFLOW_CHUNK_BYTES. */
+size_t df_chunk_bytes(void);
 
 /* Whatever `open` and `open_pass` return, they are matched by `close` and `close_pass`. */
 bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options,

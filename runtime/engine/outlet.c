@@ -2,6 +2,13 @@
 
 #include "runtime/engine/host.h"
 
+df_receivers df_edge_receivers(const df_edge_plan *edge, uint32_t sender, uint32_t sender_count,
+                               uint32_t receiver_count) {
+    if (edge->partitioner != DF_FORWARD && edge->partitioner != DF_RESCALE) return (df_receivers){0, receiver_count};
+    uint32_t first = sender * receiver_count / sender_count, end = (sender + 1) * receiver_count / sender_count;
+    return (df_receivers){first, end > first ? end - first : 1};
+}
+
 void df_outlet_open(df_outlet *outlet, const df_edge_plan *edge, df_output *output, df_channel *channels,
                     uint32_t channel_count, uint32_t instance) {
     *outlet = (df_outlet){

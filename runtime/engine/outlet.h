@@ -17,6 +17,14 @@ typedef struct df_outlet {
     uint32_t owed_count;
 } df_outlet;
 
+typedef struct df_receivers {
+    uint32_t first, count;
+} df_receivers;
+
+/* A sender reaches every receiver, or on a pointwise edge only those level with it. */
+df_receivers df_edge_receivers(const df_edge_plan *edge, uint32_t sender, uint32_t sender_count,
+                               uint32_t receiver_count);
+
 /* Gives `output` its lanes. */
 void df_outlet_open(df_outlet *outlet, const df_edge_plan *edge, df_output *output, df_channel *channels,
                     uint32_t channel_count, uint32_t instance);

@@ -19,9 +19,16 @@ typedef struct df_splits {
     pthread_mutex_t lock;
     df_arena arena;
     df_buffer discovered; /* Of df_split_name *. */
+    uint32_t skipped_ids; /* Between the listed and the discovered. */
+    bool is_view;
 } df_splits;
 
-bool df_splits_list(df_splits *splits, const df_job_plan *job, df_status *status);
+/* `saved` is NULL, or what `df_splits_save` wrote in another process: all must number the same splits alike. */
+bool df_splits_list(df_splits *splits, const df_job_plan *job, df_cursor *saved, df_status *status);
+void df_splits_save(const df_splits *splits, const df_job_plan *job, df_buffer *saved);
+/* For a reader that discovers splits by itself. It has the listed ones of `whole`, and numbers the rest in a range that
+ * is its source's own. */
+void df_splits_open_view(df_splits *view, const df_splits *whole, const df_job_plan *job, uint32_t source);
 void df_splits_close(df_splits *splits);
 
 /* NULL after a failure. */

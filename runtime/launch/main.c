@@ -24,13 +24,6 @@ typedef struct native_launch {
     df_job_flags flags;
 } native_launch;
 
-/* Tests cut small inputs into many chunks with this. */
-static size_t chunk_bytes(void) {
-    const char *setting = getenv("DFLOW_CHUNK_BYTES");
-    long bytes = setting ? strtol(setting, NULL, 10) : 0;
-    return bytes > 0 && bytes <= DF_MAX_RECORD_BYTES ? (size_t)bytes : DF_DEFAULT_CHUNK_BYTES;
-}
-
 static uint32_t parallelism(const native_launch *self, const df_job_plan *plan) {
     int64_t count = self->flags.parallelism ? self->flags.parallelism : plan->parallelism;
     if (!count) count = df_core_count();
@@ -43,15 +36,7 @@ static bool has_output_to_publish(const df_job_plan *plan) {
     return false;
 }
 
-static void print_all(df_level level, const char *message) {
-    fprintf(stderr, "%s%s\n", level == DF_WARNING ? "warning: " : "", message);
-}
-
-static void print_warnings(df_level level, const char *message) {
-    if (level == DF_WARNING) print_all(level, message);
-}
-
-static df_log *log_for(const df_job_flags *flags) { return flags->quiet ? print_warnings : print_all; }
+static df_log *log_for(const df_job_flags *flags) { return df_standard_error_log(flags->quiet); }
 
 static bool run(df_launch *launch, const df_job_plan *plan) {
     native_launch *self = (native_launch *)launch;
@@ -59,7 +44,8 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
         return df_fail(&launch->status, DF_BAD_USAGE, "the job has a parallelism of %" PRId64 ", above its limit of %d",
                        plan->parallelism, DF_KEY_GROUPS);
     df_threads_options options = {
-        .execution = {parallelism(self, plan), chunk_bytes(), .run_id = df_random_bits(), .log = log_for(&self->flags)},
+        .execution = {parallelism(self, plan), df_chunk_bytes(), .run_id = df_random_bits(),
+                      .log = log_for(&self->flags)},
         .most_threads = df_core_count(),
     };
     if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena,

@@ -7,8 +7,8 @@ struct df_pace {
 };
 
 void df_pacer_open(df_pacer *pacer, const df_job_plan *job, uint32_t pass) {
-    *pacer =
-        (df_pacer){job, PTHREAD_MUTEX_INITIALIZER, .paces = df_allocate(job->stage_count * sizeof(struct df_pace))};
+    *pacer = (df_pacer){job, PTHREAD_MUTEX_INITIALIZER, .paces = df_allocate(job->stage_count * sizeof(struct df_pace)),
+                        .slowest_elsewhere = DF_END_OF_TIME};
     for (uint32_t i = 0; i < job->stage_count; i++) {
         const df_stage_plan *stage = &job->stages[i];
         if (stage->calls != &df_source_stage || stage->pass != pass) continue;
@@ -74,8 +74,8 @@ void df_pacer_report(df_pacer *pacer, const df_stage_plan *source, int64_t water
 }
 
 int64_t df_pacer_slowest(df_pacer *pacer, const df_stage_plan *source, df_host *host) {
-    int64_t slowest = DF_END_OF_TIME;
     pthread_mutex_lock(&pacer->lock);
+    int64_t slowest = pacer->slowest_elsewhere;
     for (uint32_t i = 0; i < pacer->job->stage_count; i++) {
         const struct df_pace *pace = &pacer->paces[i];
         if (pace->source && pace->source != &source->source && pace->source->pack == source->source.pack)
@@ -84,4 +84,31 @@ int64_t df_pacer_slowest(df_pacer *pacer, const df_stage_plan *source, df_host *
     if (host) df_waiters_add(&pacer->waiters, host);
     pthread_mutex_unlock(&pacer->lock);
     return slowest;
+}
+
+void df_pacer_open_alone(df_pacer *pacer, const df_job_plan *job, const df_stage_plan *stage) {
+    df_pacer_open(pacer, job, stage->pass);
+    for (uint32_t i = 0; i < job->stage_count; i++)
+        if (&job->stages[i] != stage) pacer->paces[i].source = NULL;
+}
+
+bool df_pacer_has_caught_up(df_pacer *pacer, const df_stage_plan *source) {
+    pthread_mutex_lock(&pacer->lock);
+    bool has_caught_up = source->source.wave == pacer->last_wave || pace_of(pacer, source)->has_caught_up;
+    pthread_mutex_unlock(&pacer->lock);
+    return has_caught_up;
+}
+
+void df_pacer_hear(df_pacer *pacer, uint32_t wave, int64_t slowest) {
+    pthread_mutex_lock(&pacer->lock);
+    pacer->wave = wave < pacer->last_wave ? wave : pacer->last_wave;
+    pacer->slowest_elsewhere = slowest;
+    pthread_mutex_unlock(&pacer->lock);
+}
+
+int64_t df_pacer_pace(df_pacer *pacer, const df_stage_plan *source) {
+    pthread_mutex_lock(&pacer->lock);
+    int64_t watermark = pace_of(pacer, source)->watermark;
+    pthread_mutex_unlock(&pacer->lock);
+    return watermark;
 }

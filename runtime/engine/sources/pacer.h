@@ -11,6 +11,7 @@ typedef struct df_pacer {
     pthread_mutex_t lock;
     struct df_pace *paces; /* By stage. */
     uint32_t wave, last_wave;
+    int64_t slowest_elsewhere;
     df_waiters waiters;
 } df_pacer;
 
@@ -35,3 +36,12 @@ void df_pacer_report(df_pacer *pacer, const df_stage_plan *source, int64_t water
 /* For one that may pause: the least that the others of its pack have reported. The host, if any, is woken by their next
  * report. */
 int64_t df_pacer_slowest(df_pacer *pacer, const df_stage_plan *source, df_host *host);
+
+/* For a reader with a pacer of its own, which the host keeps in step with those of others. */
+
+void df_pacer_open_alone(df_pacer *pacer, const df_job_plan *job, const df_stage_plan *stage);
+bool df_pacer_has_caught_up(df_pacer *pacer, const df_stage_plan *source);
+/* The wave that the job has come to, and the least that the other readers of its pack have reported. */
+void df_pacer_hear(df_pacer *pacer, uint32_t wave, int64_t slowest);
+/* What the source last reported. */
+int64_t df_pacer_pace(df_pacer *pacer, const df_stage_plan *source);

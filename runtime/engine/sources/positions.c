@@ -68,17 +68,25 @@ static saved_split save_split(df_arena *arena, const df_split *split, uint32_t b
     return saved;
 }
 
+/* Such a reader held no watermark back. */
+static bool has_read_its_share(const df_split_set *set) {
+    for (size_t i = 0; i < df_split_count(&set->all); i++)
+        if (!df_split_at(&set->all, i)->is_foreign && !df_split_at(&set->all, i)->position.ended) return false;
+    return set->share.reader_count > 1 && !set->watch;
+}
+
 void df_positions_save(const df_split_set *set, const df_branch_time *times, df_buffer *state) {
     const df_source_plan *plan = plan_of(set);
     df_arena arena = {0};
     saved_source saved = {0};
     for (uint32_t i = 0; i < plan->branch_count; i++)
-        *DF_ADD(&arena, &saved.branches, saved_branch) = (saved_branch){
-            df_str_from_text(&arena, branch_name(&plan->branches[i])), times[i].watermark, times[i].greatest};
+        *DF_ADD(&arena, &saved.branches, saved_branch) =
+            (saved_branch){df_str_from_text(&arena, branch_name(&plan->branches[i])),
+                           has_read_its_share(set) ? DF_END_OF_TIME : times[i].watermark, times[i].greatest};
     for (size_t i = 0; i < df_split_count(&set->all); i++) {
         const df_split *split = df_split_at(&set->all, i);
         /* One that was discovered ends only when it is gone, so it cannot be found again. */
-        if (!(set->watch && split->position.ended))
+        if (!split->is_foreign && !(set->watch && split->position.ended))
             *DF_ADD(&arena, &saved.splits, saved_split) = save_split(&arena, split, plan->branch_count);
     }
     df_any_put(state, source_type(&arena), &saved);
@@ -159,6 +167,7 @@ static bool restore_split(restorer *self, const saved_split *saved) {
     const char *name = df_arena_text(&self->arena, saved->shown_name.data, saved->shown_name.size);
     df_split *split = find_split(self, df_arena_text(&self->arena, saved->name.data, saved->name.size), name);
     if (!split) return do_without(self, saved, name);
+    if (split->is_foreign) return true;
     split->position = saved->position;
     split->fully_claimed = saved->position.ended;
     restore_clocks(self, split, saved->clocks.items);
@@ -175,8 +184,19 @@ static bool restore_split(restorer *self, const saved_split *saved) {
     return true;
 }
 
+static void restore_time(df_split_set *set, uint32_t branch, df_branch_time *time, const saved_branch *saved) {
+    if (!set->least_restored) {
+        set->least_restored = DF_NEW_ARRAY(&set->arena, int64_t, plan_of(set)->branch_count);
+        for (uint32_t i = 0; i < plan_of(set)->branch_count; i++) set->least_restored[i] = DF_END_OF_TIME;
+    }
+    int64_t least = set->least_restored[branch] = df_least(set->least_restored[branch], saved->watermark);
+    time->greatest = df_greatest(time->greatest, saved->greatest);
+    time->watermark = least == DF_END_OF_TIME ? time->greatest : least;
+}
+
 bool df_positions_restore(df_split_set *set, df_branch_time *times, df_cursor state, df_log *log, df_status *status) {
     const df_source_plan *plan = plan_of(set);
+    if (set->is_bystander) return true;
     restorer self = {set, .log = log, .status = status};
     saved_source saved;
     df_any_get(&self.arena, &state, source_type(&self.arena), &saved);
@@ -184,7 +204,7 @@ bool df_positions_restore(df_split_set *set, df_branch_time *times, df_cursor st
     for (uint32_t i = 0; i < plan->branch_count; i++) {
         int64_t found = self.saved_branches[i] = find_branch(plan, i, saved.branches);
         const saved_branch *branch = found < 0 ? NULL : (const saved_branch *)saved.branches.items + found;
-        if (branch) times[i] = (df_branch_time){branch->watermark, branch->greatest, false};
+        if (branch) restore_time(set, i, &times[i], branch);
     }
     bool restored = true;
     DF_FOR_EACH (saved_split, split, saved.splits) restored = restored && restore_split(&self, split);

@@ -4,6 +4,8 @@
 
 /* While nothing is read, `processingTime` moves in steps that most windows end on. */
 enum { CLOCK_STEP = 100000 };
+/* News of other readers takes a while, so a reader may get further ahead of them than threads do of each other. */
+enum { CHUNKS_TO_A_READERS_MILESTONE = 128 };
 
 struct df_sequencer {
     df_sequencer_setup setup;
@@ -12,6 +14,7 @@ struct df_sequencer {
     pthread_mutex_t lock;
     df_split_set splits;
     df_branch_time *times;
+    df_reach *others; /* NULL unless it follows other readers. */
     df_waiters waiters;
     int64_t clock;    /* It never moves back. */
     int64_t alarm_at; /* When one of the waiters has asked to be woken. */
@@ -26,6 +29,16 @@ struct df_sequencer {
     df_buffer positions;
 };
 
+static void start_following(df_sequencer *sequencer) {
+    const df_source_plan *plan = sequencer->plan;
+    bool follows = sequencer->splits.watch;
+    for (uint32_t i = 0; i < plan->branch_count; i++) follows |= plan->branches[i].idle != 0;
+    if (!follows || sequencer->setup.share.reader_count <= 1) return;
+    sequencer->others = df_allocate(plan->branch_count * sizeof(df_reach));
+    for (uint32_t i = 0; i < plan->branch_count; i++)
+        sequencer->others[i] = (df_reach){DF_START_OF_TIME, DF_START_OF_TIME};
+}
+
 df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status) {
     df_sequencer *sequencer = df_allocate(sizeof *sequencer);
     const df_source_plan *plan = &setup.source->source;
@@ -33,9 +46,12 @@ df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status) {
                                 .times = df_allocate(plan->branch_count * sizeof(df_branch_time))};
     for (uint32_t i = 0; i < plan->branch_count; i++)
         sequencer->times[i] = (df_branch_time){DF_START_OF_TIME, DF_START_OF_TIME, false};
-    if (df_split_set_open(&sequencer->splits, setup.source, setup.splits, setup.chunk_bytes, status)) return sequencer;
-    df_sequencer_free(sequencer);
-    return NULL;
+    if (!df_split_set_open(&sequencer->splits, &setup, status)) {
+        df_sequencer_free(sequencer);
+        return NULL;
+    }
+    start_following(sequencer);
+    return sequencer;
 }
 
 void df_sequencer_free(df_sequencer *sequencer) {
@@ -44,6 +60,7 @@ void df_sequencer_free(df_sequencer *sequencer) {
     df_buffer_free(&sequencer->waiters.hosts);
     df_buffer_free(&sequencer->positions);
     df_free(sequencer->times);
+    df_free(sequencer->others);
     df_free(sequencer);
 }
 
@@ -67,9 +84,10 @@ static df_branch_time work_out_time(df_sequencer *sequencer, uint32_t index) {
     if (branch->by_clock) {
         reached = df_greatest(clock_watermark(sequencer), sequencer->oldest ? DF_START_OF_TIME : time.greatest);
     } else if (df_branch_has_lag(branch) && !df_split_set_unopened(&sequencer->splits)) {
-        reached = df_split_set_slowest(&sequencer->splits, index);
+        df_reach others = sequencer->others ? sequencer->others[index] : (df_reach){DF_END_OF_TIME, DF_START_OF_TIME};
+        reached = df_least(df_split_set_slowest(&sequencer->splits, index), others.slowest);
         time.is_idle = reached == DF_END_OF_TIME && branch->idle && !has_ended(sequencer);
-        if (reached == DF_END_OF_TIME) reached = time.greatest;
+        if (reached == DF_END_OF_TIME) reached = df_greatest(time.greatest, others.greatest);
     }
     time.watermark = df_greatest(time.watermark, reached);
     return time;
@@ -108,6 +126,23 @@ void df_sequencer_advance(df_sequencer *sequencer, int64_t time) {
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
         sequencer->times[i].watermark = df_greatest(sequencer->times[i].watermark, time);
     df_waiters_wake(&sequencer->waiters);
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+size_t df_sequencer_tell(df_sequencer *sequencer, df_reach *own) {
+    pthread_mutex_lock(&sequencer->lock);
+    df_split_set *splits = &sequencer->splits;
+    for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
+        own[i] = (df_reach){df_split_set_unopened(splits) ? DF_START_OF_TIME : df_split_set_slowest(splits, i),
+                            sequencer->times[i].greatest};
+    size_t known_count = has_ended(sequencer) ? SIZE_MAX : df_split_count(&splits->all);
+    pthread_mutex_unlock(&sequencer->lock);
+    return known_count;
+}
+
+void df_sequencer_hear(df_sequencer *sequencer, const df_reach *others) {
+    pthread_mutex_lock(&sequencer->lock);
+    for (uint32_t i = 0; sequencer->others && i < sequencer->plan->branch_count; i++) sequencer->others[i] = others[i];
     pthread_mutex_unlock(&sequencer->lock);
 }
 
@@ -249,7 +284,9 @@ static void advance_split(df_sequencer *sequencer, df_piece *piece) {
         sequencer->times[i].greatest = df_greatest(sequencer->times[i].greatest, split->clocks[i].watermark);
 
     int32_t branch = sequencer->splits.pacing_branch;
-    size_t milestone_bytes = sequencer->setup.chunk_bytes * (sequencer->setup.instance_count + 1);
+    const df_sequencer_setup *setup = &sequencer->setup;
+    size_t milestone_bytes =
+        setup->chunk_bytes * (setup->share.reader_count ? CHUNKS_TO_A_READERS_MILESTONE : setup->instance_count + 1);
     if (branch >= 0 && split->bytes_since_milestone >= milestone_bytes)
         df_split_add_milestone(split, split->clocks[branch].watermark);
 }

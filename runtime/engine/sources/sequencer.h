@@ -52,6 +52,12 @@ typedef struct df_branch_time {
 
 typedef enum df_offer { DF_OFFER_PIECE, DF_OFFER_LATER, DF_OFFER_NO_MORE, DF_OFFER_FAILED } df_offer;
 
+/* Where a source's instances are in different processes, each is a reader with a sequencer of its own, and each split
+ * has one reader. A zeroed share is the whole. */
+typedef struct df_share {
+    uint32_t reader, reader_count;
+} df_share;
+
 typedef struct df_sequencer_setup {
     const df_stage_plan *source;
     df_splits *splits;
@@ -59,6 +65,7 @@ typedef struct df_sequencer_setup {
     size_t chunk_bytes;
     uint32_t instance_count;
     bool is_kept; /* In checkpoints. */
+    df_share share;
 } df_sequencer_setup;
 
 /* NULL after a failure. */
@@ -77,6 +84,18 @@ void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);
 bool df_sequencer_time(df_sequencer *sequencer, uint64_t barriers_passed, uint32_t branch, df_branch_time *time);
 /* Raises every watermark to that time, as a test does. No piece may be on its way. */
 void df_sequencer_advance(df_sequencer *sequencer, int64_t time);
+
+/* How far the splits of one reader, or of several, have come in one branch. */
+typedef struct df_reach {
+    int64_t slowest; /* DF_END_OF_TIME if none holds the watermark back. */
+    int64_t greatest;
+} df_reach;
+
+/* Where splits can fall idle or be added, a reader's watermark is that of the whole source, so that no row passes as
+ * timely once its window has closed. Readers then tell each other their reach, for each branch. The first returns how
+ * many splits the reader knows of, or SIZE_MAX if it has ended. */
+size_t df_sequencer_tell(df_sequencer *sequencer, df_reach *own);
+void df_sequencer_hear(df_sequencer *sequencer, const df_reach *others);
 
 /* Puts a barrier before the next piece to be claimed, for all instances alike. With `halts` there is no such piece. */
 void df_sequencer_cut(df_sequencer *sequencer, bool halts);

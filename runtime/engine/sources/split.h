@@ -14,6 +14,7 @@ enum { DF_MILESTONES = 4 };
 
 typedef struct df_split {
     const df_split_name *name;
+    bool is_foreign;  /* Another reader has it. */
     void *connection; /* While it is open. */
     bool busy;        /* A thread is reading it in a claim. */
     bool fully_claimed;

@@ -1,14 +1,28 @@
 #include "runtime/engine/sources/split_set.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+#include "runtime/base/checksum.h"
 
 /* Splits that never end must all be open at once. */
 enum { MOST_OPEN_BOUNDED_SPLITS = 64 };
 
 static const df_source_plan *plan_of(const df_split_set *set) { return &set->source->source; }
 
+/* Listed splits are dealt out in turn. Discovered ones go by name, as readers may find them in different orders; those
+ * that differ only in a last number, such as a topic's partitions, are still dealt in turn. */
+static uint32_t reader_of(const df_split_set *set, const char *name) {
+    if (set->share.reader_count <= 1 || (set->watch && !plan_of(set)->connector->has_portable_names)) return 0;
+    if (!set->watch) return (uint32_t)(df_split_count(&set->all) % set->share.reader_count);
+    size_t stem = strlen(name);
+    while (stem && name[stem - 1] >= '0' && name[stem - 1] <= '9') stem--;
+    return (uint32_t)((df_checksum(0, name, stem) + strtoull(name + stem, NULL, 10)) % set->share.reader_count);
+}
+
 static df_split *add_split(df_split_set *set, const df_split_name *name) {
     df_split *split = df_split_new(&set->arena, name);
+    split->is_foreign = reader_of(set, name->name) != set->share.reader;
     df_buffer_append(&set->all, &split, sizeof split);
     return split;
 }
@@ -24,15 +38,21 @@ df_split_request df_split_set_request(const df_split_set *set, const df_split *s
                               split->position.offset, set->chunk_bytes, set->watch != NULL};
 }
 
-bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
-                       df_status *status) {
-    *set = (df_split_set){source, names, chunk_bytes, .pacing_branch = -1, .next_look = DF_START_OF_TIME};
+bool df_split_set_open(df_split_set *set, const df_sequencer_setup *setup, df_status *status) {
+    df_splits *names = setup->splits;
+    *set = (df_split_set){
+        setup->source, names, setup->chunk_bytes, setup->share, .pacing_branch = -1, .next_look = DF_START_OF_TIME};
     const df_source_plan *plan = plan_of(set);
     for (uint32_t i = plan->branch_count; i-- > 0;)
         if (df_branch_has_lag(&plan->branches[i]) && !plan->branches[i].by_clock) set->pacing_branch = (int32_t)i;
     for (uint32_t i = 0; i < names->listed_count; i++)
-        if (names->listed[i].source == source) add_split(set, &names->listed[i]);
-    return !plan->connector->watch || plan->connector->watch(plan, &set->watch, status);
+        if (names->listed[i].source == set->source) add_split(set, &names->listed[i]);
+    if (plan->connector->watch && !plan->connector->watch(plan, &set->watch, status)) return false;
+    set->is_bystander = set->watch && set->share.reader && !plan->connector->has_portable_names;
+    if (!set->is_bystander) return true;
+    plan->connector->unwatch(set->watch);
+    set->watch = NULL;
+    return true;
 }
 
 void df_split_set_close_split(df_split_set *set, df_split *split) {
@@ -65,9 +85,10 @@ bool df_split_set_discover(df_split_set *set, int64_t now, df_status *status) {
 }
 
 df_split *df_split_set_unopened(df_split_set *set) {
-    for (; set->first_unopened < df_split_count(&set->all); set->first_unopened++)
-        if (!df_split_at(&set->all, set->first_unopened)->position.ended)
-            return df_split_at(&set->all, set->first_unopened);
+    for (; set->first_unopened < df_split_count(&set->all); set->first_unopened++) {
+        df_split *split = df_split_at(&set->all, set->first_unopened);
+        if (!split->position.ended && !split->is_foreign) return split;
+    }
     return NULL;
 }
 

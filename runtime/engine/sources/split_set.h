@@ -7,16 +7,18 @@ typedef struct df_split_set {
     const df_stage_plan *source;
     df_splits *names;
     size_t chunk_bytes;
+    df_share share;
     int32_t pacing_branch; /* The first that has a lag, or -1. */
     df_arena arena;
     df_buffer all, open; /* Of df_split *, in the order of their numbers. */
     size_t first_unopened;
-    void *watch;       /* The connector's, if more splits may come. */
-    int64_t next_look; /* For those. */
+    void *watch;             /* The connector's, if more splits may come. */
+    int64_t next_look;       /* For those. */
+    bool is_bystander;       /* The first reader does all the watching and reading. */
+    int64_t *least_restored; /* For each branch: the least watermark of the readers whose state it has been given. */
 } df_split_set;
 
-bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
-                       df_status *status);
+bool df_split_set_open(df_split_set *set, const df_sequencer_setup *setup, df_status *status);
 void df_split_set_close(df_split_set *set);
 
 static inline size_t df_split_count(const df_buffer *list) { return list->size / sizeof(df_split *); }

@@ -24,7 +24,7 @@ int64_t df_wall_clock(void) {
 }
 
 bool df_watcher_open(df_watcher *watcher, df_status *status) {
-    *watcher = (df_watcher){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *watcher = (df_watcher){.blocks_signals = true, .lock = PTHREAD_MUTEX_INITIALIZER};
     sigset_t stopping;
     sigemptyset(&stopping);
     sigaddset(&stopping, SIGINT);
@@ -38,10 +38,15 @@ bool df_watcher_open(df_watcher *watcher, df_status *status) {
     return false;
 }
 
+bool df_watcher_open_without_signals(df_watcher *watcher, df_status *status) {
+    *watcher = (df_watcher){eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), -1, .lock = PTHREAD_MUTEX_INITIALIZER};
+    return watcher->event >= 0 || df_fail(status, DF_OUTSIDE, "cannot watch for input: %s", strerror(errno));
+}
+
 void df_watcher_close(df_watcher *watcher) {
     if (watcher->event >= 0) close(watcher->event);
     if (watcher->signals >= 0) close(watcher->signals);
-    pthread_sigmask(SIG_SETMASK, &watcher->mask_before, NULL);
+    if (watcher->blocks_signals) pthread_sigmask(SIG_SETMASK, &watcher->mask_before, NULL);
     pthread_mutex_destroy(&watcher->lock);
     df_buffer_free(&watcher->wishes);
     df_buffer_free(&watcher->descriptors);

@@ -10,6 +10,7 @@
 typedef struct df_watcher {
     int event; /* An eventfd: writing to it ends a wait. */
     int signals;
+    bool blocks_signals;
     sigset_t mask_before;
     pthread_mutex_t lock;
     df_buffer wishes, descriptors;
@@ -20,6 +21,8 @@ int64_t df_wall_clock(void);
 
 /* Blocks the two signals in this thread, and so in those that it starts, until it is closed. */
 bool df_watcher_open(df_watcher *watcher, df_status *status);
+/* For a process whose signals are another's business. */
+bool df_watcher_open_without_signals(df_watcher *watcher, df_status *status);
 void df_watcher_close(df_watcher *watcher);
 
 /* The task is woken once, when the descriptor (if not -1) can be read or the time has come. */

@@ -1,0 +1,64 @@
+package dflow.flink;
+
+import org.apache.flink.runtime.jobgraph.OperatorID;
+import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
+import org.apache.flink.streaming.api.operators.StreamOperator;
+import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+
+/** Flink runs a coordinator only for some operator. This is the Board's, and does nothing itself. */
+final class BoardOperator extends AbstractStreamOperatorFactory<byte[]>
+        implements OneInputStreamOperatorFactory<byte[], byte[]>, CoordinatedOperatorFactory<byte[]> {
+    private static final long serialVersionUID = 1;
+
+    private static final class Idle extends AbstractStreamOperator<byte[]>
+            implements OneInputStreamOperator<byte[], byte[]> {
+        private static final long serialVersionUID = 1;
+
+        Idle(StreamOperatorParameters<byte[]> parameters) {
+            super(parameters);
+        }
+
+        @Override
+        public void processElement(StreamRecord<byte[]> record) {}
+    }
+
+    private final Plan plan;
+
+    BoardOperator(Plan plan) {
+        this.plan = plan;
+    }
+
+    @Override
+    @SuppressWarnings("unchecked")
+    public <T extends StreamOperator<byte[]>> T createStreamOperator(StreamOperatorParameters<byte[]> parameters) {
+        return (T) new Idle(parameters);
+    }
+
+    @Override
+    public Class<Idle> getStreamOperatorClass(ClassLoader loader) {
+        return Idle.class;
+    }
+
+    @Override
+    public OperatorCoordinator.Provider getCoordinatorProvider(String name, OperatorID id) {
+        return new OperatorCoordinator.Provider() {
+            private static final long serialVersionUID = 1;
+
+            @Override
+            public OperatorID getOperatorId() {
+                return id;
+            }
+
+            @Override
+            public OperatorCoordinator create(OperatorCoordinator.Context context) {
+                return new Board(plan, context);
+            }
+        };
+    }
+}

@@ -1,0 +1,181 @@
+#include "runtime/hosts/flink/pieces.h"
+
+#include <errno.h>
+#include <string.h>
+#include <unistd.h>
+
+#include <dflow/any.h>
+#include <dflow/wire.h>
+
+#include "runtime/checkpoint/schema.h"
+#include "runtime/state/layout.h"
+
+/* A piece's first byte. This is a stored format. */
+enum { STATE_PIECE = 1, ATTACHMENT_PIECE = 2 };
+enum { MOST_ATTACHMENT_BYTES = 4 << 20 };
+
+/* What comes before the values in a piece of state. */
+typedef struct heading {
+    df_str kind, settings, schema;
+    int64_t instance, watermark, greatest_watermark;
+    df_list late; /* Of df_stored_late_rows. Only an instance's first group has them. */
+} heading;
+
+static const df_type *heading_type(df_arena *arena) {
+    const df_type *late = DF_RECORD_TYPE(
+        arena, sizeof(df_stored_late_rows), DF_MEMBER(df_stored_late_rows, id, &df_string_type),
+        DF_MEMBER(df_stored_late_rows, count, &df_int_type), DF_MEMBER(df_stored_late_rows, overshoot, &df_int_type));
+    return DF_RECORD_TYPE(arena, sizeof(heading), DF_MEMBER(heading, kind, &df_string_type),
+                          DF_MEMBER(heading, settings, &df_string_type), DF_MEMBER(heading, schema, &df_string_type),
+                          DF_MEMBER(heading, instance, &df_int_type), DF_MEMBER(heading, watermark, &df_int_type),
+                          DF_MEMBER(heading, greatest_watermark, &df_int_type),
+                          DF_MEMBER(heading, late, df_list_type(arena, late)));
+}
+
+static bool is_reader(const df_flink_instance *self) { return self->task.host.sequencer; }
+
+/* Saving. */
+
+static df_list late_counts(const df_flink_instance *self, df_arena *arena) {
+    df_list counts = {0};
+    for (uint32_t i = 0; i < self->job->plan->late_count; i++) {
+        df_late_rows late = self->late_log.totals[i];
+        *DF_ADD(arena, &counts, df_stored_late_rows) = (df_stored_late_rows){
+            df_str_from_text(arena, self->job->plan->late[i].id), (int64_t)late.count, late.overshoot};
+    }
+    return counts;
+}
+
+static bool save_state(const df_flink_instance *self, uint32_t group, df_buffer *piece, df_status *status) {
+    const df_task_capture *own = self->capture->tasks;
+    const df_buffer *values = &own->snapshot.key_groups[group];
+    if (values->size > INT32_MAX - MOST_ATTACHMENT_BYTES)
+        return df_fail(status, DF_BAD_DATA,
+                       "%s: `%s` has more state in one key group than the 2 GB that Flink can take", self->plan->place,
+                       self->plan->name);
+    df_arena arena = {0};
+    df_schema schema = df_stage_schema(self->plan, &arena);
+    heading head = {df_str_from_text(&arena, schema.kind),
+                    df_str_from_text(&arena, schema.settings),
+                    df_schema_save(&arena, schema.type),
+                    self->setup.index,
+                    own->watermark,
+                    .greatest_watermark = own->greatest_watermark};
+    if (is_reader(self) || group == df_first_key_group(self->setup.index, self->instance_count))
+        head.late = late_counts(self, &arena);
+    df_buffer_append(piece, &(char){STATE_PIECE}, 1);
+    df_any_put(piece, heading_type(&arena), &head);
+    df_buffer_append(piece, values->data, values->size);
+    df_arena_free(&arena);
+    return true;
+}
+
+static bool save_attachment(df_flink_instance *self, const df_attachment *attachment, df_buffer *piece,
+                            df_status *status) {
+    df_buffer_append(piece, &(char){ATTACHMENT_PIECE}, 1);
+    df_buffer_append(piece, attachment->name, strlen(attachment->name) + 1);
+    size_t size = (size_t)df_least((int64_t)(attachment->size - self->saving.offset), MOST_ATTACHMENT_BYTES);
+    ssize_t read = TEMP_FAILURE_RETRY(pread(attachment->descriptor, df_buffer_reserve(piece, size), size,
+                                            (off_t)(attachment->offset + self->saving.offset)));
+    if (read < 0 || (size && !read))
+        return df_fail(status, DF_OUTSIDE, "%s: cannot read back what `%s` has written: %s", self->plan->place,
+                       self->plan->name, read ? strerror(errno) : "it was cut short");
+    piece->size += (size_t)read;
+    self->saving.offset += (uint64_t)read;
+    if (self->saving.offset < attachment->size) return true;
+    self->saving.offset = 0;
+    self->saving.piece++;
+    return true;
+}
+
+bool df_flink_save_piece(df_flink_instance *self, uint32_t group, df_buffer *piece, df_status *status) {
+    if (!self->plan->id) return false;
+    if (group != self->saving.group) {
+        self->saving.group = group;
+        self->saving.piece = self->saving.offset = 0;
+        return save_state(self, group, piece, status);
+    }
+    const df_buffer *attachments = &self->capture->tasks->snapshot.attachments;
+    return group == 0 && self->saving.piece < attachments->size / sizeof(df_attachment) &&
+           save_attachment(self, (const df_attachment *)attachments->data + self->saving.piece, piece, status);
+}
+
+/* Restoring. */
+
+static bool is_dropped(const df_flink_instance *self) {
+    df_list ids = self->job->flags.dropped_state;
+    for (int64_t i = 0; i < ids.count; i++)
+        if (strcmp(((const char *const *)ids.items)[i], self->plan->id) == 0) return true;
+    return false;
+}
+
+/* Those of one declaration share an id, and match in order. */
+static void restore_late_counts(df_flink_instance *self, df_arena *arena, df_list counts) {
+    const df_job_plan *job = self->job->plan;
+    df_late_rows *restored = DF_NEW_ARRAY(arena, df_late_rows, job->late_count);
+    bool *is_matched = DF_NEW_ARRAY(arena, bool, job->late_count);
+    DF_FOR_EACH (df_stored_late_rows, late, counts)
+        for (uint32_t i = 0; i < job->late_count; i++)
+            if (!is_matched[i] && df_str_equal(df_str_from_text(arena, job->late[i].id), late->id)) {
+                restored[i] = (df_late_rows){(uint64_t)late->count, late->overshoot, 0};
+                is_matched[i] = true;
+                break;
+            }
+    df_late_log_take(&self->late_log, restored);
+}
+
+static bool restore_values(df_flink_instance *self, const df_type *stored, const df_schema *wanted, df_cursor values,
+                           df_status *status) {
+    df_buffer converted = {0};
+    while (stored && df_cursor_more(&values)) df_schema_convert(&values, stored, wanted, &converted);
+    bool is_done = self->task.calls->restore(self->task.stage, stored ? df_cursor_over(&converted) : values);
+    df_buffer_free(&converted);
+    return df_flink_instance_check(self, is_done, status);
+}
+
+static bool restore_state(df_flink_instance *self, df_arena *arena, df_cursor piece, df_status *status) {
+    heading head;
+    df_any_get(arena, &piece, heading_type(arena), &head);
+    df_schema wanted = df_stage_schema(self->plan, arena);
+    df_schema stored = {df_arena_text(arena, head.kind.data, head.kind.size),
+                        df_arena_text(arena, head.settings.data, head.settings.size),
+                        .type = df_schema_load(arena, head.schema)};
+    const char *problem = df_schema_problem(arena, stored, wanted), *id = self->plan->id;
+    if (problem)
+        return !df_cursor_more(&piece) ||
+               df_fail(status, DF_BAD_DATA,
+                       "%s: the stored state `%s` does not fit this pipeline: %s\n"
+                       "  hint: undo the change, or do without the state with `--drop-state '%s'`",
+                       self->plan->place, id, problem, id);
+
+    df_task *task = &self->task;
+    df_task_restore_time(task, df_greatest(task->stage->watermark, head.watermark),
+                         df_greatest(df_gate_greatest(&task->gate), head.greatest_watermark));
+    if (!is_reader(self) || head.instance % self->instance_count == self->setup.index)
+        restore_late_counts(self, arena, head.late);
+    bool is_same = df_str_equal(head.schema, df_schema_save(arena, wanted.type));
+    return !df_cursor_more(&piece) || restore_values(self, is_same ? NULL : stored.type, &wanted, piece, status);
+}
+
+static bool restore_attachment(df_flink_instance *self, df_cursor piece, df_status *status) {
+    const char *bytes = piece.next + strlen(piece.next) + 1;
+    df_task *task = &self->task;
+    return df_flink_instance_check(
+        self, task->calls->restore_attachment(task->stage, piece.next, (df_str){bytes, (size_t)(piece.end - bytes)}),
+        status);
+}
+
+bool df_flink_restore_piece(df_flink_instance *self, df_str given, df_status *status) {
+    if (!self->plan->id || is_dropped(self)) return true;
+    df_arena arena = {0};
+    const char *padded = df_arena_text(&arena, given.data, given.size);
+    df_cursor piece = {padded + 1, padded + given.size};
+    if (*padded == STATE_PIECE)
+        restore_state(self, &arena, piece, status);
+    else if (*padded == ATTACHMENT_PIECE)
+        restore_attachment(self, piece, status);
+    else
+        df_fail(status, DF_BAD_DATA, "the state `%s` was stored by a later version of dflow", self->plan->id);
+    df_arena_free(&arena);
+    return status->code == DF_OK;
+}
