@@ -124,6 +124,8 @@ static int64_t tick(df_coordinator *coordinator, int64_t now) {
     } else if (has_room && !coordinator->is_stopping && policy.every &&
                !(policy.min_pause && coordinator->unstored_count)) {
         if (now < coordinator->next_due) return coordinator->next_due;
+        /* One barrier after another would keep the job from ever falling quiet. */
+        if (df_pacer_awaits_quiet(coordinator->pacer)) return now + policy.every;
         begin(coordinator, DF_ON_SCHEDULE, now);
     }
     df_capture *capture = coordinator->taking;

@@ -22,6 +22,7 @@ typedef struct df_coordinator {
     df_checkpoint_policy policy;
     df_scheduler *scheduler;
     df_log *log;
+    struct df_pacer *pacer;
     df_task *tasks;
     size_t task_count;
 

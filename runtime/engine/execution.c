@@ -158,6 +158,7 @@ static void open_coordinator(df_execution *execution, uint32_t pass, df_schedule
     if (!is_kept) policy.mode = DF_ALIGNED;
     if (!execution->takes_checkpoints) policy = (df_checkpoint_policy){0};
     df_coordinator_open(&execution->coordinator, policy, scheduler, execution->tasks, task_count);
+    execution->coordinator.pacer = &execution->pacer;
     execution->coordinator.log = execution->options.log;
     execution->coordinator.next_number = (uint64_t)execution->recovery.next_number;
 }

@@ -51,11 +51,23 @@ bool df_pacer_holds_sources(df_pacer *pacer) {
     return holds;
 }
 
+static bool awaits_quiet(const df_pacer *pacer) {
+    bool awaits = pacer->wave < pacer->last_wave;
+    for (const struct df_pace *pace = pacer->paces; pace < pacer->paces + pacer->job->stage_count; pace++)
+        awaits &= !pace->source || pace->source->wave > pacer->wave || pace->has_caught_up;
+    return awaits;
+}
+
+bool df_pacer_awaits_quiet(df_pacer *pacer) {
+    pthread_mutex_lock(&pacer->lock);
+    bool awaits = awaits_quiet(pacer);
+    pthread_mutex_unlock(&pacer->lock);
+    return awaits;
+}
+
 void df_pacer_on_quiet(df_pacer *pacer) {
     pthread_mutex_lock(&pacer->lock);
-    bool moves_on = pacer->wave < pacer->last_wave;
-    for (const struct df_pace *pace = pacer->paces; pace < pacer->paces + pacer->job->stage_count; pace++)
-        moves_on &= !pace->source || pace->source->wave > pacer->wave || pace->has_caught_up;
+    bool moves_on = awaits_quiet(pacer);
     pacer->wave += moves_on;
     if (moves_on) df_waiters_wake(&pacer->waiters);
     pthread_mutex_unlock(&pacer->lock);

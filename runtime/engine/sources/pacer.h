@@ -24,6 +24,8 @@ bool df_pacer_admits(df_pacer *pacer, const df_stage_plan *source, df_host *host
 void df_pacer_note_caught_up(df_pacer *pacer, const df_stage_plan *source);
 /* Whether a wave has yet to start. */
 bool df_pacer_holds_sources(df_pacer *pacer);
+/* Whether the next wave only waits for the job to fall quiet. */
+bool df_pacer_awaits_quiet(df_pacer *pacer);
 /* No task has anything to do, so all that was read has arrived: starts the next wave, if this one has caught up. */
 void df_pacer_on_quiet(df_pacer *pacer);
 

@@ -6,7 +6,7 @@
 
 #define CHECKPOINTS "checkpoints"
 
-enum { MOST_MISHAPS = 6, MOST_STEPS = 20000000 };
+enum { MOST_MISHAPS = 6, MOST_STEPS = 3000000 };
 
 typedef struct simulated_task {
     bool is_ready, has_finished;

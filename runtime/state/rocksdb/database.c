@@ -53,9 +53,8 @@ df_disk *df_disk_open(df_disk_site *site, const char *unpacked, df_status *statu
 
 void df_disk_close(df_disk *disk) {
     if (!disk) return;
-    /* With its folder gone first, closing has nowhere to flush what is no longer wanted. */
-    df_remove_folder(disk->folder);
     if (disk->database) disk->calls->close(disk->database);
+    df_remove_folder(disk->folder);
     disk->calls->readoptions_destroy(disk->reading);
     disk->calls->readoptions_destroy(disk->scanning);
     disk->calls->writeoptions_destroy(disk->writing);

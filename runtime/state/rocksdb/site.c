@@ -79,6 +79,9 @@ static rocksdb_options_t *new_options(const df_rocksdb *calls, size_t block_cach
     calls->block_based_options_set_partition_filters(tables, true);
 
     rocksdb_options_t *options = calls->options_create();
+    char *error = NULL; /* A version without the option only closes more slowly. */
+    calls->get_options_from_string(options, "avoid_flush_during_shutdown=true", options, &error);
+    calls->free(error);
     calls->options_set_block_based_table_factory(options, tables);
     calls->options_set_create_if_missing(options, true);
     calls->options_set_write_buffer_size(options,
