@@ -7,7 +7,7 @@ set(prefix "")
 set(wanted ".")
 if(DFLOW_SANITIZE STREQUAL "thread")
   set(prefix "tsan/")
-  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|model)")
+  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|model|recovery/)")
 elseif(DFLOW_SANITIZE)
   set(prefix "asan/")
 endif()
@@ -103,3 +103,10 @@ foreach(seed ${seeds})
   dflow_test(model/seed${seed} ${root} ${Python3_EXECUTABLE} -B tests/model/check.py $<TARGET_FILE:dflow>
              --first ${seed} --pipelines 1 --launches 1)
 endforeach()
+
+# A sample of the simulator's pipelines and seeds, and a few kills of a real job.
+foreach(pipeline diamond empty_chunks late_after_idle lookup_both_sides quoted_breaks split_ahead 3 4 5 49)
+  dflow_test(simulator/${pipeline} ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
+             ${pipeline} --seeds 15)
+endforeach()
+dflow_test(recovery/kills ${root} ${Python3_EXECUTABLE} -B tests/recovery/kills.py $<TARGET_FILE:dflow> --kills 8)

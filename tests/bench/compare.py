@@ -7,8 +7,9 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import measure
 
 HERE = Path(__file__).resolve().parent
 GENERATED = {
@@ -22,6 +23,7 @@ INPUTS = {
     "etl": "orders.csv",
     "ysb": "adevents.jsonl",
     "slide": "bids.csv",
+    "session": "bids.csv",
     "wordcount": "text.txt",
     "minutes": "orders.csv",
     "distinct": "orders.csv",
@@ -36,19 +38,17 @@ def make_data(data, duckdb):
     data.mkdir(parents=True, exist_ok=True)
     subprocess.run(["cc", "-O2", "-o", data / "generate", HERE / "generate.c"], check=True)
     for name, (kind, rows) in GENERATED.items():
-        with open(data / name, "wb") as file:
+        with (data / name).open("wb") as file:
             subprocess.run([data / "generate", kind, str(rows)], stdout=file, check=True)
     subprocess.run([duckdb, "-bail", "-f", HERE / "derive.sql"], cwd=data, check=True)
     os.sync()
     (data / "complete").touch()
 
 
-def measure(command, folder, environment=None):
-    """Seconds and peak megabytes. GNU time reads the memory, since a child of this process would start with its peak."""
+def time_and_memory(command, folder, environment=None):
     (folder / "part-0.csv").unlink(missing_ok=True)
-    start = time.perf_counter()
-    subprocess.run(["time", "-o", "peak", "-f", "%M", *command], cwd=folder, env=environment, check=True)
-    return time.perf_counter() - start, int((folder / "peak").read_text()) / 1024
+    cost = measure(command, folder, environment)
+    return cost.seconds, cost.megabytes
 
 
 def same_row(ours, theirs):
@@ -72,7 +72,7 @@ def compare(name, options, scratch):
     query = [options.duckdb, "-bail", "-c", settings, "-f", HERE / "workloads" / f"{name}.sql"]
     environment = {**os.environ, "INPUT": str(data / INPUTS[name]), "ADS": str(data / "ads.csv")}
     turns = [
-        (*measure([*job, "-p", "1"], ours), *measure([*job, "-p", "2"], ours), *measure(query, theirs, environment))
+        (*time_and_memory([*job, "-p", "1"], ours), *time_and_memory([*job, "-p", "2"], ours), *time_and_memory(query, theirs, environment))
         for _ in range(options.runs)
     ]
     alone, _, seconds, megabytes, peer_seconds, peer_megabytes = map(statistics.median, zip(*turns))

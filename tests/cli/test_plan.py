@@ -113,5 +113,5 @@ class Plan(Workspace):
 
     def test_what_cannot_run_is_refused_by_name(self):
         self.put("job.dflow", ENDLESS)
-        for name in ("`fromKafka`", "`toDirectory`", "`checkpoints:`"):
+        for name in ("`fromKafka`",):
             self.dflow("build", "job.dflow", status=1, says=f"{name} is not supported yet")

@@ -1,0 +1,205 @@
+"""What docs/recovery.md says of each situation."""
+
+import os
+import shutil
+import signal
+import subprocess
+from pathlib import Path
+
+from live import COUNTS, timed
+from resumable import ALL_TOTALS, COUNT, NUMBERS, TOTALS, Resumable
+from workspace import TIMEOUT_SECONDS
+
+FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
+
+
+class Starting(Resumable):
+    def test_it_resumes_at_any_parallelism_and_in_either_store(self):
+        self.build(NUMBERS + TOTALS)
+        for flags in (["--state=rocksdb"], ["-p", "1"], ["-p", "7", "--state=rocksdb"]):
+            self.begin(*flags)
+            self.stop(signal.SIGKILL)
+        self.assert_finishes("-p", "2", says=f"resuming from ck/checkpoint-{self.checkpoints()[-1]}\n")
+        self.assertEqual(len(self.checkpoints()), 3)
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [], "RocksDB's folders are left")
+
+        (self.folder / "totals.csv").unlink()
+        self.run_job(says="the job has already finished")
+        self.assert_each_row_once()
+        self.assertFalse((self.folder / "totals.csv").exists())
+
+    def test_an_unaligned_checkpoint_needs_the_same_plan_and_parallelism(self):
+        self.begin("--unaligned", text=NUMBERS + TOTALS)
+        self.stop(signal.SIGKILL)
+        self.run_job("-p", "2", status=2, says="is unaligned, so it needs the same plan and parallelism")
+        self.begin("--unaligned")
+        self.stop()
+        self.assert_finishes("-p", "2")
+
+    def test_a_damaged_checkpoint_is_named_and_never_passed_over(self):
+        self.begin(text=NUMBERS + TOTALS)
+        self.stop()
+        *_, older, newest = self.checkpoints()
+        before = self.committed()
+        for name in ("manifest", "state"):
+            path = self.folder / f"ck/checkpoint-{newest}/{name}"
+            good = path.read_bytes()
+            for damaged in (b"", good[:-1], good[:40] + bytes([good[40] ^ 1]) + good[41:]):
+                path.write_bytes(damaged)
+                self.run_job(status=1, says=f"ck/checkpoint-{newest}/{name} is damaged")
+                self.assertEqual(self.committed(), before)
+            path.write_bytes(good)
+        path.unlink()
+        self.run_job(status=1, says=f"ck/checkpoint-{newest}/state is missing\n  hint: `--from`")
+        self.run_job("--from", "999", status=2, says="there is no checkpoint at 999")
+        self.run_job("--from", f"ck/checkpoint-{older}", says="rows that were committed after it will be written again")
+        self.assertEqual(set(self.committed()), set(range(COUNT)))
+        self.assertEqual((self.folder / "totals.csv").read_text(), ALL_TOTALS)
+
+    def test_the_same_command_with_from_goes_on_from_where_it_was(self):
+        self.begin(text=NUMBERS + TOTALS)
+        self.stop()
+        (self.folder / "ck").rename(self.folder / "saved")
+        self.begin("--from", "saved")
+        self.stop(signal.SIGKILL)
+        self.assert_finishes("--from", "saved", says="has already gone on from saved")
+
+    def test_a_second_job_is_refused(self):
+        self.begin(text=NUMBERS + TOTALS)
+        self.run_job(status=2, says="ck")
+        self.run_job("--checkpoints", "other", status=2, says="out")
+        self.stop()
+        self.run_job("--checkpoints", "other", status=2, says="out already holds part files")
+        self.run_job("--checkpoints", "out", status=2, says="the checkpoints need a place apart")
+        self.assert_finishes()
+
+
+class Inputs(Resumable):
+    JOB = """param rate: int = 1_000_000_000
+param label: string = "a"
+job { checkpoints: "ck", checkpointEvery: 20ms }
+source numbers: int = fromSequence(count: 3000, rate: rate)
+source words: string = fromFile("words", lines())
+sink copy = numbers |> toDirectory("out", json())
+sink said = words |> map("${label} ${it}") |> toDirectory("said", lines())
+"""
+
+    def test_a_changed_file_is_refused_and_a_changed_param_reported(self):
+        self.put("words/a.txt", "one\ntwo\n")
+        self.begin(text=self.JOB)
+        self.stop()
+        for text, problem in [("one\nTWO\n", "has changed"), ("one\n", "has changed"), ("one\ntwo\n3\n", "has grown")]:
+            self.put("words/a.txt", text)
+            self.run_job(status=1, says=f"words/a.txt, an input of `words`, {problem}")
+        self.put("words/a.txt", "one\ntwo\n")
+        self.put("words/b.txt", "three\n")
+        self.run_job("label=b", says="the param `label` has changed")
+        said = "".join(path.read_text() for path in sorted(self.folder.glob("said/part-*")))
+        self.assertEqual(said, "a one\na two\nb three\n")
+
+    def test_a_followed_file_that_was_rotated_meanwhile_is_read_on(self):
+        self.put("log/a.txt", "1\n2\n")
+        source = 'source numbers: int = fromFile("log/a.txt", json(), follow: true)\n'
+        flags = ["--checkpoints", "ck", "--checkpoint-every", "20ms"]
+        self.launch(source + 'sink copy = numbers |> toDirectory("out", json())\n', *flags)
+        self.wait_for(lambda: self.committed() == [1, 2])
+        self.stop(signal.SIGKILL)
+        self.append("log/a.txt", "3\n")
+        (self.folder / "log/a.txt").rename(self.folder / "log/a.old")
+        self.put("log/a.txt", "4\n")
+        self.launch(None, *flags)
+        self.wait_for(lambda: len(self.committed()) >= 4)
+        self.stop()
+        self.assertEqual(self.committed(), [1, 2, 3, 4])
+
+
+class Stopping(Resumable):
+    def test_a_signal_commits_what_was_read_and_fires_nothing(self):
+        self.build(NUMBERS + TOTALS + f"sink counts = numbers |> {timed()} |> {COUNTS.replace('10s', '1d')}")
+        for how, status in [(signal.SIGTERM, 143), (signal.SIGINT, 130)]:
+            self.begin()
+            self.job.send_signal(how)
+            self.expect_end(status=status, says="the same command resumes from checkpoint")
+            self.assertFalse((self.folder / "totals.csv").exists())
+            self.assertIn(f'"rows":{len(self.committed())},', self.dflow("state", "ck", "numbers:source"))
+        self.assertEqual(self.run_job(), f"0: {COUNT}\n")
+        self.assert_each_row_once()
+
+    def test_without_checkpoints_it_still_commits(self):
+        self.launch(NUMBERS.replace('checkpoints: "ck", ', ""), "rate=30")
+        self.wait_for(self.committed)
+        self.stop()
+        self.assertEqual(self.committed(), list(range(len(self.committed()))))
+        self.run_job("--guarantee", "exactly-once", status=2, says="needs somewhere to keep checkpoints")
+
+    def test_a_checkpoint_that_is_held_up_is_abandoned(self):
+        text = 'source n: int = fromSequence()\nsink slow = n |> print()\njob { checkpoints: "ck" }\n'
+        self.launch(text, "--checkpoint-every", "300ms", "--checkpoint-timeout", "100ms")
+        self.expect_message("was abandoned after 100ms: the sink `slow` was behind with its input from")
+        self.run_job("--guarantee=exactly-once", status=2, says="`print` in `slow` may write rows again")
+
+
+class Failing(Resumable):
+    def test_each_write_or_sync_that_fails_loses_nothing(self):
+        subprocess.check_call(["cc", "-c", FAILING], cwd=self.folder)
+        self.put("job.dflow", NUMBERS + TOTALS)
+        wraps = f"{self.folder}/failing.o -Wl,--wrap=write,--wrap=fsync,--wrap=rename"
+        self.dflow("build", "job.dflow", DFLOW_CFLAGS=wraps)
+        causes = set()
+        for call in range(1, 10_000):
+            job = self.start("./job", "--checkpoint-every=1h", FAILING_CALL=str(call))
+            errors = job.communicate(timeout=TIMEOUT_SECONDS)[1].decode()
+            if job.returncode:
+                self.assertEqual(job.returncode, 3, errors)
+                self.assertRegex(errors, r"error: cannot \w+ .*(ck|out|totals)")
+                causes.add(errors.rpartition(": ")[2])
+            self.assert_finishes(says="")
+            for name in ("ck", "out"):
+                shutil.rmtree(self.folder / name)
+            (self.folder / "totals.csv").unlink()
+            if not job.returncode:
+                break
+        self.assertEqual(causes, {"No space left on device\n", "Input/output error\n"})
+        self.assertGreater(call, 10)
+
+        self.launch(None, "rate=300", FAILING_CALL="40")
+        self.expect_end(status=3, says="error: cannot")
+        self.assert_finishes()
+
+
+class Restarts(Resumable):
+    def child(self):
+        return int(Path(f"/proc/{self.job.pid}/task/{self.job.pid}/children").read_text())
+
+    def test_a_crash_or_a_silence_is_restarted(self):
+        self.begin("--restarts", "2", "--heartbeat-timeout", "3s", text=NUMBERS + TOTALS)
+        for how, message in [(signal.SIGKILL, "crashed; restart 1"), (signal.SIGSTOP, "missed its heartbeat; restart 2")]:
+            os.kill(self.child(), how)
+            self.expect_message(message)
+            self.expect_message("resuming from")
+        os.kill(self.child(), signal.SIGKILL)
+        self.expect_end(status=3, says="has no restart left")
+        self.begin("--restarts", "2")
+        self.job.terminate()
+        self.expect_end(status=143, says="the same command resumes")
+        self.assert_finishes("--restarts", "1")
+
+    def test_only_a_failure_outside_is_tried_again(self):
+        self.launch('source n: int = fromFile("n.json", json())\nsink out = n |> print()\n', "--restarts", "9")
+        self.expect_message("the job failed; restart 1 of 9")
+        self.put("new", "one\n").rename(self.folder / "n.json")
+        self.expect_end(status=1, says="n.json:1")
+
+
+class Partitions(Resumable):
+    def test_values_stay_within_their_folder_names(self):
+        self.build("""param more: string = "z"
+source names: string? = fromList(["../up", "a/b=c", "", null, "é %", more])
+sink parts = names |> map({ name: it, n: 1 }) |> toDirectory("out", csv(), partitionBy: { .name, odd: true })
+""")
+        self.run_job("more=" + "x" * 300, status=1, says="job.dflow:3: the folder for `name`")
+        self.run_job()
+        parts = [path.relative_to(self.folder / "out").parts for path in self.folder.rglob("part-*")]
+        self.assertEqual({(len(path), path[1]) for path in parts}, {(3, "odd=true")})
+        names = ["..%2Fup", "a%2Fb%3Dc", "", "__HIVE_DEFAULT_PARTITION__", "é %25", "z"]
+        self.assertCountEqual([path[0] for path in parts], [f"name={name}" for name in names])
