@@ -21,12 +21,12 @@ STATEFUL = {
     "aggregate": "map({ key: it * 7919 % 1_900_000, n: it }) |> keyBy(.key) |> aggregate({ n: count(), sum: sum(.n) })",
     "latest": 'map({ key: it * 7919 % 700_000, n: it, text: repeated }) |> keyBy(.key) |> latest()',
 }
-TEXT = f'const repeated = "{"x" * 80}"\n'
+TEXT = f'let repeated = "{"x" * 80}"\n'
 LARGE_ROWS = """fn noise(n: int) -> string = join(range(0, 60) |> map(i => "${(n * 60 + i) * 2654435761 % 9999999999999}"), "")
 sink last = numbers |> map({ key: it * 7919 % div(rows, 2), text: noise(it) }) |> keyBy(.key) |> latest() |> discard()
 """
 QUEUED = """source numbers: int = fromSequence()
-sink slow = numbers |> map({ n: it }) |> rebalance() |> keyBy(.n % 1000) |> running({ rows: count() }) |> print()
+sink slow = numbers |> map({ n: it }) |> rebalance() |> keyBy(.n % 1000) |> running({ rows: count() }, ttl: 1d) |> print()
 """
 
 
@@ -45,7 +45,8 @@ def clear(folder):
 
 def seconds_to_first_row(folder, *flags):
     start = time.perf_counter()
-    with subprocess.Popen(["./job", "--quiet", "loud=true", *flags], cwd=folder, stdout=subprocess.PIPE) as job:
+    command = ["./job", "loud=true", *flags]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
         job.stdout.readline()
         seconds = time.perf_counter() - start
         job.kill()

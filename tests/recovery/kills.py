@@ -87,7 +87,7 @@ class Trial:
         resumes = any(name.endswith("/manifest") for name in self.place.names())
         with self.start(flags) as job:
             said = job.stderr.readline() if resumes else ""
-            time.sleep(self.draw.random() ** 2 * self.seconds * 1.5)
+            time.sleep(self.draw.random() ** 2 * self.seconds * 0.7)
             job.kill()
             said += job.stderr.read()
         assert job.returncode in (0, -signal.SIGKILL), said
