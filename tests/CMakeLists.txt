@@ -109,4 +109,7 @@ foreach(pipeline diamond empty_chunks late_after_idle lookup_both_sides quoted_b
   dflow_test(simulator/${pipeline} ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
              ${pipeline} --seeds 15)
 endforeach()
+# A stop just after an unaligned restore leaves the instances of a stage at different watermarks.
+dflow_test(simulator/uneven_watermarks ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
+           66 --first 66042 --seeds 1)
 dflow_test(recovery/kills ${root} ${Python3_EXECUTABLE} -B tests/recovery/kills.py $<TARGET_FILE:dflow> --kills 8)

@@ -66,10 +66,11 @@ bool df_task_open(df_task *task) { return !task->calls->open || task->calls->ope
 
 bool df_task_start(df_task *task) { return !task->calls->start || task->calls->start(task->stage); }
 
-void df_task_restore_time(df_task *task, int64_t watermark, int64_t greatest) {
-    task->stage->watermark = task->gate.watermark = watermark;
+void df_task_restore_time(df_task *task, int64_t passed, int64_t watermark, int64_t greatest) {
+    task->stage->watermark = passed;
+    task->gate.watermark = watermark;
     task->gate.greatest_before = greatest;
-    task->owes_watermark = watermark != DF_START_OF_TIME && task->calls->on_watermark;
+    task->owes_watermark = watermark != DF_START_OF_TIME;
 }
 
 void df_task_restore_in_flight(df_task *task, df_cursor record) {
@@ -110,6 +111,11 @@ static df_result poll_source(df_task *task) {
     return flush_before(task, (df_message){.barrier = df_coordinator_taking(task->coordinator)->number});
 }
 
+static df_result give_watermark(df_task *task) {
+    task->stage->watermark = task->gate.watermark;
+    return task->calls->on_watermark ? task->calls->on_watermark(task->stage) : DF_DONE;
+}
+
 static df_result handle_event(df_task *task) {
     const df_stage_calls *calls = task->calls;
     df_stage *stage = task->stage;
@@ -121,9 +127,7 @@ static df_result handle_event(df_task *task) {
         stage->chunk = event.message->chunk;
         task->markers.ends_chunk = event.message->ends_chunk;
         return calls->process(stage, event.input, df_cursor_over(&event.message->batch));
-    case DF_EVENT_WATERMARK:
-        stage->watermark = task->gate.watermark;
-        return calls->on_watermark ? calls->on_watermark(stage) : DF_DONE;
+    case DF_EVENT_WATERMARK: return give_watermark(task);
     case DF_EVENT_IDLENESS: return DF_DONE;
     case DF_EVENT_INPUT_ENDED: return calls->end_input ? calls->end_input(stage, event.input) : DF_DONE;
     case DF_EVENT_BARRIER: return flush_before(task, (df_message){.barrier = event.barrier});
@@ -148,7 +152,7 @@ static df_result make_call(df_task *task) {
     if (is_needless(task)) return flush_before(task, (df_message){.ends = true});
     if (task->owes_watermark) {
         task->owes_watermark = false;
-        return task->calls->on_watermark(task->stage);
+        return give_watermark(task);
     }
     int64_t time = task->clock_at == DF_END_OF_TIME ? DF_START_OF_TIME : now(&task->host);
     if (time >= task->clock_at) {

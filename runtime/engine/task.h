@@ -58,7 +58,8 @@ void df_task_init(df_task *task, df_scheduler *scheduler, df_host shared, const 
 /* Its state may be restored between these two. */
 bool df_task_open(df_task *task);
 bool df_task_start(df_task *task);
-void df_task_restore_time(df_task *task, int64_t watermark, int64_t greatest);
+/* The stage starts at `passed`, and its first call takes it to `watermark`. */
+void df_task_restore_time(df_task *task, int64_t passed, int64_t watermark, int64_t greatest);
 void df_task_restore_in_flight(df_task *task, df_cursor record);
 
 df_turn df_task_run(df_task *task);

@@ -48,17 +48,21 @@ static bool restore_instance(restorer *self, const df_stored_instance *instance,
     return true;
 }
 
-/* At an aligned barrier, instances differ only where an input was idle, and then no window that has closed may open
- * again. */
+/* Instances may differ, and their keys are now mixed. Some keys have yet to see the time after the least watermark, and
+ * for others no window that closed before the highest may open again. The end of time is left to come by itself. */
 static void restore_time(const restorer *self, const df_stored_operator *stored) {
-    int64_t watermark = DF_START_OF_TIME, greatest = DF_START_OF_TIME;
+    int64_t least = DF_END_OF_TIME, highest = DF_START_OF_TIME, greatest = DF_START_OF_TIME;
     DF_FOR_EACH (df_stored_instance, instance, stored->instances) {
-        watermark = df_greatest(watermark, instance->watermark);
+        least = df_least(least, instance->watermark);
+        if (instance->watermark != DF_END_OF_TIME) highest = df_greatest(highest, instance->watermark);
         greatest = df_greatest(greatest, instance->greatest_watermark);
     }
     const df_stored_instance *own = self->recovery->start.manifest.in_flight.count ? stored->instances.items : NULL;
     for (uint32_t i = 0; i < self->tasks->instance_count; i++)
-        df_task_restore_time(&self->tasks[i], own ? own[i].watermark : watermark, greatest);
+        if (own)
+            df_task_restore_time(&self->tasks[i], own[i].watermark, own[i].watermark, greatest);
+        else
+            df_task_restore_time(&self->tasks[i], least, df_greatest(least, highest), greatest);
 }
 
 static bool restore_stage(df_recovery *recovery, df_task *tasks, df_disk_site **site, df_status *status) {
