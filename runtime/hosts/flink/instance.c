@@ -101,6 +101,7 @@ bool df_flink_instance_open(df_flink_instance *self, df_flink_job *job, df_flink
     self->job = job;
     self->plan = &job->plan->stages[setup.stage];
     self->setup = setup;
+    self->highest_restored = DF_START_OF_TIME;
     self->instance_count = instance_count_of(self, setup.stage);
     df_splits_open_view(&self->splits, &job->execution.splits, job->plan, setup.stage);
     df_late_log_open(&self->late_log, job->plan);

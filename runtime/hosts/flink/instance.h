@@ -44,7 +44,9 @@ typedef struct df_flink_instance {
     df_pacer pacer;
     df_late_log late_log; /* With the counts that were restored. */
 
-    df_capture *capture; /* Once it is sealed, until the next is begun. */
+    bool is_restored;
+    int64_t highest_restored; /* Of the watermarks, short of the end of time. */
+    df_capture *capture;      /* Once it is sealed, until the next is begun. */
     struct {
         uint32_t group;
         size_t piece;

@@ -124,6 +124,17 @@ static void restore_late_counts(df_flink_instance *self, df_arena *arena, df_lis
     df_late_log_take(&self->late_log, restored);
 }
 
+/* The groups may come from instances whose watermarks differed: see engine/recovery/restore.c. */
+static void restore_time(df_flink_instance *self, const heading *head) {
+    df_task *task = &self->task;
+    int64_t least = self->is_restored ? df_least(task->stage->watermark, head->watermark) : head->watermark;
+    if (head->watermark != DF_END_OF_TIME)
+        self->highest_restored = df_greatest(self->highest_restored, head->watermark);
+    df_task_restore_time(task, least, df_greatest(least, self->highest_restored),
+                         df_greatest(df_gate_greatest(&task->gate), head->greatest_watermark));
+    self->is_restored = true;
+}
+
 static bool restore_values(df_flink_instance *self, const df_type *stored, const df_schema *wanted, df_cursor values,
                            df_status *status) {
     df_buffer converted = {0};
@@ -148,9 +159,7 @@ static bool restore_state(df_flink_instance *self, df_arena *arena, df_cursor pi
                        "  hint: undo the change, or do without the state with `--drop-state '%s'`",
                        self->plan->place, id, problem, id);
 
-    df_task *task = &self->task;
-    df_task_restore_time(task, df_greatest(task->stage->watermark, head.watermark),
-                         df_greatest(df_gate_greatest(&task->gate), head.greatest_watermark));
+    restore_time(self, &head);
     if (!is_reader(self) || head.instance % self->instance_count == self->setup.index)
         restore_late_counts(self, arena, head.late);
     bool is_same = df_str_equal(head.schema, df_schema_save(arena, wanted.type));
