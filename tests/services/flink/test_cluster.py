@@ -25,7 +25,7 @@ class Submitting(OnFlink):
         )
         self.dflow("build", "job.dflow", "--emit", "flink")
         # What Flink's bin/flink starts.
-        flink = ("java", "-XX:TieredStopAtLevel=1", "-cp", f"{VARIABLES['FLINK_LIB']}/*")
+        flink = ("java", "-XX:TieredStopAtLevel=1", "--add-opens=java.base/java.util=ALL-UNNAMED", "-cp", f"{VARIABLES['FLINK_LIB']}/*")
         run = self.start(
             *flink,
             *("org.apache.flink.client.cli.CliFrontend", "run", "-m", CLUSTER, "-p", "3", "job.jar", "count=10"),

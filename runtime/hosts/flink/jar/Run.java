@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -88,6 +89,7 @@ public final class Run {
         while (!result.isDone() && signal == null) attend(result);
         if (!result.isDone() && stop(result)) return SIGNAL_BASE + signal.getNumber();
         client.onFinished(result.get());
+        client.notice(String.format(Locale.ROOT, "Flink ran the job in %.2f s", result.get().getNetRuntime() / 1000.0));
         return 0;
     }
 
