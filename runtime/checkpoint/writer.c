@@ -16,6 +16,7 @@ static const char *own_object(df_checkpoint_writer *writer, const char *part) {
 
 /* A piece at a time, so that it is still in the cache from its checksum when it is written. */
 static bool write_checked(df_upload *upload, const char *bytes, size_t size, int64_t *checksum, df_status *status) {
+    upload->is_seldom_read = true;
     for (size_t done = 0, piece; done < size; done += piece) {
         piece = size - done < BYTES_AT_ONCE ? size - done : BYTES_AT_ONCE;
         *checksum = df_checksum((uint32_t)*checksum, bytes + done, piece);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include <dflow/any.h>
+#include <dflow/snapshot.h>
 
 #include "runtime/state/layout.h"
 #include "runtime/state/timeline.h"
@@ -89,6 +90,31 @@ df_entry *df_entries_read(df_entries *entries, df_cursor *stored) {
     entry->expires = head.expires;
     df_any_get_kept(&entries->arena, stored, entries->type, entry->state);
     return entry;
+}
+
+/* Of the first string or list in a value, both of which start with their pointer; or -1. */
+static ptrdiff_t first_pointer_offset(const df_type *type) {
+    if (type->kind == DF_STRING || type->kind == DF_BYTES || type->kind == DF_LIST) return 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        ptrdiff_t offset = first_pointer_offset(type->fields[i].type);
+        if (offset >= 0) return (ptrdiff_t)type->fields[i].offset + offset;
+    }
+    return -1;
+}
+
+void df_entries_save(const df_entries *entries, df_buffer *key_groups) {
+    enum { AHEAD = 12, LINE_BYTES = 64 };
+    ptrdiff_t pointer_offset = first_pointer_offset(entries->type);
+    for (size_t i = 0; i < entries->table.count; i++) {
+        if (pointer_offset >= 0 && i + AHEAD < entries->table.count) {
+            const char *held = *(const char *const *)(df_entries_at(entries, i + AHEAD)->state + pointer_offset);
+            if (held) __builtin_prefetch(held), __builtin_prefetch(held + LINE_BYTES);
+        }
+        const df_entry *entry = df_entries_at(entries, i);
+        df_buffer *group = &key_groups[df_key_group(entry->hash)];
+        df_put_entry(group, entries->type, entry);
+        __builtin_prefetch(group->data + group->size + LINE_BYTES, 1);
+    }
 }
 
 /* An alarm stays in its queue when its entry goes or gets an earlier one, so those are cleared out now and then. */

@@ -44,6 +44,8 @@ df_entry *df_entries_add(df_entries *entries, df_key key);
 void df_entries_reset(const df_entries *entries, df_entry *entry);
 /* Reads one, as stored, whose key has none. */
 df_entry *df_entries_read(df_entries *entries, df_cursor *stored);
+/* Appends each, as stored, to the buffer of its key group. */
+void df_entries_save(const df_entries *entries, df_buffer *key_groups);
 
 void df_entries_wake_at(df_entries *entries, df_entry *entry, df_time_kind kind, int64_t at);
 int64_t df_entries_next_due(const df_entries *entries, df_time_kind kind);

@@ -84,10 +84,7 @@ bool df_store_tidy(df_store *store, const df_entry *in_use) {
 
 bool df_store_snapshot(df_store *store, df_snapshot *snapshot) {
     if (store->spill) df_spill_snapshot(store->spill, snapshot, store->stage->host->run_name);
-    for (size_t i = 0; !store->spill && i < store->entries.table.count; i++) {
-        const df_entry *entry = df_entries_at(&store->entries, i);
-        df_put_entry(&snapshot->key_groups[df_key_group(entry->hash)], store->entries.type, entry);
-    }
+    if (!store->spill) df_entries_save(&store->entries, snapshot->key_groups);
     return !store->stage->status.code;
 }
 

@@ -13,6 +13,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/storage/direct_writer.h"
 #include "runtime/storage/objects.h"
 #include "runtime/storage/system.h"
 
@@ -35,6 +36,7 @@ typedef struct draft {
     const char *target, *path;
     int descriptor;
     int error; /* Of a failed write, after which the file may have a hole. */
+    df_direct_writer direct;
 } draft;
 
 static bool cannot(const char *verb, const char *path, int error, df_status *status) {
@@ -152,6 +154,7 @@ static bool remove_object(df_storage *storage, const char *name, df_status *stat
 
 static void free_draft(draft *file) {
     if (file->descriptor >= 0) close(file->descriptor);
+    df_direct_free(&file->direct);
     df_arena_free(&file->arena);
     df_free(file);
 }
@@ -159,7 +162,7 @@ static void free_draft(draft *file) {
 static df_upload *begin(df_storage *storage, const char *name, df_status *status) {
     directory *self = (directory *)storage;
     draft *file = df_allocate(sizeof *file);
-    *file = (draft){.upload = {storage}, .descriptor = -1};
+    *file = (draft){.upload.storage = storage, .descriptor = -1};
     file->target = path_of(storage, &file->arena, name);
     const char *folder = df_path_folder(&file->arena, file->target);
     file->path = df_arena_printf(&file->arena, "%s/" DRAFT_PREFIX "%016" PRIx64, folder, df_random_bits());
@@ -176,7 +179,9 @@ static df_upload *begin(df_storage *storage, const char *name, df_status *status
 
 static bool write_draft(df_upload *upload, const void *bytes, size_t size, df_status *status) {
     draft *file = (draft *)upload;
-    if (!file->error && !df_write_all(file->descriptor, bytes, size)) file->error = errno;
+    if (!file->error && !(upload->is_seldom_read ? df_direct_write(&file->direct, file->descriptor, bytes, size)
+                                                 : df_write_all(file->descriptor, bytes, size)))
+        file->error = errno;
     return !file->error || cannot("write", file->target, file->error, status);
 }
 
@@ -197,7 +202,8 @@ static bool sync_way_to(directory *self, char *path) {
 static bool prepare(df_upload *upload, df_buffer *ticket, df_status *status) {
     draft *file = (draft *)upload;
     char *way = df_arena_printf(&file->arena, "%s", file->target);
-    if (!file->error && (fsync(file->descriptor) != 0 || !sync_way_to((directory *)upload->storage, way)))
+    if (!file->error && (!df_direct_finish(&file->direct, file->descriptor) || fsync(file->descriptor) != 0 ||
+                         !sync_way_to((directory *)upload->storage, way)))
         file->error = errno;
     if (file->error) {
         cannot("write", file->target, file->error, status);

@@ -61,6 +61,7 @@ struct df_storage {
 
 struct df_upload {
     df_storage *storage;
+    bool is_seldom_read; /* A hint, which the caller may set before it writes. */
 };
 
 /* `place` is `s3://bucket/prefix` or a path. A directory that is not there lists as empty, and is made by `lock` or

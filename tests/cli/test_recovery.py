@@ -203,3 +203,18 @@ sink parts = names |> map({ name: it, n: 1 }) |> toDirectory("out", csv(), parti
         self.assertEqual({(len(path), path[1]) for path in parts}, {(3, "odd=true")})
         names = ["..%2Fup", "a%2Fb%3Dc", "", "__HIVE_DEFAULT_PARTITION__", "é %25", "z"]
         self.assertCountEqual([path[0] for path in parts], [f"name={name}" for name in names])
+
+
+class LargeState(Resumable):
+    def test_it_is_written_whole(self):
+        """Past 2 MiB, a file is written another way."""
+        rows = 'map({ n: it, text: join(range(0, 30_000) |> map(i => "${i + it}"), "") })'
+        kept = f"numbers |> filter(it < 40) |> {rows} |> keyBy(.n) |> latest() |> map({{ .n, hash: sha256(.text) }})"
+        self.build(NUMBERS + TOTALS + f"sink last = {kept} |> print(orderBy: .n)\n")
+        expected = self.run_job("--checkpoints=other")
+        shutil.rmtree(self.folder / "out")
+        self.begin()
+        self.wait_for(lambda: len(self.committed()) > 40)
+        self.stop()
+        self.assertGreater((self.folder / f"ck/checkpoint-{self.checkpoints()[-1]}/state").stat().st_size, 5 << 20)
+        self.assertEqual(self.run_job(), expected)

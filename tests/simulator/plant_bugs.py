@@ -54,9 +54,11 @@ def plant(path, right, wrong, folder):
 
 
 def first_failure(dflow, bug):
-    for pipeline in ("split_ahead", "diamond", "1", "2", "3"):
-        command = [sys.executable, "-B", Path(__file__).with_name("simulate.py"), dflow, pipeline, "--link", bug]
-        report = subprocess.run(command, capture_output=True, text=True, check=False).stdout
+    for pipeline in ("1", "2", "3", "split_ahead", "diamond"):
+        command = [sys.executable, "-B", Path(__file__).with_name("simulate.py"), dflow, pipeline]
+        environment = {**os.environ, "CC": f"cc {bug}"}
+        report = subprocess.run(command, env=environment, capture_output=True, text=True, check=False).stdout
+        assert "failed" not in report or ", seed " in report, report
         if ", seed " in report:
             return " ".join(report.split("\n")[:2])
     return None

@@ -97,7 +97,7 @@ def judge(pipeline, report, totals):
 
 def simulate(name, options, folder, totals):
     pipeline = Generated(int(name), folder) if name.isdigit() else Trap(name, options.dflow, folder)
-    build(options.dflow, folder, "simulated", f"-Ddf_main=df_simulator_main {options.link}")
+    build(options.dflow, folder, "simulated", "-Ddf_main=df_simulator_main")
     first = options.first if options.first is not None else 1000 * int(name) if name.isdigit() else 0
     command = ["./simulated", str(first), str(options.seeds), *(["trace"] if options.trace else [])]
     reports = ("\n" + run(command, folder, TMPDIR=str(folder), DFLOW_BATCH_BYTES="300")).split("\n# ")[1:]
@@ -123,7 +123,6 @@ def main():
     parser.add_argument("--seeds", type=int, default=100, help="for each pipeline")
     parser.add_argument("--first", type=int, help="the first seed")
     parser.add_argument("--trace", action="store_true", help="say what happens in each life of the job")
-    parser.add_argument("--link", default="", help="an object file that replaces part of the runtime")
     parser.add_argument("--keep", type=Path, help="leave each pipeline and its inputs in this folder")
     options = parser.parse_args()
 

@@ -101,7 +101,7 @@ static bool remove_object(df_storage *storage, const char *name, df_status *stat
 static df_upload *begin(df_storage *storage, const char *name, df_status *status) {
     if (!lock(storage, status)) return NULL;
     memory_upload *self = df_allocate(sizeof *self);
-    *self = (memory_upload){{storage}, df_allocate(sizeof(object))};
+    *self = (memory_upload){{.storage = storage}, df_allocate(sizeof(object))};
     *self->draft =
         (object){.place = df_copy_text(storage->place), .name = df_copy_text(name), .ticket = ++world.ticket_count};
     return &self->upload;

@@ -13,7 +13,7 @@
 
 #define FOLDER_PREFIX "dflow-state-"
 
-enum { BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10, LOG_ONLY_ERRORS = 3 };
+enum { LIBRARY_BYTES = 24 << 20, BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10, LOG_ONLY_ERRORS = 3 };
 
 #define SYMBOL(name) DF_SYMBOL(df_rocksdb, rocksdb_, name),
 
@@ -96,10 +96,11 @@ static rocksdb_options_t *new_options(const df_rocksdb *calls, size_t block_cach
     return options;
 }
 
-/* The last quarter of the budget is left for batches, compactions and what the allocator wastes. */
+/* Of what the library's own code leaves of the budget, the last quarter is for batches, compactions and what the
+ * allocator wastes. */
 df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t quarter = budget_bytes / 4;
+    size_t quarter = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 4;
     site->lock = -1;
     site->cache_bytes = quarter / store_count;
     if (df_shared_library_load(&library, &site->calls, status) &&
