@@ -7,13 +7,14 @@ foreach(name z deflate zstd unistring nettle)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()
 
-# Only its headers: a job loads the library when it first meets a place on S3.
+# Only their headers: a job loads these libraries when it first meets a place on S3, or Kafka.
 find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
+find_path(DFLOW_RDKAFKA_HEADERS librdkafka/rdkafka.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(dflow_runtime STATIC ${sources})
 target_include_directories(dflow_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
-target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS})
+target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS} ${DFLOW_RDKAFKA_HEADERS})
 target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections)
 target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)
 

@@ -4,6 +4,7 @@
 #include "compiler/emit_c/codecs.h"
 #include "compiler/emit_c/row_width.h"
 #include "compiler/emit_c/types.h"
+#include "runtime/formats/message_fields.h"
 
 typedef struct Converter {
     Emitter *out;
@@ -25,6 +26,16 @@ static void emit_fields(Converter *converter, const Type *record, const char *pr
     for (size_t i = 0; i < record->field_count; i++)
         emit_cell(converter, record->fields[i].type,
                   c_text(converter->out, "%s%s", prefix, c_field(converter->out, record, i)));
+}
+
+static void emit_fields_of_value(Converter *converter, const Node *source) {
+    for (size_t i = 0; i < source->row->field_count; i++) {
+        const Field *field = &source->row->fields[i];
+        if (!source->traits.has_message_fields ||
+            df_message_field_named((df_str){field->name, strlen(field->name)}) == DF_FROM_VALUE)
+            emit_cell(converter, field->type,
+                      c_text(converter->out, "row->%s", c_field(converter->out, source->row, i)));
+    }
 }
 
 static void emit_present(Converter *converter, size_t cell, const Type *type, const char *place) {
@@ -59,7 +70,7 @@ static const char *emit_converter(Emitter *out, const Node *source, bool has_nes
     emit_open(out, "static size_t %s(df_records records, void *rows)", name);
     emit_open(out, "for (%s *row = rows; records.remaining; df_next_record(&records), row++)", row);
     if (source->row->kind == TYPE_RECORD)
-        emit_fields(&converter, source->row, "row->");
+        emit_fields_of_value(&converter, source);
     else
         emit_cell(&converter, source->row, "row[0]");
     emit_close(out, "");

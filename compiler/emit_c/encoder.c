@@ -170,3 +170,7 @@ const char *emit_encoder(Emitter *out, const Node *sink, const Type *row) {
     emit_end(out);
     return name;
 }
+
+bool format_writes_lines(const Builtin *format) {
+    return format->name && (strcmp(format->name, "json") == 0 || strcmp(format->name, "csv") == 0);
+}

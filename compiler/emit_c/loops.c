@@ -1,11 +1,37 @@
 #include "compiler/emit_c/loops.h"
 
+#include "compiler/plan/keys.h"
+
 static const char *end_loop(Emitter *out, const char *name) {
     emit_close(out, "");
     emit_line(out, "return true;");
     emit_close(out, "");
     emit_end(out);
     return name;
+}
+
+static bool has_tombstone_rows(Emitter *out, const Node *source) {
+    return mark_tombstone_key(source, DF_NEW_ARRAY(emitter_arena(out), bool, source->row->field_count));
+}
+
+/* Operators before `eventTime` drop them. */
+static void emit_first_loop_tombstone(Emitter *out, const Branch *branch) {
+    emit_open(out, "if (df_is_tombstone(df_deletes_of(chunk), i))");
+    if (!branch->first_loop->next.count) emit_line(out, "df_timed_rows_add_tombstone(output, i);");
+    emit_line(out, "continue;");
+    emit_close(out, "");
+}
+
+static void emit_tombstone(Emitter *out, const Branch *branch, Callees next) {
+    emit_open(out, "if (df_is_tombstone(input->deletes, %s))",
+              branch->kind == DF_BRANCH_TIMED ? "input->times[i].record" : "i");
+    for (size_t i = 0; i < next.steps.count; i++) {
+        if (!takes_tombstones(next.steps.items[i]->node)) continue;
+        emit_line(out, "stamp.deletes = true;");
+        emit_line(out, "if (!%s(stage, rows[i], stamp)) return false;", next.names[i]);
+    }
+    emit_line(out, "continue;");
+    emit_close(out, "");
 }
 
 const char *emit_first_loop(Program *program, const Stage *source, const Branch *branch) {
@@ -18,11 +44,12 @@ const char *emit_first_loop(Program *program, const Stage *source, const Branch 
     emit_open(out, "static bool %s(df_stage *stage, const df_chunk *chunk, df_timed_rows *output)", name);
     emit_line(out, "const %s *rows = (const void *)chunk->rows.data;", c_type(out, source->row));
     emit_open(out, "for (size_t i = 0; i < chunk->row_count; i++)");
+    if (has_tombstone_rows(out, source->node)) emit_first_loop_tombstone(out, branch);
     emit_line(out, "if (!%s(stage, rows[i], output, i)) return false;", first);
     return end_loop(out, name);
 }
 
-const char *emit_branch_loop(Program *program, const Branch *branch) {
+const char *emit_branch_loop(Program *program, const Stage *source, const Branch *branch) {
     Emitter *out = program->out;
     Callees next = emit_steps(program, branch->next);
     const char *name = c_node_name(out, branch->kind == DF_BRANCH_REJECTED ? "run_rejected" : "run", branch->node);
@@ -36,6 +63,7 @@ const char *emit_branch_loop(Program *program, const Branch *branch) {
                        builtin_argument(&branch->node->call, "maxAhead") ? "true" : "false");
     if (branch->node->is_table) stamp = c_text(out, "df_slice_change(input, %s)", stamp);
     if (next.stamp) emit_line(out, "df_stamp stamp = %s;", stamp);
+    if (branch->kind != DF_BRANCH_REJECTED && has_tombstone_rows(out, source->node)) emit_tombstone(out, branch, next);
     emit_calls(out, next, "rows[i]");
     return end_loop(out, name);
 }

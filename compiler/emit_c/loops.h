@@ -5,7 +5,7 @@
 
 /* Each defines a function for the plan in dflow/job.h, and returns its name. */
 const char *emit_first_loop(Program *program, const Stage *source, const Branch *branch);
-const char *emit_branch_loop(Program *program, const Branch *branch);
+const char *emit_branch_loop(Program *program, const Stage *source, const Branch *branch);
 const char *emit_batch_loop(Program *program, const Stage *stage);
 
 typedef struct SortNames {

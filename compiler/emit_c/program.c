@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/emit_c/stage_plans.h"
+#include "compiler/graph/secrets.h"
 
 static const char *c_text_or_null(Emitter *out, const char *text) {
     return text ? c_string(out, text, strlen(text)) : "NULL";
@@ -16,6 +17,7 @@ static void emit_param(Emitter *out, const Graph *graph, const IrGlobal *param) 
     emit_line(out, ".value = &%s,", c_global(out, param));
     if (param->documentation) emit_line(out, ".documentation = %s,", c_text_or_null(out, param->documentation));
     if (param->environment) emit_line(out, ".environment = %s,", c_text_or_null(out, param->environment));
+    if (param_may_be_secret(graph, param)) emit_line(out, ".is_secret = true,");
     if (param->value) {
         Span span = param->value->span;
         emit_line(out, ".default_text = %s,", c_string(out, span.file->text + span.start, span.end - span.start));

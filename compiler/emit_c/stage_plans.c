@@ -8,6 +8,7 @@
 #include "compiler/emit_c/keyed.h"
 #include "compiler/emit_c/loops.h"
 #include "compiler/plan/identity.h"
+#include "compiler/plan/keys.h"
 
 static void add_line(Emitter *out, Texts *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
 
@@ -52,8 +53,10 @@ static void add_connector(Program *program, const Stage *stage, const char *conn
     const char *format = c_format(program, stage),
                *settings = emit_settings(out, node->declaration->name, &node->format);
     emit_line(out, "%s = (df_format_plan){.format = &%s, .settings = %s};", format, node->format.symbol, settings);
+    const char *row = c_descriptor(out, stage->row);
+    if (node->traits.has_message_fields) row = c_text(out, "df_message_value_type(&job->context.arena, %s)", row);
     emit_line(out, "if (!df_launch_configure(job, %s, &%s, %s)) return false;", c_place(out, node->format.span), format,
-              c_descriptor(out, stage->row));
+              row);
     add_line(out, fields, c_text(out, ".format = %s", format));
 }
 
@@ -62,8 +65,8 @@ static const char *emit_branch(Program *program, const Stage *source, const Bran
     if (branch->kind != DF_BRANCH_TIMED)
         return c_text(out, "{%s, .run = %s}",
                       branch->kind == DF_BRANCH_PLAIN ? "DF_BRANCH_PLAIN" : "DF_BRANCH_REJECTED",
-                      emit_branch_loop(program, branch));
-    const char *find_times = emit_first_loop(program, source, branch), *run = emit_branch_loop(program, branch);
+                      emit_branch_loop(program, source, branch));
+    const char *find_times = emit_first_loop(program, source, branch), *run = emit_branch_loop(program, source, branch);
     const Builtin *call = &branch->node->call;
     const char *time = ".by_clock = true";
     if (branch->node->function.body) time = c_text(out, ".lag = %s", emit_argument(out, call, "lag", "DF_NO_LAG"));
@@ -76,11 +79,27 @@ static const char *emit_branch(Program *program, const Stage *source, const Bran
                   c_filed_name(out, branch->node), time);
 }
 
+static void add_message_plan(Emitter *out, const Node *source, Texts *fields) {
+    if (source->traits.has_message_fields) add_line(out, fields, ".messages.has_fields = true");
+    if (source->traits.has_tombstones && source->is_table)
+        add_line(out, fields, ".messages.tombstones = DF_TOMBSTONES_SKIPPED");
+    bool *is_in_key = DF_NEW_ARRAY(emitter_arena(out), bool, source->row->field_count);
+    if (!mark_tombstone_key(source, is_in_key)) return;
+    Texts names = {0};
+    for (size_t i = 0; i < source->row->field_count; i++)
+        if (is_in_key[i]) add_line(out, &names, c_quoted(out, source->row->fields[i].name));
+    add_line(out, fields, ".messages.tombstones = DF_TOMBSTONES_DELETE");
+    add_line(out, fields,
+             c_text(out, ".messages.key_fields = %s", emit_array(out, "char *const", "key_fields", names)));
+    add_line(out, fields, c_text(out, ".messages.key_field_count = %zu", names.count));
+}
+
 static void add_source(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     add_connector(program, stage, "df_source_connector", fields);
     add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
     if (stage->node->format.name) add_line(out, fields, c_text(out, ".decode = %s", emit_decoder(out, stage->node)));
+    add_message_plan(out, stage->node, fields);
     if (stage->keeps_unreadable) add_line(out, fields, ".keeps_unreadable = true");
     const Flow *flow = flow_of(program->plan, stage->node);
     if (flow->wave) add_line(out, fields, c_text(out, ".wave = %u", flow->wave));
@@ -124,6 +143,12 @@ static void add_sink(Program *program, const Stage *stage, Texts *fields) {
     add_connector(program, stage, "df_sink_connector", fields);
     if (stage->node->partition_by.body) add_line(program->out, fields, ".is_partitioned = true");
     if (stage->has_changes) add_line(program->out, fields, ".has_changes = true");
+    if (!stage->node->traits.takes_changes) return;
+    Emitter *out = program->out;
+    const IrExpr *key = stage->node->sink_key.body;
+    add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
+    if (key) add_line(out, fields, c_text(out, ".key = %s", c_descriptor(out, key->type)));
+    if (stage->node->format.name) add_line(out, fields, c_text(out, ".codec = &%s.codec", c_format(program, stage)));
 }
 
 static void emit_stage_plan(Program *program, const Stage *stage, const char *stages) {

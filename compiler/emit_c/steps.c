@@ -197,6 +197,37 @@ static const char *emit_encode(Program *program, const Step *step) {
     return name;
 }
 
+static void emit_change_value(Program *program, const Step *step, const char *encoder) {
+    Emitter *out = program->out;
+    if (!step->node->format.name) return emit_put(out, step->row, "batch", "row");
+    const char *arguments = c_text(out, "%s.codec, batch, &row, &stage->status", c_format(program, step->edge->to));
+    if (encoder)
+        emit_line(out, "if (!%s(%s) || !df_drop_row_end(batch)) return false;", encoder, arguments);
+    else
+        emit_line(out, "if (!%s.encode_message(%s)) return false;", step->node->format.symbol, arguments);
+}
+
+static const char *emit_send_change(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    IrLambda key = step->node->sink_key;
+    const char *encoder = format_writes_lines(&step->node->format) ? emit_encoder(out, step->node, step->row) : NULL;
+    const char *name = emit_step_start(out, step, "write");
+    const char *key_start = c_local(out, "key_start"), *value_start = c_local(out, "value_start");
+    emit_include(out, "dflow/changes.h");
+    emit_context(out);
+    if (key.body) emit_line(out, "%s key = %s;", c_type(out, key.body->type), emit_lambda(out, key, "row"));
+    emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", step->edge->output);
+    emit_line(out, "size_t %s = df_begin_change(batch);", key_start);
+    if (key.body) emit_put(out, key.body->type, "batch", "key");
+    emit_line(out, "size_t %s = batch->size;", value_start);
+    if (step->retracts)
+        emit_line(out, "if (stamp.deletes) return df_end_change(batch, %s, %s, true);", key_start, value_start);
+    emit_change_value(program, step, encoder);
+    emit_line(out, "return df_end_change(batch, %s, %s, false);", key_start, value_start);
+    emit_stage_function_end(out, step->row, "row");
+    return name;
+}
+
 static const char *emit_discard(Program *program, const Step *step) {
     const char *name = emit_step_start(program->out, step, "discard");
     emit_line(program->out, "return true;");
@@ -206,10 +237,10 @@ static const char *emit_discard(Program *program, const Step *step) {
 
 Callees emit_steps(Program *program, Steps steps) {
     static const char *(*const emitters[])(Program *, const Step *) = {
-        [STEP_TRANSFORM] = emit_transform,   [STEP_CHANGES] = emit_changes, [STEP_JUDGE] = emit_judge,
-        [STEP_SEND_KEYED] = emit_keyed_send, [STEP_LOOKUP] = emit_lookup,   [STEP_SEND] = emit_send,
-        [STEP_COMBINE] = emit_combine,       [STEP_ENCODE] = emit_encode,   [STEP_FILL] = emit_lookup_fill,
-        [STEP_DISCARD] = emit_discard,
+        [STEP_TRANSFORM] = emit_transform,   [STEP_CHANGES] = emit_changes,         [STEP_JUDGE] = emit_judge,
+        [STEP_SEND_KEYED] = emit_keyed_send, [STEP_LOOKUP] = emit_lookup,           [STEP_SEND] = emit_send,
+        [STEP_COMBINE] = emit_combine,       [STEP_ENCODE] = emit_encode,           [STEP_FILL] = emit_lookup_fill,
+        [STEP_DISCARD] = emit_discard,       [STEP_SEND_CHANGE] = emit_send_change,
     };
     Callees callees = {steps, DF_NEW_ARRAY(emitter_arena(program->out), const char *, steps.count), 0};
     for (size_t i = 0; i < steps.count; i++) {

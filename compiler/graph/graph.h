@@ -26,8 +26,11 @@ const IrExpr *builtin_argument(const Builtin *builtin, const char *name);
 /* What stdlib/ declares of a connector, for the arguments that it was given. */
 typedef struct ConnectorTraits {
     bool bounded, replayable, parallel; /* A source's. */
-    bool transactional, takes_tables;   /* A sink's. */
-    bool waits_for_end;                 /* A sink that writes nothing until its input ends. */
+    bool has_message_fields;            /* A source whose rows declare some, such as `_key`. */
+    bool has_tombstones;
+    bool transactional, takes_tables; /* A sink's. */
+    bool takes_changes;               /* A sink that takes each row apart, as in dflow/changes.h. */
+    bool waits_for_end;               /* A sink that writes nothing until its input ends. */
 } ConnectorTraits;
 
 /* One aggregator, instantiated for one call. Its `const` arguments are written into its bodies. */

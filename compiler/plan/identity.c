@@ -41,7 +41,9 @@ static const char *role_of(const Stage *stage) {
     case STAGE_SINK: return ":sink";
     case STAGE_SORT: return ":orderBy";
     case STAGE_ROWS: return stage->inputs.count > 1 ? ":union" : NULL;
-    default: return stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS ? ":final" : "";
+    default:
+        if (stage_settles_keys(stage)) return ":keys";
+        return stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS ? ":final" : "";
     }
 }
 

@@ -1,6 +1,7 @@
 /* Placing the operators that keep state by key. */
 #include <string.h>
 
+#include "compiler/plan/keys.h"
 #include "compiler/plan/planner.h"
 
 static bool is_named(const Builtin *call, const char *name) { return strcmp(call->name, name) == 0; }
@@ -42,7 +43,8 @@ static bool is_join(const Node *node) {
 
 static KeyedInput describe_input(const Plan *plan, const Node *node, size_t index) {
     const Node *input = node->inputs.items[index];
-    KeyedInput described = {input->row, input->key, .retracts = flow_of(plan, input)->retracts};
+    KeyedInput described = {input->row, input->key, .retracts = flow_of(plan, input)->retracts,
+                            .has_tombstones = takes_tombstones(node)};
     if (node->user_operator)
         described.key = node->user_operator->is_keyed ? node->user_operator->keys.items[index] : (IrLambda){0};
     if (!is_join(node)) return described;
@@ -144,4 +146,16 @@ Outlet final_rows(Planner *planner, const Node *consumer, Outlet table) {
     vec_push(planner->builder.arena, &stage->keyed.inputs, (KeyedInput){table.row, .retracts = true});
     connect(&planner->builder, table, stage, 0);
     return stage_outlet(stage);
+}
+
+Outlet changes_by_key(Planner *planner, const Node *sink, Outlet table) {
+    Builder *builder = &planner->builder;
+    if (!table.retracts || sink_key_follows_table(builder->arena, sink)) return table;
+    Stage *stage = add_stage(builder, STAGE_KEYED, sink, table.row, JOB_PARALLELISM);
+    stage->keyed = (Keyed){KEYED_LATEST, sink->sink_key.body->type, .is_changing = true, .late_slot = DF_NO_SLOT};
+    vec_push(builder->arena, &stage->keyed.inputs, (KeyedInput){table.row, sink->sink_key, .retracts = true});
+    connect(builder, table, stage, 0);
+    Outlet outlet = stage_outlet(stage);
+    outlet.retracts = true;
+    return outlet;
 }

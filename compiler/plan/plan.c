@@ -224,12 +224,20 @@ static Outlet changes_for_sink(Planner *planner, Outlet from, const Node *sink) 
     return add_changes(planner, from, sink, CHANGE_FLAT, type_record(types, fields, row->field_count + 1));
 }
 
+static void send_changes(Planner *planner, const Node *sink, Outlet from, bool is_changing) {
+    from = is_changing ? changes_by_key(planner, sink, from) : final_rows(planner, sink, from);
+    add_edge(&planner->builder, from, STEP_SEND_CHANGE,
+             add_stage(&planner->builder, STAGE_SINK, sink, from.row, ONE_INSTANCE), DF_GLOBAL);
+    from.steps->items[from.steps->count - 1]->retracts = from.retracts;
+}
+
 /* Rows are formatted where they are made, by all threads, and only the text is gathered. */
 static void place_sink(Planner *planner, const Node *sink) {
     Builder *builder = &planner->builder;
     Outlet from = rows_for(planner, sink, input_of(sink), parallelism_of(planner, sink, JOB_PARALLELISM));
     bool is_endless = flow_of(builder->plan, sink)->is_endless, has_changes = is_endless && input_of(sink)->is_table;
     builder->plan->is_endless |= is_endless;
+    if (sink->traits.takes_changes) return send_changes(planner, sink, from, has_changes);
     if (!sink->format.name) {
         add_step(builder, from, STEP_DISCARD, sink);
         return;

@@ -14,11 +14,12 @@ typedef enum StepKind {
     STEP_JUDGE,      /* Finds whether a row is late for a window or `ordered`, and which of its windows are open. */
     STEP_LOOKUP,
     /* These end a chain. */
-    STEP_SEND,       /* Writes the row to `edge`. */
-    STEP_SEND_KEYED, /* Writes it, with its key, for a keyed operator. */
-    STEP_COMBINE,    /* Adds it to a partial aggregate on `edge`. */
-    STEP_ENCODE,     /* Writes it to `edge` in a sink's format. */
-    STEP_FILL,       /* Adds it to the table of a lookup. */
+    STEP_SEND,        /* Writes the row to `edge`. */
+    STEP_SEND_KEYED,  /* Writes it, with its key, for a keyed operator. */
+    STEP_COMBINE,     /* Adds it to a partial aggregate on `edge`. */
+    STEP_ENCODE,      /* Writes it to `edge` in a sink's format. */
+    STEP_SEND_CHANGE, /* The same, or as it is, with its key and whether it leaves: see dflow/changes.h. */
+    STEP_FILL,        /* Adds it to the table of a lookup. */
     STEP_DISCARD,
 } StepKind;
 
@@ -50,8 +51,8 @@ struct Step {
     const Edge *edge;
     int slot;       /* A lookup's table, or a count of late rows, among the job's; or DF_NO_SLOT. */
     uint32_t input; /* Of STEP_SEND_KEYED: which of the operator's. */
+    bool retracts;  /* Of STEP_CHANGES and STEP_SEND_CHANGE. */
     /* Of STEP_CHANGES. */
-    bool retracts;
     ChangeShape shape;
     const Type *change;
 };
@@ -93,7 +94,7 @@ typedef enum KeyedKind {
 typedef struct KeyedInput {
     const Type *row;
     IrLambda key; /* Its body is NULL if all rows go to one instance, or each is its own key. */
-    bool retracts, keeps_unmatched, has_late_output;
+    bool retracts, keeps_unmatched, has_late_output, has_tombstones;
 } KeyedInput;
 
 typedef struct Keyed {
@@ -138,6 +139,11 @@ typedef struct Plan {
 const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder);
 
 static inline const Flow *flow_of(const Plan *plan, const Node *node) { return &plan->flows[node->id]; }
+
+/* A `latest` that the plan has put before a sink. */
+static inline bool stage_settles_keys(const Stage *stage) {
+    return stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_LATEST && stage->node->kind == NODE_SINK;
+}
 
 /* Whether a node of that kind takes the rows of `node`, and reaches a sink. */
 bool plan_has_consumer(const Plan *plan, const Node *node, NodeKind kind);

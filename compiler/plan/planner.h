@@ -34,3 +34,5 @@ int late_slot_for(Planner *planner, const Node *node);
 Outlet place_stateful(Planner *planner, const Node *node);
 /* The rows that a table has in the end, for a consumer that cannot take one back. */
 Outlet final_rows(Planner *planner, const Node *consumer, Outlet table);
+/* A table's changes, such that those of each of the sink's keys come in order. */
+Outlet changes_by_key(Planner *planner, const Node *sink, Outlet table);

@@ -21,6 +21,7 @@ static unsigned own_parts(const Step *step, unsigned later) {
     switch (step->kind) {
     case STEP_JUDGE: return DF_STAMP_TIME | DF_STAMP_WATERMARK;
     case STEP_CHANGES: return (step->retracts ? DF_STAMP_CHANGE : 0) | (later & DF_STAMP_TIME ? DF_STAMP_WATERMARK : 0);
+    case STEP_SEND_CHANGE: return step->retracts ? DF_STAMP_CHANGE : 0;
     case STEP_COMBINE: return parts_for_aggregation(step->node->aggregation);
     case STEP_SEND:
     case STEP_SEND_KEYED: return step->edge->to->stamp;
@@ -33,7 +34,7 @@ static unsigned parts_for_keyed(const Stage *stage, unsigned later) {
     const Keyed *keyed = &stage->keyed;
     unsigned parts = 0, of_time = keyed->is_timed ? DF_STAMP_TIME | DF_STAMP_WATERMARK : 0;
     vec_each (input, keyed->inputs)
-        if (input->retracts) parts |= DF_STAMP_CHANGE;
+        if (input->retracts || input->has_tombstones) parts |= DF_STAMP_CHANGE;
     if (keyed->kind == KEYED_FINAL_ROWS) return parts;
     if (stage->node->aggregation) parts |= parts_for_aggregation(stage->node->aggregation);
     switch (keyed->kind) {

@@ -3,16 +3,19 @@
 
 #include <dflow/job.h>
 
+#include "runtime/base/log.h"
 #include "runtime/connectors/file/listing.h"
+#include "runtime/formats/messages.h"
 #include "runtime/storage/storage.h"
 
 /* What to wait for before the next claim: whichever comes first. */
 typedef struct df_wait {
     int descriptor; /* To be readable, or -1. */
     int64_t until;  /* Or DF_END_OF_TIME. */
+    bool is_behind; /* There may be more to read that is yet to be fetched, so the split is not idle. */
 } df_wait;
 
-#define DF_UNTIL_WOKEN ((df_wait){-1, DF_END_OF_TIME})
+#define DF_UNTIL_WOKEN ((df_wait){.descriptor = -1, .until = DF_END_OF_TIME})
 
 /* The part of a split that becomes one chunk. Offsets count what the connector likes, such as bytes or rows. */
 typedef struct df_extent {
@@ -20,6 +23,7 @@ typedef struct df_extent {
     uint64_t start, end;
     bool last;
     const void *layout;      /* From the format's preamble. NULL if the connector gives rows rather than text. */
+    df_delivery delivery;    /* If it gives messages. */
     uint32_t preamble_lines; /* The line ends before the split's first record. */
     uint32_t preamble_checksum;
     uint64_t version;  /* Changes whenever the split's contents do. 0 if there is no such thing. */
@@ -30,7 +34,16 @@ typedef struct df_extent {
 typedef struct df_found_split {
     const char *name, *shown_name; /* They last until the next look. */
     void *handle;
+    uint64_t offset, bound; /* Of a partition: where it is to be read from, and to. */
 } df_found_split;
+
+#define DF_NO_BOUND UINT64_MAX
+
+/* How far a split has been read. */
+typedef struct df_split_mark {
+    void *handle;
+    uint64_t offset;
+} df_split_mark;
 
 typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_claim;
 
@@ -41,6 +54,7 @@ typedef struct df_split_request {
     uint64_t offset; /* Where to go on from, after a restore. */
     size_t chunk_bytes;
     bool is_discovered;
+    uint64_t bound; /* As it was found. */
 } df_split_request;
 
 /* What a checkpoint knows of what was read from a split, besides how much. */
@@ -59,15 +73,20 @@ typedef enum df_verdict {
 } df_verdict;
 
 struct df_source_connector {
+    /* Its splits are read side by side, and a place in one is an offset. They are first discovered before the job reads
+     * anything, and a checkpoint then holds where each starts. */
+    bool has_partitions;
     /* The names of the splits. NULL for a connector with one, which is named after its source. */
     bool (*list)(const df_source_plan *plan, df_arena *arena, df_listing *splits, df_status *status);
     /* For a split that the job reads more than once, sets whatever lets each reader see all of it. May be NULL. */
     bool (*share)(const char *name, void **shared, df_status *status);
     void (*unshare)(void *shared);
     /* Sets `*watch` if splits may be added while the job runs. `list` then gives none. May be NULL. */
-    bool (*watch)(const df_source_plan *plan, void **watch, df_status *status);
-    /* Appends a df_found_split for each that is new, and says when to look again. */
+    bool (*watch)(const df_source_plan *plan, df_log *log, void **watch, df_status *status);
+    /* Appends a df_found_split for each that is new, and says when to look again: never, if there will be no more. */
     bool (*discover)(void *watch, int64_t now, df_buffer *found, int64_t *next_look, df_status *status);
+    /* A checkpoint that covers so much has been stored. It may not block. May be NULL. */
+    void (*acknowledge)(void *watch, const df_split_mark *marks, size_t count);
     void (*unwatch)(void *watch);
     /* After a restore, before the first `discover`: gives the split of that name a handle, or NULL if it is gone. */
     void *(*find_again)(void *watch, const char *name, const char *shown_name);
@@ -78,7 +97,8 @@ struct df_source_connector {
     bool (*reads_in_claim)(const void *split);
     /* Takes the next extent, without blocking. One thread at a time, and never after the last. */
     df_claim (*claim)(void *split, df_extent *extent, df_status *status);
-    /* Gives the chunk its text, or its rows if there is no format, and makes the extent's end exact. Any threads. */
+    /* Gives the chunk its text or messages, or its rows if there is no format, and makes the extent's end exact. Any
+     * threads. */
     bool (*read)(const void *split, df_extent *extent, df_chunk *chunk, df_status *status);
     void (*close)(void *split);
 };
@@ -88,6 +108,8 @@ typedef struct df_sink_request {
     df_str header;        /* What its format puts before the first row. It lasts as long as the sink. */
     const char *run_name; /* For attachments. NULL if the job keeps no checkpoints. */
     df_storage *(*open_storage)(const char *place, df_status *status);
+    df_log *log;
+    bool is_exactly_once; /* The job keeps checkpoints, and has not settled for less. */
 } df_sink_request;
 
 /* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */
@@ -100,7 +122,7 @@ struct df_sink_connector {
     bool (*restore)(void *sink, df_cursor state, df_status *status);
     bool (*restore_attachment)(void *sink, const char *name, df_str bytes, df_status *status);
     bool (*start)(void *sink, df_status *status);
-    /* Takes whole rows. */
+    /* Takes whole rows: their text, or as in dflow/changes.h. */
     bool (*write)(void *sink, df_str text, df_status *status);
     bool (*end)(void *sink, df_status *status);
     bool (*snapshot)(void *sink, df_snapshot *snapshot, df_status *status);

@@ -83,15 +83,20 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
 static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler,
                       df_status *status) {
     bool is_kept = execution->takes_checkpoints && execution->recovery.storage;
-    df_host shared = {execution->job, &execution->splits, .disk = execution->disk,
-                      .open_storage = execution->recovery.options.open_storage, .log = execution->options.log};
+    df_host shared = {execution->job,
+                      &execution->splits,
+                      .disk = execution->disk,
+                      .open_storage = execution->recovery.options.open_storage,
+                      .log = execution->options.log,
+                      .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
                                     &execution->splits,
                                     execution->options.is_fed ? NULL : &execution->pacer,
                                     execution->options.chunk_bytes,
                                     stage->instance_count,
-                                    is_kept};
+                                    is_kept,
+                                    execution->options.log};
         shared.sequencer = df_sequencer_new(setup, status);
     }
     stage->tasks = &execution->tasks[execution->task_count];
@@ -143,9 +148,11 @@ static void join(df_execution *execution, const df_edge_plan *edge, stage_tasks 
     from->joined_count++;
 }
 
-static bool has_sink_that_commits(const df_job_plan *job) {
-    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++)
+static bool has_connector_that_commits(const df_job_plan *job) {
+    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
         if (stage->calls == &df_sink_stage && stage->sink.connector->commits_as_it_goes) return true;
+        if (stage->calls == &df_source_stage && stage->source.connector->acknowledge) return true;
+    }
     return false;
 }
 
@@ -153,7 +160,7 @@ static void open_coordinator(df_execution *execution, uint32_t pass, df_schedule
     bool is_kept = execution->recovery.storage;
     df_checkpoint_policy policy = execution->options.recovery.policy;
     execution->takes_checkpoints =
-        pass + 1 == execution->pass_count && (is_kept || has_sink_that_commits(execution->job));
+        pass + 1 == execution->pass_count && (is_kept || has_connector_that_commits(execution->job));
     policy.only_commits = !is_kept;
     if (!is_kept) policy.mode = DF_ALIGNED;
     if (!execution->takes_checkpoints) policy = (df_checkpoint_policy){0};
@@ -201,12 +208,19 @@ static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_s
     return true;
 }
 
+static bool start_task(df_task *task) {
+    if (!df_task_start(task)) return false;
+    if (task->host.sequencer && df_sequencer_awaits_checkpoint(task->host.sequencer))
+        task->coordinator->next_due = task->host.now(&task->host);
+    return true;
+}
+
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
     if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status))
         return false;
     bool is_last = pass + 1 == execution->pass_count;
     return (!is_last || df_recovery_restore(&execution->recovery, execution->tasks, execution->task_count, status)) &&
-           for_each_task(execution, df_task_start, status);
+           for_each_task(execution, start_task, status);
 }
 
 static bool store(df_execution *execution, bool tells_tasks, df_status *status) {

@@ -106,5 +106,7 @@ const char *df_splits_describe(df_splits *splits, df_arena *arena, df_place line
                                      ? &splits->listed[id]
                                      : ((df_split_name **)splits->discovered.data)[id - splits->listed_count];
     pthread_mutex_unlock(&splits->lock);
-    return df_arena_printf(arena, "%s:%" PRIu64, split->shown_name, line - df_place_in(id, 0));
+    if (split->source->source.connector->has_partitions)
+        return df_arena_printf(arena, "%s, offset %" PRIu64, split->shown_name, df_place_count(line) - 1);
+    return df_arena_printf(arena, "%s:%" PRIu64, split->shown_name, df_place_count(line));
 }

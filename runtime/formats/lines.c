@@ -33,14 +33,7 @@ static void *new_decoder(const void *codec) {
     return decoder;
 }
 
-static void read_line(df_progress *progress) {
-    df_str line = df_str_between(progress->next, df_find_line_end(progress->next, df_progress_horizon(progress)));
-    if (!df_progress_allows(progress, line.size)) return;
-    const char *next = df_after_line_end(line.data + line.size, progress->end, progress->chunk->last);
-    if (!next) {
-        progress->stopped = true;
-        return;
-    }
+static void add_line(df_progress *progress, df_str line) {
     if (df_utf8_valid(line)) {
         *(df_str *)df_progress_reserve(progress, 1) = line;
         *df_progress_add_rows(progress, 1) = progress->line;
@@ -49,6 +42,17 @@ static void read_line(df_progress *progress) {
         df_progress_reject(progress, line,
                            df_arena_printf(arena, "found %s, expected text in UTF-8", df_excerpt(arena, line)));
     }
+}
+
+static void read_line(df_progress *progress) {
+    df_str line = df_str_between(progress->next, df_find_line_end(progress->next, df_progress_horizon(progress)));
+    if (!df_progress_allows(progress, line.size)) return;
+    const char *next = df_after_line_end(line.data + line.size, progress->end, progress->chunk->last);
+    if (!next) {
+        progress->stopped = true;
+        return;
+    }
+    add_line(progress, line);
     progress->line += next != line.data + line.size;
     progress->next = next;
 }
@@ -95,6 +99,17 @@ static bool encode(const void *codec, df_buffer *text, const void *row, df_statu
     return df_end_row(text, df_str_copy(df_buffer_reserve(text, line->size + 1), *line));
 }
 
+static bool decode_message(void *decoder, df_str message, uint32_t line, df_chunk *chunk, df_status *status) {
+    (void)decoder, (void)status;
+    df_progress progress = df_progress_for_message(chunk, sizeof message, line);
+    add_line(&progress, message);
+    return true;
+}
+
+static bool encode_message(const void *codec, df_buffer *message, const void *row, df_status *status) {
+    return encode(codec, message, row, status) && df_drop_row_end(message);
+}
+
 const df_format df_format_lines = {
     .extension = "txt",
     .configure = configure,
@@ -104,4 +119,6 @@ const df_format df_format_lines = {
     .free_decoder = df_free,
     .decode = decode,
     .encode = encode,
+    .decode_message = decode_message,
+    .encode_message = encode_message,
 };

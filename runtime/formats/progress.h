@@ -14,6 +14,11 @@ typedef struct df_progress {
 df_progress df_progress_start(df_chunk *chunk, size_t row_size);
 void df_progress_finish(const df_progress *progress);
 
+/* For adding the rows of one message. It is not finished. */
+DF_INLINE df_progress df_progress_for_message(df_chunk *chunk, size_t row_size, uint32_t line) {
+    return (df_progress){.chunk = chunk, .row_size = row_size, .line = line};
+}
+
 DF_INLINE bool df_progress_more(const df_progress *progress) {
     return !progress->stopped && progress->next < progress->end;
 }

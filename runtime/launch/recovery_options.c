@@ -26,12 +26,12 @@ static int64_t number_of(int64_t flag, df_settings job, const char *name, int64_
 
 static bool is(const char *text, const char *wanted) { return text && strcmp(text, wanted) == 0; }
 
-/* A param that comes from the environment is taken for a secret, and leaves no trace. */
+/* A param that may be a secret leaves no trace. */
 static df_list fingerprint_params(const df_program *program, df_arena *arena) {
     df_list params = {0};
     df_buffer bytes = {0};
     for (const df_param *param = program->params; param != program->params + program->param_count; param++) {
-        if (param->environment) continue;
+        if (param->environment || param->is_secret) continue;
         bytes.size = 0;
         df_any_put(&bytes, param->type, param->value);
         *DF_ADD(arena, &params, df_stored_param) =
@@ -57,17 +57,18 @@ bool df_choose_recovery_options(const df_program *program, const df_job_plan *jo
                                 df_arena *arena, df_recovery_options *options, df_status *status) {
     df_settings settings = job->settings;
     const bool *unaligned = DF_SETTING(settings, "unaligned", DF_BOOL, bool);
+    bool is_at_least_once = is(text_of(flags->guarantee, settings, "guarantee", arena), "at-least-once");
     /* Unaligned barriers hold nothing up, which is all that at-least-once is for. */
     df_barrier_mode mode = flags->unaligned || (unaligned && *unaligned) ? DF_UNALIGNED
-                           : is(text_of(flags->guarantee, settings, "guarantee", arena), "at-least-once")
-                               ? DF_AT_LEAST_ONCE
-                               : DF_ALIGNED;
+                           : is_at_least_once                            ? DF_AT_LEAST_ONCE
+                                                                         : DF_ALIGNED;
     int64_t every = duration_of(flags->checkpoint_every, settings, "checkpointEvery", 10 * DF_SECOND);
     *options = (df_recovery_options){
         .place = text_of(flags->checkpoints, settings, "checkpoints", arena),
         .from = flags->from,
         .policy = {mode, every, duration_of(flags->min_pause, settings, "minPause", every / 10),
                    .timeout = duration_of(flags->checkpoint_timeout, settings, "checkpointTimeout", 10 * DF_MINUTE)},
+        .is_at_least_once = is_at_least_once,
         .kept_count = number_of(flags->kept_checkpoints, settings, "keepCheckpoints", KEPT_CHECKPOINTS),
         .dropped = flags->dropped_state,
         .params = program->param_count ? fingerprint_params(program, arena) : (df_list){0},

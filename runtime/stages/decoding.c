@@ -59,6 +59,7 @@ static void decode_text(df_stage *stage, void *decoder, df_decoded_piece *decode
     }
     chunk->last = piece->extent.last;
     stage->plan->source.decode(decoder, piece->extent.layout, chunk);
+    if (stage->plan->source.messages.has_fields) df_blank_message_fields(&stage->plan->source, chunk);
 }
 
 static df_split_clock clock_reached(const df_timed_rows *timed, const df_chunk *chunk, const df_branch *branch) {
@@ -113,6 +114,8 @@ void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decode
         piece->has_rest = true; /* Decoding again would not help. */
     else if (piece->extent.layout)
         decode_text(stage, decoder, decoded);
+    else if (piece->extent.delivery.count)
+        df_decode_messages(plan, decoder, &piece->extent.delivery, &piece->chunk, &decoded->failure);
     post(stage, decoded);
 }
 

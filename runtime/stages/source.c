@@ -76,7 +76,7 @@ static void start_branch(source_stage *self) {
         .lines = (const uint32_t *)piece->chunk.lines.data,
         .first_position = piece->first_position,
         .first_line = piece->first_line,
-        .deletes = (const bool *)piece->chunk.deletes.data,
+        .deletes = df_deletes_of(&piece->chunk),
         .lag = branch->lag,
         .horizon = df_branch_horizon(branch, timed->read_at),
         .clock = piece->clocks[self->branch].start,
@@ -168,8 +168,19 @@ static df_result poll_source(df_stage *stage) {
 
 /* The first instance stands for all. */
 static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
-    if (stage->instance == 0) df_sequencer_snapshot(stage->host->sequencer, &snapshot->key_groups[0]);
+    if (stage->instance == 0)
+        df_sequencer_snapshot(stage->host->sequencer, snapshot->checkpoint, &snapshot->key_groups[0]);
     return true;
+}
+
+static bool commit(df_stage *stage, uint64_t checkpoint) {
+    if (stage->instance == 0) df_sequencer_commit(stage->host->sequencer, checkpoint);
+    return true;
+}
+
+static bool start(df_stage *stage) {
+    return stage->instance > 0 ||
+           df_sequencer_start(stage->host->sequencer, stage->host->now(stage->host), &stage->status);
 }
 
 static bool restore(df_stage *stage, df_cursor state) {
@@ -189,7 +200,9 @@ const df_stage_calls df_source_stage = {
     .describe = df_describe_source,
     .open = open_source,
     .restore = restore,
+    .start = start,
     .snapshot = snapshot,
+    .commit = commit,
     .poll = poll_source,
     .resume = resume,
     .flush = df_chain_flush,

@@ -17,6 +17,7 @@ typedef enum Variation {
     VARIES_SPLITS,
     VARIES_ORDER,
     VARIES_NEW_FILES,
+    VARIES_NEW_PARTITIONS,
     VARIES_TTL_CLOCK,
     VARIES_TTL_SPLITS,
     VARIES_TTL,
@@ -33,6 +34,7 @@ static const char *const variation_texts[] = {
     [VARIES_SPLITS] = "with more than one split, rows arrive in no fixed order; `ordered()` gives them one",
     [VARIES_ORDER] = "rows arrive in no fixed order; `ordered()` gives them one",
     [VARIES_NEW_FILES] = "which rows of a new file are late depends on when it is found",
+    [VARIES_NEW_PARTITIONS] = "which rows of a partition that is added later are late depends on when it is found",
     [VARIES_TTL_CLOCK] = "without event time, its `ttl` runs out by the clock",
     [VARIES_TTL_SPLITS] = "with more than one split, when its `ttl` runs out depends on thread timing",
     [VARIES_TTL] = "when its `ttl` runs out depends on thread timing",
@@ -43,7 +45,7 @@ typedef struct Upstream {
     const Node *unreplayable;
     const Node *causes[VARIATION_COUNT];
     Order order;
-    bool was_keyed, is_endless, has_lag, follows_files;
+    bool was_keyed, is_endless, has_lag, follows_files, follows_topics;
 } Upstream;
 
 static bool is_call(const Builtin *call, const char *name) { return call->name && strcmp(call->name, name) == 0; }
@@ -61,6 +63,7 @@ static Upstream inherit(const Upstream *all, const Node *node) {
         own.is_endless |= input->is_endless;
         own.has_lag |= input->has_lag;
         own.follows_files |= input->follows_files;
+        own.follows_topics |= input->follows_topics;
     }
     return own;
 }
@@ -143,6 +146,7 @@ static Upstream trace(const View *view, const Upstream *all, const Node *node) {
     own.is_endless |= node->kind == NODE_SOURCE && !node->traits.bounded;
     own.has_lag |= node->kind == NODE_EVENT_TIME && builtin_argument(&node->call, "lag");
     own.follows_files |= is_call(&node->call, "fromFile") && !node->traits.bounded;
+    own.follows_topics |= is_call(&node->call, "fromKafka") && !node->traits.bounded;
     if (node->kind == NODE_SOURCE && !node->traits.replayable) own.unreplayable = node;
 
     bool varies[VARIATION_COUNT] = {
@@ -156,6 +160,7 @@ static Upstream trace(const View *view, const Upstream *all, const Node *node) {
         [VARIES_SPLITS] = minds_order(node) && own.order == ORDER_AS_READ_IF_ONE_SPLIT,
         [VARIES_ORDER] = minds_order(node) && own.order == ORDER_UNKNOWN,
         [VARIES_NEW_FILES] = own.follows_files && own.has_lag && judges_lateness(node),
+        [VARIES_NEW_PARTITIONS] = own.follows_topics && own.has_lag && judges_lateness(node),
     };
     if (keyed && has_running_ttl(node)) note_ttl(varies, keyed, own.has_lag);
     for (size_t i = 0; i < VARIATION_COUNT; i++)

@@ -52,6 +52,7 @@ static void add_steps(Viewer *viewer, ViewOperator *parent, Steps steps, bool ar
 static const char *role_of(const Step *step) {
     switch (step->kind) {
     case STEP_COMBINE: return "partial ";
+    case STEP_SEND_CHANGE:
     case STEP_ENCODE: return "format for ";
     case STEP_FILL: return "table of ";
     case STEP_SEND:
@@ -97,11 +98,13 @@ static void add_operators(Viewer *viewer, const Stage *stage) {
     }
     bool gives_final_rows = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS;
     const char *role = stage->kind == STAGE_SORT ? "sort for " : gives_final_rows ? "final rows for " : "";
-    ViewOperator *head = add_operator(viewer, NULL, stage->node, role);
-    if (stage->kind == STAGE_KEYED && !gives_final_rows) viewer->view->keyed[stage->node->id] = &stage->keyed;
+    ViewOperator *head = add_operator(viewer, NULL, stage->node, stage_settles_keys(stage) ? "keys for " : role);
+    if (stage->kind == STAGE_KEYED && !gives_final_rows && !stage_settles_keys(stage))
+        viewer->view->keyed[stage->node->id] = &stage->keyed;
     if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK)
         head->state =
             gives_final_rows ? "the rows of the table, until the input ends" : state_of(viewer->view, stage->node);
+    if (stage_settles_keys(stage)) head->state = "the rows of the table, by the key of the sink";
     vec_each (branch, stage->branches) add_branch(viewer, head, *branch);
     add_steps(viewer, head, stage->next, false);
     add_steps(viewer, head, stage->keyed.late, true);

@@ -57,20 +57,38 @@ static bool gives_table(const Call *call) {
     return call->callee->signature.result->kind == TYPE_TABLE;
 }
 
-/* `fields` is the record of those that the connector fills, if a row declares them. */
-static void check_message_fields(Checker *checker, const Call *call, const Type *row) {
+/* A header is text or bytes as the row likes, and a key is read as whatever type is declared. */
+static bool takes_message_field(Checker *checker, const Field *given, const Type *declared) {
+    if (declared == given->type || type_is_error(declared) || strcmp(given->name, "_key") == 0) return true;
+    return declared->kind == TYPE_MAP && given->type->kind == TYPE_MAP && declared->key == given->type->key &&
+           declared->item == scalar(checker, TYPE_BYTES);
+}
+
+/* `fields` is the record of those that the connector fills. Returns whether the rows declare any. */
+static bool check_message_fields(Checker *checker, const Call *call, const Node *source) {
     const char *alias = attribute_text(description_of(call->callee), "fields");
-    if (!alias) return;
+    if (!alias) return false;
     Entity *entity = table_find_name(&checker->library.types, alias);
     require_entity(checker, entity, call->span);
+    bool has_any = false;
     for (size_t i = 0; i < entity->type->field_count; i++) {
-        const Field *given = &entity->type->fields[i], *declared = type_find_field(row, given->name);
-        if (!declared || type_required(declared->type) == given->type || type_is_error(declared->type)) continue;
-        Diag *diag =
-            report(checker, RULE_TYPE_MISMATCH, call->span, "field `%s` comes from the message as `%s`, not `%s`",
-                   given->name, name_of(checker, given->type), name_of(checker, declared->type));
-        diag_hint(diag, "declare it as `%s: %s`", given->name, name_of(checker, given->type));
+        const Field *given = &entity->type->fields[i], *declared = type_find_field(source->row, given->name);
+        if (!declared) continue;
+        has_any = true;
+        if (source->is_table && strcmp(given->name, "_topic") != 0) {
+            Diag *diag =
+                report(checker, RULE_TYPE_MISMATCH, call->span,
+                       "the rows of a table cannot have `%s`, since a row leaves by another message than it came in",
+                       given->name);
+            diag_hint(diag, "remove the field");
+        } else if (!takes_message_field(checker, given, type_required(declared->type))) {
+            Diag *diag =
+                report(checker, RULE_TYPE_MISMATCH, call->span, "field `%s` comes from the message as `%s`, not `%s`",
+                       given->name, name_of(checker, given->type), name_of(checker, declared->type));
+            diag_hint(diag, "declare it as `%s: %s`", given->name, name_of(checker, given->type));
+        }
     }
+    return has_any;
 }
 
 static const Type *take_source_row(Checker *checker, const Call *call) {
@@ -108,7 +126,8 @@ static Value source(Checker *checker, Call *call) {
     }
     node->is_table = gives_table(call);
     describe_connector(checker, call, node);
-    check_message_fields(checker, call, node->row);
+    node->traits.has_message_fields = check_message_fields(checker, call, node);
+    node->traits.has_tombstones = has_trait(checker, call, "tombstones", false);
     node->traits.bounded = has_trait(checker, call, "bounded", false);
     node->traits.replayable = has_trait(checker, call, "replayable", true);
     node->traits.parallel = has_trait(checker, call, "parallel", true);
@@ -163,6 +182,7 @@ static Value sink(Checker *checker, Call *call) {
     if (node->partition_by.body) require_folders(checker, node->partition_by.body);
     node->traits.transactional = has_trait(checker, call, "transactional", true);
     node->traits.takes_tables = has_trait(checker, call, "tables", true);
+    node->traits.takes_changes = has_trait(checker, call, "changes", false);
     node->traits.waits_for_end = has_trait(checker, call, "waits", false);
     return finish_node(checker, call, stream);
 }

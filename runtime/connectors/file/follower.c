@@ -103,7 +103,7 @@ static const char *split_name(df_follower *follower, file_id id) {
 }
 
 static void add(df_follower *follower, const char *path, int descriptor, file_id id, df_buffer *found) {
-    df_found_split split = {split_name(follower, id), path, &track(follower, descriptor, id)->file};
+    df_found_split split = {split_name(follower, id), path, .handle = &track(follower, descriptor, id)->file};
     df_buffer_append(found, &split, sizeof split);
 }
 

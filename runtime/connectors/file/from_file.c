@@ -30,7 +30,8 @@ static bool share_file(const char *name, void **spool, df_status *status) {
 
 static void unshare_file(void *spool) { df_spool_close(spool); }
 
-static bool watch_files(const df_source_plan *plan, void **follower, df_status *status) {
+static bool watch_files(const df_source_plan *plan, df_log *log, void **follower, df_status *status) {
+    (void)log;
     if (!follows(plan)) return true;
     char *path = df_settings_text(plan->settings, "path", status);
     if (df_is_on_s3(path)) df_fail(status, DF_BAD_USAGE, "cannot follow %s: `follow` is for local files only", path);

@@ -158,9 +158,10 @@ uint64_t df_stored_version(const df_stored_input *input) {
 
 df_wait df_stored_wait(const df_stored_input *input, int64_t now) {
     enum { SPOOL_POLL_MICROS = 50000 }; /* Another reader may take the bytes that this one waits for. */
-    if (!input->growing) return (df_wait){input->descriptor, input->spool ? now + SPOOL_POLL_MICROS : DF_END_OF_TIME};
+    if (!input->growing)
+        return (df_wait){input->descriptor, .until = input->spool ? now + SPOOL_POLL_MICROS : DF_END_OF_TIME};
     int64_t every = input->growing->poll_every;
-    return every ? (df_wait){-1, (now / every + 1) * every} : DF_UNTIL_WOKEN;
+    return every ? (df_wait){-1, .until = (now / every + 1) * every} : DF_UNTIL_WOKEN;
 }
 
 bool df_is_read_once(const char *path) {

@@ -8,6 +8,7 @@ typedef struct df_recovery_options {
     const char *place; /* Where checkpoints are kept, or NULL. */
     const char *from;  /* One to start from in place of the newest there, or NULL. */
     df_checkpoint_policy policy;
+    bool is_at_least_once;
     int64_t kept_count;
     df_list dropped; /* Of const char *: the ids of state that is not to be restored. */
     df_list params;  /* Of df_stored_param. */

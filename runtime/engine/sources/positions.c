@@ -40,10 +40,11 @@ static const df_type *source_type(df_arena *arena) {
     const df_type *branch =
         RECORD(saved_branch, TEXT(saved_branch, name), TIME(saved_branch, watermark), TIME(saved_branch, greatest));
     const df_type *clock = RECORD(saved_clock, TIME(saved_clock, watermark), NUMBER(saved_clock, line));
-    const df_type *position = RECORD(
-        df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
-        NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count), NUMBER(df_split_position, version),
-        NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type));
+    const df_type *position =
+        RECORD(df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
+               NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count),
+               NUMBER(df_split_position, version), NUMBER(df_split_position, checksum),
+               NUMBER(df_split_position, bound), DF_MEMBER(df_split_position, ended, &df_bool_type));
     const df_type *split =
         RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
                DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));
@@ -77,8 +78,8 @@ void df_positions_save(const df_split_set *set, const df_branch_time *times, df_
             df_str_from_text(&arena, branch_name(&plan->branches[i])), times[i].watermark, times[i].greatest};
     for (size_t i = 0; i < df_split_count(&set->all); i++) {
         const df_split *split = df_split_at(&set->all, i);
-        /* One that was discovered ends only when it is gone, so it cannot be found again. */
-        if (!(set->watch && split->position.ended))
+        /* A file that was discovered ends only when it is gone, so it cannot be found again. */
+        if (!(set->watch && split->position.ended) || plan->connector->has_partitions)
             *DF_ADD(&arena, &saved.splits, saved_split) = save_split(&arena, split, plan->branch_count);
     }
     df_any_put(state, source_type(&arena), &saved);
@@ -120,7 +121,7 @@ static df_split *find_split(restorer *self, const char *name, const char *shown_
         return found ? *found : NULL;
     }
     void *handle = plan_of(set)->connector->find_again(set->watch, name, shown_name);
-    return handle ? df_split_set_add(set, (df_found_split){name, shown_name, handle}, self->status) : NULL;
+    return handle ? df_split_set_add(set, (df_found_split){name, shown_name, .handle = handle}, self->status) : NULL;
 }
 
 static bool refuse(restorer *self, const char *name, const char *problem) {

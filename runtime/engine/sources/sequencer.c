@@ -1,5 +1,6 @@
 #include "runtime/engine/sources/sequencer.h"
 
+#include "runtime/engine/sources/marks.h"
 #include "runtime/engine/sources/positions.h"
 
 /* While nothing is read, `processingTime` moves in steps that most windows end on. */
@@ -19,11 +20,12 @@ struct df_sequencer {
 
     df_piece *oldest, *newest; /* The queue of unconfirmed pieces. */
     uint64_t claimed_count, confirmed_count;
-    bool stopped, is_halted;
+    bool stopped, is_halted, awaits_checkpoint;
 
     _Atomic uint64_t barrier_count;
     uint64_t barrier_before; /* The number of the first piece after the last barrier. */
     df_buffer positions;
+    df_marks marks;
 };
 
 df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status) {
@@ -33,7 +35,8 @@ df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status) {
                                 .times = df_allocate(plan->branch_count * sizeof(df_branch_time))};
     for (uint32_t i = 0; i < plan->branch_count; i++)
         sequencer->times[i] = (df_branch_time){DF_START_OF_TIME, DF_START_OF_TIME, false};
-    if (df_split_set_open(&sequencer->splits, setup.source, setup.splits, setup.chunk_bytes, status)) return sequencer;
+    if (df_split_set_open(&sequencer->splits, setup.source, setup.splits, setup.chunk_bytes, setup.log, status))
+        return sequencer;
     df_sequencer_free(sequencer);
     return NULL;
 }
@@ -43,9 +46,20 @@ void df_sequencer_free(df_sequencer *sequencer) {
     pthread_mutex_destroy(&sequencer->lock);
     df_buffer_free(&sequencer->waiters.hosts);
     df_buffer_free(&sequencer->positions);
+    df_marks_free(&sequencer->marks);
     df_free(sequencer->times);
     df_free(sequencer);
 }
+
+bool df_sequencer_start(df_sequencer *sequencer, int64_t now, df_status *status) {
+    if (!sequencer->plan->connector->has_partitions) return true;
+    size_t restored_count = df_split_count(&sequencer->splits.all);
+    if (!df_split_set_discover(&sequencer->splits, now, status)) return false;
+    sequencer->awaits_checkpoint = sequencer->setup.is_kept && df_split_count(&sequencer->splits.all) > restored_count;
+    return true;
+}
+
+bool df_sequencer_awaits_checkpoint(const df_sequencer *sequencer) { return sequencer->awaits_checkpoint; }
 
 /* Time. */
 
@@ -130,6 +144,7 @@ static df_claim claim_from(df_sequencer *sequencer, df_split *split, df_extent *
 static void enqueue(df_sequencer *sequencer, df_split *split, df_piece *piece) {
     split->fully_claimed = piece->extent.last;
     split->unconfirmed_count++;
+    split->last_piece = sequencer->claimed_count;
     split->wait = DF_UNTIL_WOKEN;
     split->quiet_since = DF_END_OF_TIME;
     split->quiet_for = 0;
@@ -148,8 +163,8 @@ static void enqueue(df_sequencer *sequencer, df_split *split, df_piece *piece) {
 static void note_quiet(df_split *split, df_piece *piece, df_search search) {
     split->wait = piece->extent.wait;
     split->tried_in = split->tried_in > search.number ? split->tried_in : search.number;
-    split->quiet_since = df_least(split->quiet_since, search.now);
-    split->quiet_for = search.now - split->quiet_since;
+    split->quiet_since = split->wait.is_behind ? DF_END_OF_TIME : df_least(split->quiet_since, search.now);
+    split->quiet_for = split->wait.is_behind ? 0 : search.now - split->quiet_since;
     if (split->wait.descriptor >= 0) piece->owner->wake_when_readable(piece->owner, split->wait.descriptor);
 }
 
@@ -162,8 +177,10 @@ static int64_t slowest_watermark(df_sequencer *sequencer, df_host *waiter) {
 }
 
 static bool is_being_read(const df_sequencer *sequencer) {
-    for (size_t i = 0; i < df_split_count(&sequencer->splits.open); i++)
-        if (df_split_at(&sequencer->splits.open, i)->busy) return true;
+    for (size_t i = 0; i < df_split_count(&sequencer->splits.open); i++) {
+        const df_split *split = df_split_at(&sequencer->splits.open, i);
+        if (split->busy || split->wait.is_behind) return true;
+    }
     return sequencer->oldest;
 }
 
@@ -194,7 +211,7 @@ static df_offer offer_nothing(df_sequencer *sequencer, df_host *host) {
 static df_offer offer(df_sequencer *sequencer, df_piece *piece, df_status *status) {
     df_host *host = piece->owner;
     df_pacer *pacer = sequencer->setup.pacer;
-    if (sequencer->stopped || sequencer->is_halted) return DF_OFFER_LATER;
+    if (sequencer->stopped || sequencer->is_halted || sequencer->awaits_checkpoint) return DF_OFFER_LATER;
     if (df_split_set_is_fully_claimed(&sequencer->splits)) return offer_nothing(sequencer, host);
     if (pacer && !df_pacer_admits(pacer, sequencer->setup.source, host)) return DF_OFFER_LATER;
     sequencer->clock = df_greatest(sequencer->clock, host->now(host));
@@ -231,9 +248,9 @@ void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer 
 }
 
 static void save_positions_if_at_barrier(df_sequencer *sequencer) {
-    if (!sequencer->setup.is_kept || !sequencer->barrier_count ||
-        sequencer->confirmed_count != sequencer->barrier_before)
-        return;
+    if (!sequencer->barrier_count || sequencer->confirmed_count != sequencer->barrier_before) return;
+    df_marks_note(&sequencer->marks, &sequencer->splits);
+    if (!sequencer->setup.is_kept) return;
     sequencer->positions.size = 0;
     df_positions_save(&sequencer->splits, sequencer->times, &sequencer->positions);
 }
@@ -303,9 +320,18 @@ df_barrier_news df_sequencer_barrier(df_sequencer *sequencer, uint64_t *passed, 
     return is_reached ? DF_BARRIER_REACHED : DF_BARRIER_AHEAD;
 }
 
-void df_sequencer_snapshot(df_sequencer *sequencer, df_buffer *state) {
+void df_sequencer_snapshot(df_sequencer *sequencer, uint64_t checkpoint, df_buffer *state) {
     pthread_mutex_lock(&sequencer->lock);
     df_buffer_append(state, sequencer->positions.data, sequencer->positions.size);
+    df_marks_file(&sequencer->marks, checkpoint);
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+void df_sequencer_commit(df_sequencer *sequencer, uint64_t checkpoint) {
+    pthread_mutex_lock(&sequencer->lock);
+    df_marks_acknowledge(&sequencer->marks, &sequencer->splits, checkpoint);
+    if (sequencer->awaits_checkpoint) df_waiters_wake(&sequencer->waiters);
+    sequencer->awaits_checkpoint = false;
     pthread_mutex_unlock(&sequencer->lock);
 }
 

@@ -59,11 +59,16 @@ typedef struct df_sequencer_setup {
     size_t chunk_bytes;
     uint32_t instance_count;
     bool is_kept; /* In checkpoints. */
+    df_log *log;
 } df_sequencer_setup;
 
 /* NULL after a failure. */
 df_sequencer *df_sequencer_new(df_sequencer_setup setup, df_status *status);
 void df_sequencer_free(df_sequencer *sequencer);
+/* After any restore. */
+bool df_sequencer_start(df_sequencer *sequencer, int64_t now, df_status *status);
+/* Whether it reads nothing until a checkpoint holds where it starts, which after a crash could be elsewhere. */
+bool df_sequencer_awaits_checkpoint(const df_sequencer *sequencer);
 
 /* After DF_OFFER_LATER the piece's owner is woken when there may be a piece, or a higher watermark. */
 df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status *status);
@@ -88,8 +93,10 @@ typedef enum df_barrier_news { DF_NO_BARRIER, DF_BARRIER_AHEAD, DF_BARRIER_REACH
 df_barrier_news df_sequencer_barrier(df_sequencer *sequencer, uint64_t *passed, const df_piece *oldest, df_host *host);
 
 /* Where each split stood at the last barrier, once an instance has reached it; and going on from there. */
-void df_sequencer_snapshot(df_sequencer *sequencer, df_buffer *state);
+void df_sequencer_snapshot(df_sequencer *sequencer, uint64_t checkpoint, df_buffer *state);
 bool df_sequencer_restore(df_sequencer *sequencer, df_cursor state, df_log *log, df_status *status);
+/* That checkpoint has been stored. */
+void df_sequencer_commit(df_sequencer *sequencer, uint64_t checkpoint);
 /* The number of the first piece after the last barrier, and going on from that, for the batches that were in flight. */
 uint64_t df_sequencer_cut_number(df_sequencer *sequencer);
 void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number);

@@ -26,6 +26,7 @@ void df_split_advance(df_split *split, df_piece *piece) {
     df_split_position *position = &split->position;
     const df_chunk *chunk = &piece->chunk;
     if (position->lines < piece->extent.preamble_lines) position->lines = piece->extent.preamble_lines;
+    if (split->name->source->source.connector->has_partitions) position->lines = piece->extent.start;
     piece->first_position = df_place_in(split->name->id, position->rows + 1);
     piece->first_line = df_place_in(split->name->id, position->lines + 1);
 

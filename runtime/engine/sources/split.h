@@ -6,7 +6,7 @@
 typedef struct df_split_position {
     uint64_t offset; /* Of the first record that no piece has decoded. */
     uint64_t rows, lines, rejected_count;
-    uint64_t version, checksum;
+    uint64_t version, checksum, bound;
     bool ended;
 } df_split_position;
 
@@ -17,6 +17,7 @@ typedef struct df_split {
     void *connection; /* While it is open. */
     bool busy;        /* A thread is reading it in a claim. */
     bool fully_claimed;
+    uint64_t last_piece; /* The number of the last that was claimed from it. */
     uint32_t unconfirmed_count;
     df_split_position position;
     df_split_clock *clocks; /* For each branch. */

@@ -15,24 +15,27 @@ static df_split *add_split(df_split_set *set, const df_split_name *name) {
 
 df_split *df_split_set_add(df_split_set *set, df_found_split found, df_status *status) {
     const df_split_name *name = df_splits_add(set->names, set->source, found, status);
-    return name ? add_split(set, name) : NULL;
+    if (!name) return NULL;
+    df_split *split = add_split(set, name);
+    split->position = (df_split_position){.offset = found.offset, .bound = found.bound};
+    return split;
 }
 
 df_split_request df_split_set_request(const df_split_set *set, const df_split *split) {
     const df_split_name *name = split->name;
-    return (df_split_request){plan_of(set),           name->name,       name->shown_name,  name->handle,
-                              split->position.offset, set->chunk_bytes, set->watch != NULL};
+    return (df_split_request){plan_of(set),           name->name,       name->shown_name,   name->handle,
+                              split->position.offset, set->chunk_bytes, set->watch != NULL, split->position.bound};
 }
 
 bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
-                       df_status *status) {
+                       df_log *log, df_status *status) {
     *set = (df_split_set){source, names, chunk_bytes, .pacing_branch = -1, .next_look = DF_START_OF_TIME};
     const df_source_plan *plan = plan_of(set);
     for (uint32_t i = plan->branch_count; i-- > 0;)
         if (df_branch_has_lag(&plan->branches[i]) && !plan->branches[i].by_clock) set->pacing_branch = (int32_t)i;
     for (uint32_t i = 0; i < names->listed_count; i++)
         if (names->listed[i].source == source) add_split(set, &names->listed[i]);
-    return !plan->connector->watch || plan->connector->watch(plan, &set->watch, status);
+    return !plan->connector->watch || plan->connector->watch(plan, log, &set->watch, status);
 }
 
 void df_split_set_close_split(df_split_set *set, df_split *split) {
@@ -74,7 +77,7 @@ df_split *df_split_set_unopened(df_split_set *set) {
 bool df_split_set_is_fully_claimed(df_split_set *set) {
     for (size_t i = 0; i < df_split_count(&set->open); i++)
         if (!df_split_at(&set->open, i)->fully_claimed) return false;
-    return !set->watch && !df_split_set_unopened(set);
+    return (!set->watch || set->next_look == DF_END_OF_TIME) && !df_split_set_unopened(set);
 }
 
 static bool is_worth_a_try(const df_split *split, df_search search) {
@@ -84,18 +87,25 @@ static bool is_worth_a_try(const df_split *split, df_search search) {
            split->milestones[0] <= search.slowest;
 }
 
-/* Without a lag, splits are read one after another. With one, the split furthest behind goes first, since it holds the
- * watermark back, and an unopened split is behind all others. */
+static bool goes_before(const df_split *split, const df_split *other, int32_t branch) {
+    if (branch < 0 || split->clocks[branch].watermark == other->clocks[branch].watermark)
+        return split->last_piece < other->last_piece;
+    return split->clocks[branch].watermark < other->clocks[branch].watermark;
+}
+
+/* Without a lag, files are read one after another and partitions in turn. With one, the split furthest behind goes
+ * first, since it holds the watermark back, and an unopened split is behind all others. */
 df_split *df_split_set_choose(df_split_set *set, df_search search) {
     bool may_open = set->watch || df_split_count(&set->open) < MOST_OPEN_BOUNDED_SPLITS;
     df_split *chosen = NULL, *unopened = may_open ? df_split_set_unopened(set) : NULL;
     int32_t branch = set->pacing_branch;
-    if (unopened && branch >= 0) return unopened;
+    bool in_sequence = branch < 0 && !plan_of(set)->connector->has_partitions;
+    if (unopened && !in_sequence) return unopened;
     for (size_t i = 0; i < df_split_count(&set->open); i++) {
         df_split *split = df_split_at(&set->open, i);
         if (!is_worth_a_try(split, search)) continue;
-        if (branch < 0) return split;
-        if (!chosen || split->clocks[branch].watermark < chosen->clocks[branch].watermark) chosen = split;
+        if (in_sequence) return split;
+        if (!chosen || goes_before(split, chosen, branch)) chosen = split;
     }
     return chosen ? chosen : unopened;
 }

@@ -16,7 +16,7 @@ typedef struct df_split_set {
 } df_split_set;
 
 bool df_split_set_open(df_split_set *set, const df_stage_plan *source, df_splits *names, size_t chunk_bytes,
-                       df_status *status);
+                       df_log *log, df_status *status);
 void df_split_set_close(df_split_set *set);
 
 static inline size_t df_split_count(const df_buffer *list) { return list->size / sizeof(df_split *); }

@@ -9,8 +9,9 @@ typedef struct df_csv_codec {
     const df_field *fields; /* The row's, or a single one that is the whole row. */
     size_t field_count;
     bool is_record, has_header;
-    char delimiter; /* Zero if it is to be found in each input. */
-    df_list nulls;  /* The user's, as df_str. */
+    char delimiter;                             /* Zero if it is to be found in each input. */
+    df_list nulls;                              /* The user's, as df_str. */
+    const struct df_csv_layout *message_layout; /* A message has no header, so its cells are the fields in order. */
 } df_csv_codec;
 
 #define DF_NO_COLUMN UINT32_MAX
@@ -28,6 +29,7 @@ bool df_csv_read_preamble(const void *codec, df_arena *arena, df_str text, bool 
                           df_status *status);
 void *df_csv_new_decoder(const void *codec);
 void df_csv_free_decoder(void *decoder);
+bool df_csv_decode_message(void *decoder, df_str message, uint32_t line, df_chunk *chunk, df_status *status);
 void df_csv_write_header(const void *codec, df_buffer *text);
 bool df_csv_encode(const void *codec, df_buffer *text, const void *row, df_status *status);
 

@@ -257,3 +257,17 @@ void df_csv_decode(void *memory, const void *layout, df_chunk *chunk, df_convert
     }
     df_progress_finish(&decoder->progress);
 }
+
+bool df_csv_decode_message(void *memory, df_str message, uint32_t line, df_chunk *chunk, df_status *status) {
+    (void)status;
+    Decoder *decoder = memory;
+    decoder->layout = decoder->codec->message_layout;
+    decoder->progress = df_progress_for_message(chunk, decoder->codec->row->size, line);
+    decoder->reading = (df_reading){.style = &decoder->layout->style, .arena = &chunk->arena};
+    df_csv_split(&decoder->record, message, decoder->layout->delimiter);
+    const char *end = message.data + message.size, *rest = message.data + decoder->record.raw.size;
+    while (rest < end && df_is_line_end(*rest)) rest++;
+    const char *reason = rest < end ? "found more than one line, expected one record" : read_record(decoder);
+    if (reason) df_progress_reject(&decoder->progress, message, reason);
+    return true;
+}

@@ -23,6 +23,15 @@ static bool is_on(df_settings settings, const char *name) {
     return !setting || *setting;
 }
 
+static const df_csv_layout *message_layout(df_arena *arena, const df_csv_codec *codec) {
+    uint32_t count = (uint32_t)codec->field_count, *columns = DF_NEW_ARRAY(arena, uint32_t, count);
+    for (uint32_t i = 0; i < count; i++) columns[i] = i;
+    df_csv_layout *layout = DF_NEW(arena, df_csv_layout);
+    *layout = (df_csv_layout){codec->style, codec->style.delimiter, false, count, count, columns};
+    layout->style.decimal_comma = layout->delimiter == ';';
+    return layout;
+}
+
 static const void *configure(df_arena *arena, df_settings settings, const df_type *row, df_status *status) {
     df_csv_codec *codec = DF_NEW(arena, df_csv_codec);
     const df_str *delimiter = DF_SETTING(settings, "delimiter", DF_STRING, df_str);
@@ -39,6 +48,7 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     codec->fields = codec->is_record ? row->fields : whole;
     codec->field_count = codec->is_record ? row->field_count : 1;
     codec->row = row;
+    codec->message_layout = message_layout(arena, codec);
     return codec;
 }
 
@@ -70,6 +80,10 @@ static size_t find_cut(const void *layout, df_str text) {
 
 static void decode(void *decoder, const void *layout, df_chunk *chunk) { df_csv_decode(decoder, layout, chunk, NULL); }
 
+static bool encode_message(const void *codec, df_buffer *message, const void *row, df_status *status) {
+    return df_csv_encode(codec, message, row, status) && df_drop_row_end(message);
+}
+
 const df_format df_format_csv = {
     .extension = "csv",
     .configure = configure,
@@ -80,4 +94,6 @@ const df_format df_format_csv = {
     .decode = decode,
     .write_header = df_csv_write_header,
     .encode = df_csv_encode,
+    .decode_message = df_csv_decode_message,
+    .encode_message = encode_message,
 };

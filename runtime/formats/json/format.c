@@ -72,6 +72,7 @@ static void free_decoder(void *memory) {
 /* A line keeps its indentation, which belongs to its raw text. A final CR waits for what follows it. */
 static void skip_blanks(Decoder *decoder) {
     df_progress *progress = &decoder->progress;
+    if (decoder->arrangement == DF_JSON_MESSAGES) return;
     df_json_cursor cursor = df_json_cursor_over(df_str_between(progress->next, progress->end));
     df_json_skip_space(&cursor);
     if (cursor.next == cursor.end && !progress->chunk->last && cursor.next != progress->next) {
@@ -112,8 +113,14 @@ static void read_in_full(Decoder *decoder) {
 }
 
 /* The start of the record after the one that ends at `end`, for the usual endings only. Otherwise NULL. */
-DF_INLINE const char *pass_ending(const Decoder *decoder, const char *end, uint32_t *line_ends) {
+DF_INLINE const char *pass_ending(const Decoder *decoder, const char *end, uint32_t line, uint32_t *line_ends) {
     const char *limit = decoder->progress.end;
+    if (decoder->arrangement == DF_JSON_MESSAGES) {
+        df_str message = decoder->progress.chunk->messages[line];
+        const char *after = message.data + message.size;
+        *line_ends = 1;
+        return end == after || (end + 1 == after && *end == '\n') ? after + 1 : NULL;
+    }
     if (decoder->arrangement != DF_JSON_ARRAY) {
         end += *end == '\r';
         bool is_whole_line = decoder->arrangement != DF_JSON_LINES || *line_ends == 0;
@@ -134,12 +141,12 @@ static void match_run(Decoder *decoder, Run *run) {
         run->count = count;
         run->starts[count] = next;
         run->lines[count] = line;
-        if (count == RUN_RECORDS || *next != '{') return;
+        if (count == RUN_RECORDS || next == decoder->progress.end || *next != '{') return;
         uint32_t line_ends = 0, *bounds = decoder->bounds + count * decoder->stride;
         const char *end = df_shapes_match(decoder->shapes, &decoder->text, next, bounds, &line_ends);
         if (!end || end - next > DF_MAX_RECORD_BYTES) return;
         if (!decoder->is_utf8 && !decoder->kernels->is_utf8(df_str_between(next, end))) return;
-        next = pass_ending(decoder, end, &line_ends);
+        next = pass_ending(decoder, end, line, &line_ends);
         if (!next) return;
         line += line_ends;
     }
@@ -204,7 +211,7 @@ void df_json_decode(void *memory, const void *layout, df_chunk *chunk, df_conver
     Decoder *decoder = memory;
     df_progress *progress = &decoder->progress;
     *progress = df_progress_start(chunk, decoder->codec->row->size);
-    decoder->arrangement = ((const df_json_layout *)layout)->arrangement;
+    decoder->arrangement = layout ? ((const df_json_layout *)layout)->arrangement : DF_JSON_MESSAGES;
     decoder->reading = (df_reading){.style = &decoder->codec->style, .arena = &chunk->arena};
     decoder->is_array_closed = false;
     scan(decoder, chunk->text);
@@ -221,11 +228,27 @@ void df_json_decode(void *memory, const void *layout, df_chunk *chunk, df_conver
 
 static void decode(void *decoder, const void *layout, df_chunk *chunk) { df_json_decode(decoder, layout, chunk, NULL); }
 
-static bool encode(const void *memory, df_buffer *text, const void *row, df_status *status) {
+static bool decode_message(void *memory, df_str message, uint32_t line, df_chunk *chunk, df_status *status) {
+    (void)status;
+    Decoder *decoder = memory;
+    decoder->progress = df_progress_for_message(chunk, decoder->codec->row->size, line);
+    decoder->reading = (df_reading){.style = &decoder->codec->style, .arena = &chunk->arena};
+    decoder->is_utf8 = false;
+    df_json_frame frame = df_json_frame_message(&chunk->arena, message);
+    const char *reason = read_frame(decoder, &frame);
+    if (reason) df_progress_reject(&decoder->progress, message, reason);
+    return true;
+}
+
+static bool encode_message(const void *memory, df_buffer *message, const void *row, df_status *status) {
     (void)status;
     const df_json_codec *codec = memory;
-    df_json_write_value(text, &codec->style, codec->row, row);
-    return df_end_row(text, df_buffer_reserve(text, 1));
+    df_json_write_value(message, &codec->style, codec->row, row);
+    return true;
+}
+
+static bool encode(const void *codec, df_buffer *text, const void *row, df_status *status) {
+    return encode_message(codec, text, row, status) && df_end_row(text, df_buffer_reserve(text, 1));
 }
 
 const df_format df_format_json = {
@@ -237,4 +260,7 @@ const df_format df_format_json = {
     .free_decoder = free_decoder,
     .decode = decode,
     .encode = encode,
+    .decode_message = decode_message,
+    .encode_message = encode_message,
+    .decodes_messages = true,
 };

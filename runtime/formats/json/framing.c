@@ -67,7 +67,18 @@ static bool frame_item(df_progress *progress, df_json_frame *frame) {
     return false;
 }
 
+df_json_frame df_json_frame_message(df_arena *arena, df_str message) {
+    df_json_frame frame = {message, .next = message.data + message.size + 1, .line_ends = 1};
+    df_json_cursor cursor = df_json_cursor_over(message);
+    if (!df_json_skip_whole(&cursor, &frame.value)) frame.problem = df_json_syntax_reason(&cursor, arena);
+    return frame;
+}
+
 bool df_json_frame_record(df_progress *progress, df_json_arrangement arrangement, df_json_frame *frame) {
+    if (arrangement == DF_JSON_MESSAGES) {
+        *frame = df_json_frame_message(&progress->chunk->arena, progress->chunk->messages[progress->line]);
+        return true;
+    }
     if (arrangement == DF_JSON_ARRAY) return frame_item(progress, frame);
     if (arrangement == DF_JSON_INDENTED) return frame_indented(progress, frame);
     return end_at(progress, df_find_line_end(progress->next, df_progress_horizon(progress)), frame);

@@ -13,3 +13,4 @@ typedef struct df_json_frame {
 /* For the record at `progress->next`, which is not blank. False, with the progress stopped, if the chunk holds only a
  * part of it or its end cannot be found. */
 bool df_json_frame_record(df_progress *progress, df_json_arrangement arrangement, df_json_frame *frame);
+df_json_frame df_json_frame_message(df_arena *arena, df_str message);

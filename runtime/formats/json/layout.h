@@ -13,6 +13,7 @@ typedef enum df_json_arrangement {
     DF_JSON_LINES,    /* A value on each line. */
     DF_JSON_INDENTED, /* Objects over several lines, each opening a line, as `jq` prints them. */
     DF_JSON_ARRAY,    /* The items of one array. A record ends with the comma or bracket after it. */
+    DF_JSON_MESSAGES, /* The chunk says where each is. */
 } df_json_arrangement;
 
 typedef struct df_json_layout {

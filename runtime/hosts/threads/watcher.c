@@ -56,10 +56,11 @@ void df_watcher_add(df_watcher *watcher, df_task *task, int descriptor, int64_t 
     while (i < wish_count(watcher) &&
            (wish_at(watcher, i)->task != task || wish_at(watcher, i)->descriptor != descriptor))
         i++;
+    bool is_news = i == wish_count(watcher) || wish_at(watcher, i)->at != at;
     if (i == wish_count(watcher)) df_buffer_extend(&watcher->wishes, sizeof(wish));
     *wish_at(watcher, i) = (wish){task, descriptor, at};
     pthread_mutex_unlock(&watcher->lock);
-    eventfd_write(watcher->event, 1);
+    if (is_news) eventfd_write(watcher->event, 1);
 }
 
 void df_watcher_forget_all(df_watcher *watcher) { watcher->wishes.size = 0; }

@@ -159,3 +159,9 @@ DF_INLINE bool df_end_row(df_buffer *text, char *to) {
     text->size = (size_t)(to - text->data);
     return true;
 }
+
+/* Makes a message of the row just ended. */
+DF_INLINE bool df_drop_row_end(df_buffer *text) {
+    text->size--;
+    return true;
+}

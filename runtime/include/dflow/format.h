@@ -25,6 +25,9 @@ typedef struct df_chunk {
     df_str text;
     bool last;             /* The input ends here, so nothing may be left over. */
     bool keeps_unreadable; /* Otherwise decoding may stop at the first unreadable record. */
+    /* Only for a format that `decodes_messages`. Each is in `text`, with a line feed after it, and counts as a line. */
+    const df_str *messages;
+    uint32_t message_count;
 
     /* Found. The caller empties these before each decoding. */
     size_t consumed_bytes;
@@ -76,6 +79,7 @@ typedef struct df_format {
     /* Before a sink's first message: gives the codec for a registry's `subject`. NULL after a failure. May be NULL. */
     const void *(*for_subject)(const void *codec, df_arena *arena, const char *subject, df_status *status);
     bool (*encode_message)(const void *codec, df_buffer *message, const void *row, df_status *status);
+    bool decodes_messages; /* Its `decode` also takes a chunk of them, and then no layout. */
 } df_format;
 
 extern const df_format df_format_csv, df_format_json, df_format_lines;

@@ -28,6 +28,9 @@ typedef struct df_sink_plan {
     df_format_plan format;
     bool is_partitioned; /* Each row's text comes after its folder: see dflow/partition.h. */
     bool has_changes;    /* Its rows are those of `changes()`, since its table never ends. */
+    /* For a connector that takes each row apart, with its key: see dflow/changes.h. */
+    const df_type *row, *key; /* `key` is NULL if it was given none. */
+    const void **codec;       /* Where the stages before it find the codec. Its `open` may put another there. */
 } df_sink_plan;
 
 extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_keyed_stage, df_sort_stage,
@@ -92,6 +95,7 @@ typedef struct df_param {
     void *value;
     const char *default_text; /* As written, for `--help`. NULL if it has none. */
     const char *environment;  /* The variable that gives its default, or NULL. */
+    bool is_secret;           /* A connector may log in with it. */
     bool given;
 } df_param;
 

@@ -35,6 +35,11 @@ DF_INLINE bool df_timed_rows_add(df_context *context, df_timed_rows *timed, size
     return true;
 }
 
+/* A tombstone has no time. It is passed on with the earliest, which raises no watermark that matters. */
+DF_INLINE void df_timed_rows_add_tombstone(df_timed_rows *timed, size_t record) {
+    *(df_timed_row *)df_buffer_extend(&timed->times, sizeof(df_timed_row)) = (df_timed_row){-DF_TIME_LIMIT, record};
+}
+
 /* A split's watermark, and the line that set it. */
 typedef struct df_split_clock {
     int64_t watermark;
@@ -48,7 +53,7 @@ typedef struct df_slice {
     const uint32_t *lines;
     size_t from, to;
     df_place first_position, first_line;
-    const bool *deletes; /* For a table, of each of the chunk's rows. */
+    const bool *deletes; /* Of each of the chunk's rows, for a table or where there are tombstones. */
     int64_t lag;
     int64_t horizon; /* A row with a later time does not raise the watermark. */
     df_split_clock clock;
@@ -106,6 +111,29 @@ typedef struct df_format_plan {
     const void *codec;
 } df_format_plan;
 
+/* What becomes of a message without a value. */
+typedef enum df_tombstones {
+    DF_TOMBSTONES_UNREADABLE,
+    DF_TOMBSTONES_SKIPPED, /* The format has its own way to delete. */
+    DF_TOMBSTONES_DELETE,  /* Each is a row that is marked in `deletes`, and goes only to `latest`. */
+} df_tombstones;
+
+typedef struct df_message_plan {
+    bool has_fields; /* The row has some that come from the message, such as `_key`, rather than from its value. */
+    df_tombstones tombstones;
+    const char *const *key_fields; /* Those that `latest` is keyed by, which a tombstone's key stands for. */
+    size_t key_field_count;
+} df_message_plan;
+
+/* The row type without the fields that come from the message, but laid out the same. */
+const df_type *df_message_value_type(df_arena *arena, const df_type *row);
+
+DF_INLINE const bool *df_deletes_of(const df_chunk *chunk) {
+    return chunk->deletes.size ? (const bool *)chunk->deletes.data : NULL;
+}
+
+DF_INLINE bool df_is_tombstone(const bool *deletes, size_t record) { return deletes && deletes[record]; }
+
 typedef struct df_source_connector df_source_connector;
 
 typedef struct df_source_plan {
@@ -114,6 +142,7 @@ typedef struct df_source_plan {
     const df_type *row;
     df_format_plan format;
     df_decode_function *decode;
+    df_message_plan messages;
     bool keeps_unreadable; /* `rejected` leads to a sink, though perhaps in another pass. */
     const df_branch *branches;
     uint32_t branch_count;

@@ -28,7 +28,21 @@ static void keep_if_later(df_keyed *self, latest_row *state, const df_keyed_row 
     state->last = next;
 }
 
+/* It has no time of its own, so it deletes whatever has come before it. */
+static bool on_tombstone(df_keyed *self, const df_keyed_row *row) {
+    df_entry *entry;
+    if (!df_find_entry(self, row, &entry)) return false;
+    if (!entry) return true;
+    latest_row *state = df_entry_state(entry);
+    if (self->plan->is_changing &&
+        !df_show(self, &state->shown, NULL, df_greatest(state->changed_at, row->stamp.watermark)))
+        return false;
+    df_store_remove(&self->store, entry);
+    return true;
+}
+
 static bool on_row(df_keyed *self, const df_keyed_row *row) {
+    if (row->stamp.deletes && !self->plan->inputs[0].retracts) return on_tombstone(self, row);
     bool is_new;
     df_entry *entry = df_write_entry(self, row, &is_new);
     if (!entry) return false;

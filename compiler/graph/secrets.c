@@ -1,0 +1,45 @@
+#include "compiler/graph/secrets.h"
+
+#include <dflow/buffer.h>
+
+#include "compiler/graph/walk.h"
+
+typedef struct Search {
+    bool (*holds)(const IrExpr *expr, const void *context);
+    const void *context;
+    df_buffer *followed; /* Of const IrExpr *. */
+} Search;
+
+static bool holds_here_or_beyond(const IrExpr *expr, const void *context) {
+    const Search *search = context;
+    if (search->holds(expr, search->context)) return true;
+    const IrExpr *beyond = expr->kind == IR_GLOBAL ? expr->global->value
+                           : expr->kind == IR_CALL ? expr->function->body
+                                                   : NULL;
+    for (size_t i = 0; beyond && i < search->followed->size / sizeof beyond; i++)
+        if (((const IrExpr **)search->followed->data)[i] == beyond) return false;
+    if (beyond) df_buffer_append(search->followed, &beyond, sizeof beyond);
+    return ir_any(beyond, holds_here_or_beyond, search);
+}
+
+bool any_in_login(const Node *node, bool (*holds)(const IrExpr *expr, const void *context), const void *context) {
+    static const char *const names[] = {"config", "dsn", "url", "registry"};
+    df_buffer followed = {0};
+    Search search = {holds, context, &followed};
+    bool is_found = false;
+    for (size_t i = 0; !is_found && i < DF_COUNT(names); i++)
+        is_found = ir_any(builtin_argument(&node->call, names[i]), holds_here_or_beyond, &search) ||
+                   ir_any(builtin_argument(&node->format, names[i]), holds_here_or_beyond, &search);
+    df_buffer_free(&followed);
+    return is_found;
+}
+
+static bool is_global(const IrExpr *expr, const void *global) {
+    return expr->kind == IR_GLOBAL && expr->global == global;
+}
+
+bool param_may_be_secret(const Graph *graph, const IrGlobal *param) {
+    vec_each (node, graph->nodes)
+        if (any_in_login(*node, is_global, param)) return true;
+    return false;
+}

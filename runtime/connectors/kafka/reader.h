@@ -1,0 +1,76 @@
+/* All that the partitions of one `fromKafka` share: a consumer, and a thread that does what would block the job. That
+ * looks for new partitions, notices an outage, and commits offsets to the group. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "runtime/connectors/connector.h"
+#include "runtime/connectors/kafka/topics.h"
+
+typedef struct df_kafka_topic_state {
+    df_str name; /* It ends in a zero byte. */
+    rd_kafka_topic_t *handle;
+    df_buffer partitions; /* Of df_kafka_partition *, by number. */
+    bool is_restored;
+} df_kafka_topic_state;
+
+/* It lasts as long as its reader. */
+typedef struct df_kafka_partition {
+    struct df_kafka_reader *reader;
+    df_kafka_topic_state *topic;
+    int32_t number, leader;
+    const char *name, *shown_name;
+    bool is_split;    /* The job has been told of it. */
+    uint64_t end;     /* When the job started. */
+    bool wants_fetch; /* See df_kafka_reader_hurry. */
+    int news;         /* An eventfd, or -1 until the partition is opened. */
+    atomic_bool has_news;
+} df_kafka_partition;
+
+typedef struct df_kafka_reader {
+    const df_source_plan *plan;
+    df_kafka_settings settings;
+    df_kafka client;
+    df_kafka_topic_state *topics, *topics_end; /* In order of name. */
+    bool is_bounded, has_group;
+
+    pthread_t thread;
+    bool is_running;
+    atomic_bool is_leaving, is_cut_off, has_failed;
+    df_status failure; /* Once `has_failed`. */
+    int commits_in_flight;
+    df_kafka_error commit_error; /* The last that was reported. */
+
+    pthread_mutex_t
+        lock; /* Guards what follows, the lists of partitions, and their `leader`, `wants_fetch` and `news`. */
+    pthread_cond_t has_work;
+    df_arena arena;
+    rd_kafka_topic_partition_list_t *uncommitted;
+    bool wants_fetch;
+} df_kafka_reader;
+
+/* Connects, and finds the partitions. NULL after a failure. */
+df_kafka_reader *df_kafka_reader_open(const df_source_plan *plan, df_log *log, df_status *status);
+/* Until then, only the caller uses the client and the lists. */
+bool df_kafka_reader_start(df_kafka_reader *reader, df_status *status);
+void df_kafka_reader_close(df_kafka_reader *reader);
+
+static inline size_t df_kafka_partition_count(const df_kafka_topic_state *topic) {
+    return topic->partitions.size / sizeof(df_kafka_partition *);
+}
+
+static inline df_kafka_partition *df_kafka_partition_at(const df_kafka_topic_state *topic, size_t number) {
+    return ((df_kafka_partition **)topic->partitions.data)[number];
+}
+
+/* The rest do not block, and any thread may call them. */
+
+/* Fails as the reader's thread has, if it has. */
+bool df_kafka_reader_check(const df_kafka_reader *reader, df_status *status);
+void df_kafka_reader_commit(df_kafka_reader *reader, const df_split_mark *marks, size_t count);
+/* Once a partition's queue has been full, librdkafka before 2.2 fetches no more for up to a second, unless it has
+ * something else to ask the same broker. This has it ask something. */
+void df_kafka_reader_hurry(df_kafka_partition *partition);
+/* Makes `news` readable. */
+void df_kafka_partition_signal(df_kafka_partition *partition);
