@@ -78,7 +78,8 @@ class Job:
         return self.rows()
 
     def end(self, status=0, says=""):
-        self.test.assertEqual(self.process.wait(PATIENCE_SECONDS), status, self.errors())
+        code = self.process.wait(PATIENCE_SECONDS)
+        self.test.assertEqual(128 - code if code < 0 else code, status, self.errors())
         self.test.assertIn(says, self.errors())
         return self.rows()
 
