@@ -7,7 +7,7 @@ foreach(name z deflate zstd unistring nettle)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()
 
-# Only its headers: a job loads the library when it first meets a place on S3.
+# Only its headers: a job loads the library when it first meets a place on S3, or a schema registry.
 find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)

@@ -16,6 +16,12 @@ static df_schema describe(const df_stage_plan *plan, df_arena *arena) {
 static bool open_sink(df_stage *stage) {
     sink_stage *self = (sink_stage *)stage;
     const df_format_plan *format = &stage->plan->sink.format;
+    df_status cause = {0};
+    if (format->format->can_write && !format->format->can_write(format->codec, &cause)) {
+        df_fail(&stage->status, cause.code, "`%s`: %s", stage->plan->name, cause.message);
+        df_status_clear(&cause);
+        return false;
+    }
     df_buffer_reserve(&self->header, 0);
     if (format->format->write_header) format->format->write_header(format->codec, &self->header);
     df_sink_request request = {

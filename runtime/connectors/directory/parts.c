@@ -7,6 +7,7 @@
 #include <dflow/hash.h>
 
 #include "runtime/base/files.h"
+#include "runtime/connectors/connector.h"
 
 #define PART_PREFIX "part-"
 
@@ -17,8 +18,8 @@ typedef struct open_part {
     df_part *part;
 } open_part;
 
-void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const char *extension) {
-    *parts = (df_parts){storage, header, extension, .lock = PTHREAD_MUTEX_INITIALIZER};
+void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const df_format_plan *format) {
+    *parts = (df_parts){storage, header, format, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static df_part *open_at(const df_parts *parts, size_t index) {
@@ -66,25 +67,34 @@ static df_part *part_for(df_parts *parts, df_str folder) {
     if (entry) return entry->part;
     df_buffer name = {0};
     df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number++,
-                     parts->extension);
+                     parts->format->format->extension);
     df_part *part = df_allocate(sizeof *part);
     *part = (df_part){.name = name.data, .folder_size = folder.size};
-    df_buffer_append(&part->unwritten, parts->header.data, parts->header.size);
     ((open_part *)df_table_add(&parts->open, sizeof *entry, hash))->part = part;
     return part;
 }
 
-static bool write_out(df_storage *storage, df_part *part, df_status *status) {
-    if (!part->upload) part->upload = storage->calls->begin(storage, part->name, status);
-    size_t size = part->unwritten.size;
+static bool upload(df_part *part, df_str bytes, df_status *status) {
+    return !bytes.size || part->upload->storage->calls->write(part->upload, bytes.data, bytes.size, status);
+}
+
+static bool write_out(const df_parts *parts, df_part *part, df_status *status) {
+    if (!part->upload) {
+        part->upload = parts->storage->calls->begin(parts->storage, part->name, status);
+        if (!part->upload || !upload(part, parts->header, status)) return false;
+    }
+    df_buffer blocks = {0};
+    df_str rows = {part->unwritten.data, part->unwritten.size};
     part->unwritten.size = 0;
-    return part->upload && (!size || storage->calls->write(part->upload, part->unwritten.data, size, status));
+    bool is_written = upload(part, df_as_stored(parts->format, rows, &blocks), status);
+    df_buffer_free(&blocks);
+    return is_written;
 }
 
 static bool write_all_out(df_parts *parts, df_status *status) {
     parts->unwritten_bytes = 0;
     for (size_t i = 0; i < parts->open.count; i++) {
-        if (!write_out(parts->storage, open_at(parts, i), status)) return false;
+        if (!write_out(parts, open_at(parts, i), status)) return false;
         df_buffer_free(&open_at(parts, i)->unwritten);
     }
     return true;
@@ -96,7 +106,7 @@ bool df_parts_write(df_parts *parts, df_str folder, df_str text, df_status *stat
     df_buffer_append(&part->unwritten, text.data, text.size);
     parts->unwritten_bytes += part->unwritten.capacity - capacity_before;
     if (parts->unwritten_bytes >= MOST_UNWRITTEN_BYTES) return write_all_out(parts, status);
-    return part->unwritten.size < BYTES_TO_WRITE || write_out(parts->storage, part, status);
+    return part->unwritten.size < BYTES_TO_WRITE || write_out(parts, part, status);
 }
 
 void df_parts_seal(df_parts *parts, uint64_t checkpoint) {
@@ -111,12 +121,12 @@ void df_parts_seal(df_parts *parts, uint64_t checkpoint) {
     parts->unwritten_bytes = 0;
 }
 
-static bool prepare(df_storage *storage, df_part *part, df_status *status) {
-    if (!write_out(storage, part, status)) return false;
+static bool prepare(const df_parts *parts, df_part *part, df_status *status) {
+    if (!write_out(parts, part, status)) return false;
     df_upload *upload = part->upload;
     part->upload = NULL;
     df_buffer_free(&part->unwritten);
-    if (!storage->calls->prepare(upload, &part->ticket, status)) return false;
+    if (!parts->storage->calls->prepare(upload, &part->ticket, status)) return false;
     df_buffer_append(&part->ticket, "", 1);
     return true;
 }
@@ -134,7 +144,7 @@ static df_part *next_unprepared(df_parts *parts, uint64_t checkpoint) {
 
 bool df_parts_prepare(df_parts *parts, uint64_t checkpoint, df_note_part *note, void *context, df_status *status) {
     for (df_part *part; (part = next_unprepared(parts, checkpoint));)
-        if (!prepare(parts->storage, part, status)) return false;
+        if (!prepare(parts, part, status)) return false;
     pthread_mutex_lock(&parts->lock);
     size_t count;
     df_part **sealed = sealed_parts(parts, &count);

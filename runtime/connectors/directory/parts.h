@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
+#include <dflow/source.h>
 #include <dflow/table.h>
 #include <dflow/value.h>
 
@@ -15,7 +16,7 @@
 typedef struct df_part {
     char *name;
     size_t folder_size;  /* Of the start of its name. */
-    df_buffer unwritten; /* Small parts take no descriptor until they are prepared. */
+    df_buffer unwritten; /* Rows. Small parts take no descriptor until they are prepared. */
     df_upload *upload;
     df_buffer ticket; /* Once it is prepared. */
     uint64_t sealed_by;
@@ -24,7 +25,7 @@ typedef struct df_part {
 typedef struct df_parts {
     df_storage *storage;
     df_str header;
-    const char *extension;
+    const df_format_plan *format;
     _Atomic int64_t next_number;
     df_table open; /* By folder. */
     size_t unwritten_bytes;
@@ -32,7 +33,7 @@ typedef struct df_parts {
     df_buffer sealed; /* Of df_part *, the oldest first. */
 } df_parts;
 
-void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const char *extension);
+void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const df_format_plan *format);
 /* What was prepared stays, for a restore to publish. */
 void df_parts_close(df_parts *parts);
 

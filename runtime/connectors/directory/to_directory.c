@@ -70,7 +70,7 @@ static void *open_directory(const df_sink_request *request, df_status *status) {
     sink->request = *request;
     sink->saved_type = describe(&sink->arena).type;
     sink->place = target_of(plan->settings, &sink->arena);
-    df_parts_open(&sink->parts, storage, request->header, plan->format.format->extension);
+    df_parts_open(&sink->parts, storage, request->header, &plan->format);
     return sink;
 }
 

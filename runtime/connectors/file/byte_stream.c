@@ -180,7 +180,6 @@ static bool choose_early(df_byte_stream *stream, layer *self, df_status *status)
 static bool set_up(df_byte_stream *stream, const char *encoding, df_status *status) {
     stream->compression.signatures = compressions;
     stream->encoding.below = &stream->compression;
-    stream->encoding.signatures = contents;
     if (encoding && !df_encoding_is_utf8(encoding)) {
         stream->encoding.converter = df_transcoder(encoding, status);
         if (!stream->encoding.converter) return false;
@@ -190,12 +189,22 @@ static bool set_up(df_byte_stream *stream, const char *encoding, df_status *stat
            (choose_early(stream, &stream->compression, status) && choose_early(stream, &stream->encoding, status));
 }
 
-df_byte_stream *df_byte_stream_over(df_stored_input stored, const char *encoding, df_status *status) {
+static df_byte_stream *open_over(df_stored_input stored, const signature *marks, const char *encoding,
+                                 df_status *status) {
     df_byte_stream *stream = df_allocate(sizeof *stream);
     stream->stored = stored;
+    stream->encoding.signatures = marks;
     if (set_up(stream, encoding, status)) return stream;
     df_byte_stream_close(stream);
     return NULL;
+}
+
+df_byte_stream *df_byte_stream_over(df_stored_input stored, const char *encoding, df_status *status) {
+    return open_over(stored, contents, encoding, status);
+}
+
+df_byte_stream *df_byte_stream_over_binary(df_stored_input stored, df_status *status) {
+    return open_over(stored, NULL, NULL, status);
 }
 
 static void free_layer(layer *self) {

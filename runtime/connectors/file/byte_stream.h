@@ -8,6 +8,8 @@ typedef struct df_byte_stream df_byte_stream;
 
 /* Takes over `stored`, even if it fails. A byte order mark wins over `encoding`, which is UTF-8 if NULL. */
 df_byte_stream *df_byte_stream_over(df_stored_input stored, const char *encoding, df_status *status);
+/* The same for bytes that are not text, and so have no encoding. */
+df_byte_stream *df_byte_stream_over_binary(df_stored_input stored, df_status *status);
 void df_byte_stream_close(df_byte_stream *stream);
 
 /* Appends `most` bytes to `text`, or fewer if no more are there yet. DF_READ_WOULD_BLOCK and DF_READ_ENDED mean that it

@@ -37,7 +37,8 @@ void *df_text_split_open(const df_split_request *request, df_stored_input stored
         return NULL;
     }
     uint64_t version = df_stored_version(&stored);
-    df_byte_stream *stream = df_byte_stream_over(stored, encoding, status);
+    df_byte_stream *stream = request->plan->format.format->is_binary ? df_byte_stream_over_binary(stored, status)
+                                                                     : df_byte_stream_over(stored, encoding, status);
     df_free(encoding);
     if (!stream) return NULL;
     text_split *split = df_allocate(sizeof *split);
@@ -117,6 +118,9 @@ static df_claim read_preamble(text_split *split, df_status *status) {
         if (claim == DF_CLAIM_FAILED || !try_preamble(split, status)) return DF_CLAIM_FAILED;
         if (!split->preamble.layout && claim == DF_CLAIM_MUST_WAIT) return claim;
     }
+    /* A chunk with no cut in it would have to wait for the one before. */
+    size_t two_blocks = 2 * split->preamble.block_bytes;
+    if (two_blocks > split->request.chunk_bytes) split->request.chunk_bytes = two_blocks;
     split->preamble_checksum = df_checksum(0, split->held.data, split->preamble.bytes);
     split->first = split->request.offset ? split->request.offset : split->preamble.bytes;
     if (split->seekable) df_buffer_free(&split->held);

@@ -23,6 +23,8 @@ typedef struct file_sink {
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
     df_buffer pieces; /* Of df_attachment: all of the file that is in some checkpoint. */
+    const df_format_plan *format;
+    df_buffer blocks;
 } file_sink;
 
 /* A device, such as /dev/null, is written to and not replaced. */
@@ -48,6 +50,7 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     file_sink *sink = df_allocate(sizeof *sink);
     bool is_kept = request->run_name && df_pending_file_sync_when_published(file);
     *sink = (file_sink){file, request->header, request->stage->name, .run_name = is_kept ? request->run_name : NULL};
+    sink->format = &request->stage->sink.format;
     return sink;
 }
 
@@ -89,7 +92,8 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
-    return (sink->size || append(sink, sink->header, status)) && append(sink, text, status);
+    return (sink->size || append(sink, sink->header, status)) &&
+           append(sink, df_as_stored(sink->format, text, &sink->blocks), status);
 }
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
@@ -116,6 +120,7 @@ static void close_file(void *opened) {
     file_sink *sink = opened;
     df_pending_file_close(sink->file);
     df_buffer_free(&sink->pieces);
+    df_buffer_free(&sink->blocks);
     df_free(sink);
 }
 

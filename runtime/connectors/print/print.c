@@ -10,16 +10,23 @@
 /* Several sinks may print, and their rows must not be cut into each other. */
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 
-/* The header waits for the first rows, so that a job that fails at once prints nothing. */
+typedef struct print_sink {
+    df_str unwritten_header; /* It waits for the first rows, so that a job that fails at once prints nothing. */
+    const df_format_plan *format;
+    df_buffer blocks;
+} print_sink;
+
 static void *open_print(const df_sink_request *request, df_status *status) {
     (void)status;
-    df_str *unwritten_header = df_allocate(sizeof *unwritten_header);
-    *unwritten_header = request->header;
-    return unwritten_header;
+    print_sink *sink = df_allocate(sizeof *sink);
+    *sink = (print_sink){.unwritten_header = request->header, .format = &request->stage->sink.format};
+    return sink;
 }
 
-static bool write_print(void *unwritten_header, df_str text, df_status *status) {
-    df_str *header = unwritten_header;
+static bool write_print(void *opened, df_str text, df_status *status) {
+    print_sink *sink = opened;
+    df_str *header = &sink->unwritten_header;
+    text = df_as_stored(sink->format, text, &sink->blocks);
     pthread_mutex_lock(&output_lock);
     bool is_written =
         df_write_all(STDOUT_FILENO, header->data, header->size) && df_write_all(STDOUT_FILENO, text.data, text.size);
@@ -30,8 +37,11 @@ static bool write_print(void *unwritten_header, df_str text, df_status *status) 
                                  "cannot write to standard output: %s", strerror(error));
 }
 
-static bool end_print(void *unwritten_header, df_status *status) {
-    return write_print(unwritten_header, DF_STR(""), status);
+static bool end_print(void *sink, df_status *status) { return write_print(sink, DF_STR(""), status); }
+
+static void close_print(void *sink) {
+    df_buffer_free(&((print_sink *)sink)->blocks);
+    df_free(sink);
 }
 
-const df_sink_connector df_print = {.open = open_print, .write = write_print, .end = end_print, .close = df_free};
+const df_sink_connector df_print = {.open = open_print, .write = write_print, .end = end_print, .close = close_print};

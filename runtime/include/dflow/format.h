@@ -3,7 +3,9 @@
  * Input is cut into chunks at places that are only likely to be the start of a record, so that threads can decode them
  * at once. A decoder reads the whole records of its chunk and leaves the rest. If anything is left, the cut was a wrong
  * guess, and the next chunk is decoded again with that rest in front. So decoding has no effects beyond its chunk, does
- * not change the text, and survives any bytes. */
+ * not change the text, and survives any bytes.
+ *
+ * The "text" of a binary format is bytes, and each of its records counts as a line. */
 #pragma once
 
 #include <dflow/arena.h>
@@ -41,7 +43,8 @@ typedef struct df_chunk {
 typedef struct df_preamble {
     const void *layout; /* What the format learnt of this input. NULL: call again with more text. */
     size_t bytes;
-    uint32_t lines; /* After a failure, the line ends before the place at fault. */
+    uint32_t lines;     /* After a failure, the line ends before the place at fault. */
+    size_t block_bytes; /* How far apart its cuts are likely to be, if that is far. */
 } df_preamble;
 
 /* `codec` is a format with its settings and row type, and `layout` is as above: both are read-only and shared by
@@ -50,6 +53,7 @@ typedef void df_decode_function(void *decoder, const void *layout, df_chunk *chu
 
 typedef struct df_format {
     const char *extension; /* Of the files that it writes. */
+    bool is_binary;        /* So its input has no encoding to recognise. */
     /* NULL, with DF_BAD_USAGE, if a setting is wrong. */
     const void *(*configure)(df_arena *arena, df_settings settings, const df_type *row, df_status *status);
 
@@ -64,10 +68,14 @@ typedef struct df_format {
     /* Works from the description of the row type. The compiler generates a faster equal for each source. */
     df_decode_function *decode;
 
+    /* Before a sink opens. False, with DF_BAD_USAGE, if these rows can only be read. May be NULL. */
+    bool (*can_write)(const void *codec, df_status *status);
     /* NULL where output starts with its first row. */
     void (*write_header)(const void *codec, df_buffer *text);
     /* As `decode`, this has a generated equal for each sink. False after a failure, such as a time out of range. */
     bool (*encode)(const void *codec, df_buffer *text, const void *row, df_status *status);
+    /* Appends whole rows, as `encode` left them, in the blocks that a file holds. NULL if it holds them as they are. */
+    void (*write_blocks)(const void *codec, df_buffer *text, df_str rows);
 
     /* Messages, as on Kafka. Each is one value, with no preamble or line end. All are NULL if it has none. */
 
@@ -78,4 +86,5 @@ typedef struct df_format {
     bool (*encode_message)(const void *codec, df_buffer *message, const void *row, df_status *status);
 } df_format;
 
-extern const df_format df_format_csv, df_format_json, df_format_lines;
+extern const df_format df_format_csv, df_format_json, df_format_lines, df_format_avro, df_format_protobuf,
+    df_format_debezium;

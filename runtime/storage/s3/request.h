@@ -4,8 +4,8 @@
 
 #include <time.h>
 
+#include "runtime/base/http.h"
 #include "runtime/storage/s3/bucket.h"
-#include "runtime/storage/s3/http.h"
 
 enum { DF_S3_MOST_PARAMETERS = 5, DF_S3_MOST_EXPECTED = 3 };
 

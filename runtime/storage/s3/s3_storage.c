@@ -151,7 +151,7 @@ static const df_storage_calls calls = {
 df_storage *df_s3_storage(const char *place, df_status *status) {
     s3_storage *self = df_allocate(sizeof *self);
     const char *key;
-    if (!df_s3_bucket_open(&self->bucket, place, &key, status) || !df_http_load(status)) {
+    if (!df_s3_bucket_open(&self->bucket, place, &key, status) || !df_http_load("S3", status)) {
         close_storage(&self->storage);
         return NULL;
     }

@@ -108,7 +108,7 @@ static bool send_in(df_arena *arena, const df_s3_bucket *bucket, const df_s3_req
 bool df_s3_send(const df_s3_bucket *bucket, const df_s3_request *request, df_s3_reply *reply, df_status *status) {
     df_arena arena = {0};
     reply->refusal = NULL;
-    bool answered = df_http_load(status) && send_in(&arena, bucket, request, reply, status);
+    bool answered = df_http_load("S3", status) && send_in(&arena, bucket, request, reply, status);
     df_arena_free(&arena);
     return answered;
 }

@@ -1,4 +1,4 @@
-#include "runtime/storage/s3/http.h"
+#include "runtime/base/http.h"
 
 #include <ctype.h>
 #include <curl/curl.h>
@@ -32,20 +32,20 @@ static const df_symbol symbols[] = {
     DF_SYMBOL(curl_calls, curl_, slist_free_all), {0},
 };
 static const char *const sonames[] = {"libcurl.so.4", "libcurl-gnutls.so.4", NULL};
-static const df_shared_library library = {"S3", "libcurl4", sonames, symbols};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static curl_calls curl;
 static bool is_loaded;
 static df_buffer idle_handles; /* CURL *, each with its open connections. */
 
-bool df_http_load(df_status *status) {
+bool df_http_load(const char *needed_for, df_status *status) {
+    df_shared_library library = {needed_for, "libcurl4", sonames, symbols};
     pthread_mutex_lock(&lock);
     if (!is_loaded && df_shared_library_load(&library, &curl, status))
         is_loaded = curl.global_init(CURL_GLOBAL_DEFAULT) == CURLE_OK;
     bool loaded = is_loaded;
     pthread_mutex_unlock(&lock);
-    return loaded || df_fail(status, DF_OUTSIDE, "S3 needs libcurl, which failed to start");
+    return loaded || df_fail(status, DF_OUTSIDE, "%s needs libcurl, which failed to start", needed_for);
 }
 
 static CURL *take_handle(void) {

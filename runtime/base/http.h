@@ -27,6 +27,6 @@ typedef struct df_http_reply {
     df_buffer body; /* A zero byte follows it. */
 } df_http_reply;
 
-/* Must succeed before an exchange. */
-bool df_http_load(df_status *status);
+/* Must succeed before an exchange. `needed_for` starts the message of a failure. */
+bool df_http_load(const char *needed_for, df_status *status);
 void df_http_exchange(const df_http_request *request, df_http_reply *reply);

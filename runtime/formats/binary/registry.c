@@ -1,0 +1,171 @@
+#include "runtime/formats/binary/registry.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <nettle/base64.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#include <dflow/json.h>
+
+#include "runtime/base/http.h"
+#include "runtime/formats/json/members.h"
+#include "runtime/formats/reading.h"
+
+#define MEDIA_TYPE "application/vnd.schemaregistry.v1+json"
+
+enum { ATTEMPTS = 6, FIRST_PAUSE_MICROSECONDS = 100000, MOST_REFERENCES = 200, MOST_SHOWN_BYTES = 400 };
+enum { NO_SUCH_SCHEMA = 40403 };
+
+static const char *basic_authorization(df_arena *arena, const char *next, const char *end) {
+    uint8_t *plain = (uint8_t *)df_arena_bytes(arena, (size_t)(end - next));
+    size_t size = 0;
+    while (next < end) {
+        bool is_escape = *next == '%' && end - next > 2 && isxdigit((uint8_t)next[1]) && isxdigit((uint8_t)next[2]);
+        plain[size++] = (uint8_t)(is_escape ? strtol((char[]){next[1], next[2], 0}, NULL, 16) : *next);
+        next += is_escape ? 3 : 1;
+    }
+    char *encoded = df_arena_zeroed(arena, BASE64_ENCODE_RAW_LENGTH(size) + 1);
+    base64_encode_raw(encoded, size, plain);
+    return df_arena_printf(arena, "Basic %s", encoded);
+}
+
+/* Credentials reach to the last `@`, since people paste secrets that hold `/` and `@` as they are. */
+const df_registry *df_registry_at(df_arena *arena, df_str address, df_status *status) {
+    while (address.size && address.data[address.size - 1] == '/') address.size--;
+    const char *text = df_arena_text(arena, address.data, address.size), *at = strrchr(text, '@');
+    if (strncasecmp(text, "http://", strlen("http://")) != 0 &&
+        strncasecmp(text, "https://", strlen("https://")) != 0) {
+        df_fail(status, DF_BAD_USAGE, "`registry` must start with http:// or https://");
+        return NULL;
+    }
+    const char *rest = strchr(text, ':') + strlen("://");
+    df_registry *registry = DF_NEW(arena, df_registry);
+    registry->address = df_arena_printf(arena, "%.*s%s", (int)(rest - text), text, at ? at + 1 : rest);
+    if (at) registry->authorization = basic_authorization(arena, rest, at);
+    return df_http_load("a schema registry", status) ? registry : NULL;
+}
+
+typedef struct Session {
+    const df_registry *registry;
+    df_arena *arena;
+    df_status *status;
+    long code;     /* Of the last answer. */
+    df_str answer; /* Absent unless it is JSON. */
+    const char *asked[MOST_REFERENCES];
+    size_t asked_count;
+} Session;
+
+static bool may_pass(const df_http_reply *reply) {
+    return reply->status ? reply->status >= 500 || reply->status == 429 || reply->status == 408 : !reply->is_hopeless;
+}
+
+/* False if no answer came. */
+static bool ask(Session *session, const char *path, const df_buffer *body) {
+    const df_registry *registry = session->registry;
+    df_http_request request = {.method = body ? "POST" : "GET",
+                               .url = df_arena_printf(session->arena, "%s%s", registry->address, path),
+                               .headers = {{"Accept", MEDIA_TYPE ", application/json"}, {"Content-Type", MEDIA_TYPE}},
+                               .body = body ? body->data : NULL,
+                               .body_size = body ? body->size : 0,
+                               .certificates = getenv("SSL_CERT_FILE")};
+    if (registry->authorization) request.headers[2] = (df_http_field){"Authorization", registry->authorization};
+    df_http_reply reply = {0};
+    df_http_exchange(&request, &reply);
+    for (int attempt = 1; attempt < ATTEMPTS && may_pass(&reply); attempt++) {
+        usleep(FIRST_PAUSE_MICROSECONDS << (attempt - 1));
+        df_http_exchange(&request, &reply);
+    }
+    const char *ignored;
+    session->code = reply.status;
+    session->answer = df_json_whole(session->arena,
+                                    df_str_keep(session->arena, (df_str){reply.body.data, reply.body.size}), &ignored);
+    df_buffer_free(&reply.body);
+    return reply.status || df_fail(session->status, reply.is_hopeless ? DF_BAD_USAGE : DF_OUTSIDE,
+                                   "cannot reach the schema registry at %s: %s", registry->address, reply.trouble);
+}
+
+static bool fail_answer(const Session *session, const char *wish) {
+    long code = session->code;
+    const char *address = session->registry->address;
+    if (code == 401 || code == 403)
+        return df_fail(session->status, DF_BAD_USAGE, "the schema registry at %s %s when asked %s (HTTP %ld)", address,
+                       session->registry->authorization ? "refused the credentials" : "wanted credentials", wish, code);
+    df_str message = df_json_get(session->answer, "message"); /* As JSON it has no control characters. */
+    if (!df_json_opens(message, '"')) message = DF_STR("its answer is not that of a registry");
+    message.size =
+        df_utf8_valid_size((df_str){message.data, (size_t)df_least((int64_t)message.size, MOST_SHOWN_BYTES)});
+    df_code cause = code == 409 || code == 422 ? DF_BAD_DATA : code >= 500 || code == 429 ? DF_OUTSIDE : DF_BAD_USAGE;
+    return df_fail(session->status, cause, "the schema registry at %s failed when asked %s (HTTP %ld): %.*s", address,
+                   wish, code, (int)message.size, message.data);
+}
+
+static const char *versions_path(df_arena *arena, const char *subject) {
+    df_buffer path = {0};
+    df_buffer_append_text(&path, "/subjects/");
+    for (const uint8_t *next = (const uint8_t *)subject; *next; next++)
+        df_buffer_printf(&path, isalnum(*next) || strchr("-_.", *next) ? "%c" : "%%%02X", *next);
+    const char *text = df_arena_printf(arena, "%.*s/versions", (int)path.size, path.data);
+    df_buffer_free(&path);
+    return text;
+}
+
+static bool was_asked(const Session *session, const char *path) {
+    for (size_t i = 0; i < session->asked_count; i++)
+        if (strcmp(session->asked[i], path) == 0) return true;
+    return false;
+}
+
+/* Takes the schema of the last answer, after those that it refers to. */
+static bool take_schema(Session *session, const char *wish, df_buffer *texts) {
+    df_arena *arena = session->arena;
+    const char *schema = df_json_as_text(arena, df_json_get(session->answer, "schema"));
+    if (session->code != 200 || !schema) return fail_answer(session, wish);
+    df_json_cursor references = df_json_items(df_json_get(session->answer, "references"));
+    for (df_str reference; df_json_next_item(&references, &reference);) {
+        const char *subject = df_json_as_text(arena, df_json_get(reference, "subject"));
+        int64_t version = df_json_as_count(df_json_get(reference, "version"));
+        if (!subject || session->asked_count == MOST_REFERENCES) return fail_answer(session, wish);
+        const char *path = df_arena_printf(arena, "%s/%" PRId64, versions_path(arena, subject), version);
+        if (was_asked(session, path)) continue;
+        session->asked[session->asked_count++] = path;
+        if (!ask(session, path, NULL) || !take_schema(session, df_arena_printf(arena, "for %s", path), texts))
+            return false;
+    }
+    df_str text = df_str_from_text(arena, schema);
+    df_buffer_append(texts, &text, sizeof text);
+    return true;
+}
+
+bool df_registry_fetch(const df_registry *registry, df_arena *arena, uint32_t id, df_registered *found,
+                       df_status *status) {
+    Session session = {.registry = registry, .arena = arena, .status = status};
+    *found = (df_registered){0};
+    if (id > INT32_MAX) return true;
+    if (!ask(&session, df_arena_printf(arena, "/schemas/ids/%" PRIu32, id), NULL)) return false;
+    if (df_json_as_count(df_json_get(session.answer, "error_code")) == NO_SUCH_SCHEMA) return true;
+    const char *kind = df_json_as_text(arena, df_json_get(session.answer, "schemaType"));
+    found->kind = kind ? kind : "AVRO";
+    return take_schema(&session, df_arena_printf(arena, "for schema %" PRIu32, id), &found->texts);
+}
+
+bool df_registry_add(const df_registry *registry, const char *subject, df_str avro_schema, uint32_t *id,
+                     df_status *status) {
+    df_arena arena = {0};
+    Session session = {.registry = registry, .arena = &arena, .status = status};
+    df_buffer body = {0};
+    df_buffer_append_text(&body, "{\"schema\":");
+    df_json_write_string(&body, avro_schema);
+    df_buffer_append_text(&body, "}");
+    if (ask(&session, versions_path(&arena, subject), &body)) {
+        int64_t given = df_json_as_count(df_json_get(session.answer, "id"));
+        *id = (uint32_t)given;
+        if (session.code != 200 || given < 0)
+            fail_answer(&session, df_arena_printf(&arena, "to add a schema to the subject `%s`", subject));
+    }
+    df_buffer_free(&body);
+    df_arena_free(&arena);
+    return !status->code;
+}
