@@ -50,8 +50,8 @@ bool df_check_record_size(df_reading *writing, size_t size) {
 }
 
 bool df_end_writing(bool is_written, df_reading *writing, const char *format_name, df_status *status) {
-    if (is_written) return true;
-    df_fail(status, DF_BAD_DATA, "cannot write a row as %s: %s", format_name, df_reading_reason(writing));
-    df_arena_free(writing->arena);
-    return false;
+    if (!is_written)
+        df_fail(status, DF_BAD_DATA, "cannot write a row as %s: %s", format_name, df_reading_reason(writing));
+    if (writing->arena->blocks) df_arena_free(writing->arena);
+    return is_written;
 }

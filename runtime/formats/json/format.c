@@ -69,22 +69,6 @@ static void free_decoder(void *memory) {
     df_free(decoder);
 }
 
-/* A line keeps its indentation, which belongs to its raw text. A final CR waits for what follows it. */
-static void skip_blanks(Decoder *decoder) {
-    df_progress *progress = &decoder->progress;
-    df_json_cursor cursor = df_json_cursor_over(df_str_between(progress->next, progress->end));
-    df_json_skip_space(&cursor);
-    if (cursor.next == cursor.end && !progress->chunk->last && cursor.next != progress->next) {
-        progress->stopped = true;
-        cursor.line_ends -= cursor.next[-1] == '\r';
-        cursor.next -= cursor.next[-1] == '\r';
-    }
-    if (decoder->arrangement != DF_JSON_ARRAY && (cursor.next != cursor.end || progress->stopped))
-        while (cursor.next != progress->next && !df_is_line_end(cursor.next[-1])) cursor.next--;
-    progress->next = cursor.next;
-    progress->line += cursor.line_ends;
-}
-
 static const char *read_frame(Decoder *decoder, const df_json_frame *frame) {
     df_progress *progress = &decoder->progress;
     size_t valid_size = decoder->is_utf8 ? frame->raw.size : df_utf8_valid_size(frame->raw);
@@ -211,7 +195,7 @@ void df_json_decode(void *memory, const void *layout, df_chunk *chunk, df_conver
     bool has_cells = convert && chunk->text.size < DF_CELL_ODD / 2;
 
     while (df_progress_more(progress)) {
-        skip_blanks(decoder);
+        df_json_skip_blanks(progress, decoder->arrangement);
         if (df_progress_more(progress) && !(has_cells && read_run(decoder, convert))) read_in_full(decoder);
     }
     if (decoder->arrangement == DF_JSON_ARRAY && chunk->last && !progress->stopped && !decoder->is_array_closed)

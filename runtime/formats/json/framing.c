@@ -72,3 +72,18 @@ bool df_json_frame_record(df_progress *progress, df_json_arrangement arrangement
     if (arrangement == DF_JSON_INDENTED) return frame_indented(progress, frame);
     return end_at(progress, df_find_line_end(progress->next, df_progress_horizon(progress)), frame);
 }
+
+/* A line keeps its indentation, which belongs to its raw text. A final CR waits for what follows it. */
+void df_json_skip_blanks(df_progress *progress, df_json_arrangement arrangement) {
+    df_json_cursor cursor = df_json_cursor_over(df_str_between(progress->next, progress->end));
+    df_json_skip_space(&cursor);
+    if (cursor.next == cursor.end && !progress->chunk->last && cursor.next != progress->next) {
+        progress->stopped = true;
+        cursor.line_ends -= cursor.next[-1] == '\r';
+        cursor.next -= cursor.next[-1] == '\r';
+    }
+    if (arrangement != DF_JSON_ARRAY && (cursor.next != cursor.end || progress->stopped))
+        while (cursor.next != progress->next && !df_is_line_end(cursor.next[-1])) cursor.next--;
+    progress->next = cursor.next;
+    progress->line += cursor.line_ends;
+}
