@@ -7,7 +7,7 @@ foreach(name z deflate zstd unistring nettle)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()
 
-# Only their headers: a job loads these libraries when it first meets a place on S3, or Kafka.
+# Only their headers: a job loads these libraries when it first meets S3, a schema registry or Kafka.
 find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
 find_path(DFLOW_RDKAFKA_HEADERS librdkafka/rdkafka.h REQUIRED)
 
