@@ -26,6 +26,7 @@ LOOPBACK = ["rest.address", "rest.bind-address", "jobmanager.rpc.address", "jobm
 FLINK_SETTINGS = [
     *(f"{name}=127.0.0.1" for name in LOOPBACK),
     "rest.bind-port=0",
+    "heartbeat.timeout=10min",
     "web.submit.enable=false",
     "parallelism.default=2",
     "pipeline.object-reuse=true",
@@ -110,7 +111,7 @@ class Trial:
             for message in self.consumer.consume(10000, 0.05):
                 row = json.loads(message.value())
                 key = row["window_end"], row["campaign"]
-                if row["views"] != self.views[row["campaign"]] or key in self.results:
+                if row["n"] != self.views[row["campaign"]] or key in self.results:
                     sys.exit(f"error: the result {row} is wrong or repeated")
                 self.results[key] = message.timestamp()[1]
 

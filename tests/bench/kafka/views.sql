@@ -5,7 +5,7 @@ CREATE TABLE events (
   'properties.group.id' = '{output}', 'scan.startup.mode' = 'earliest-offset'
 );
 
-CREATE TABLE results (campaign STRING, window_end BIGINT, views BIGINT) WITH (
+CREATE TABLE results (campaign STRING, window_end BIGINT, n BIGINT) WITH (
   'connector' = 'kafka', 'properties.bootstrap.servers' = '{brokers}', 'topic' = '{output}', 'format' = 'json',
   'sink.delivery-guarantee' = 'at-least-once'
 );
