@@ -65,7 +65,11 @@ endforeach()
 add_executable(storage_shell storage/storage_shell.c)
 target_link_libraries(storage_shell dflow_runtime)
 set_target_properties(storage_shell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py services/*/test_*.py)
+# formats/test_NAME.py checks a format against its makers' library, and calls its messages through message_shell.
+add_executable(message_shell formats/message_shell.c unit/formats/harness.c)
+target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
+     services/*/test_*.py)
 foreach(suite ${suites})
   cmake_path(GET suite STEM module)
   cmake_path(GET suite PARENT_PATH folder)

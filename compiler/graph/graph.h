@@ -126,6 +126,7 @@ struct Node {
     IrLambda right_key; /* Of a lookup or join, over its second input's rows. */
     Builtin window;     /* Of NODE_WINDOW. */
     Builtin format;     /* Of a source or sink. */
+    IrLambda table_key; /* Of a source whose changes name rows only by their key. */
     ConnectorTraits traits;
     IrLambda sink_key, partition_by; /* A sink's `key:` and `partitionBy:`. */
     const Aggregation *aggregation;  /* Of NODE_AGGREGATE, and of NODE_RUNNING, whose `output` also reads `row`. */

@@ -20,6 +20,7 @@ static const struct {
     [KEYED_LATEST] = KIND(latest),
     [KEYED_RUNNING] = KIND(running),
     [KEYED_CHANGING_GROUPS] = KIND(changing_groups),
+    [KEYED_UPSERTS] = KIND(upserts),
     [KEYED_FINAL_ROWS] = KIND(final_rows),
     [KEYED_SESSIONS] = KIND(sessions),
     [KEYED_COUNTING_WINDOWS] = KIND(counting_windows),
@@ -41,7 +42,9 @@ static const char *role_of(const Stage *stage) {
     case STAGE_SINK: return ":sink";
     case STAGE_SORT: return ":orderBy";
     case STAGE_ROWS: return stage->inputs.count > 1 ? ":union" : NULL;
-    default: return stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS ? ":final" : "";
+    case STAGE_KEYED:
+        return stage->keyed.kind == KEYED_FINAL_ROWS ? ":final" : stage->keyed.kind == KEYED_UPSERTS ? ":rows" : "";
+    default: return "";
     }
 }
 

@@ -145,3 +145,13 @@ Outlet final_rows(Planner *planner, const Node *consumer, Outlet table) {
     connect(&planner->builder, table, stage, 0);
     return stage_outlet(stage);
 }
+
+Outlet exact_changes(Planner *planner, const Node *source, Outlet rows) {
+    IrLambda key = source->table_key;
+    if (!key.body) return rows;
+    Stage *stage = add_stage(&planner->builder, STAGE_KEYED, source, rows.row, JOB_PARALLELISM);
+    stage->keyed = (Keyed){KEYED_UPSERTS, key.body->type, .is_changing = true, .late_slot = DF_NO_SLOT};
+    vec_push(planner->builder.arena, &stage->keyed.inputs, (KeyedInput){rows.row, key, .retracts = true});
+    connect(&planner->builder, rows, stage, 0);
+    return stage_outlet(stage);
+}

@@ -183,7 +183,9 @@ static Outlet place_late(Planner *planner, const Node *node) {
 static Outlet place_anew(Planner *planner, const Node *node) {
     switch (node->kind) {
     case NODE_SOURCE:
-        return add_branch(planner, source_stage(planner, node), (Branch){.kind = DF_BRANCH_PLAIN, .node = node});
+        return exact_changes(
+            planner, node,
+            add_branch(planner, source_stage(planner, node), (Branch){.kind = DF_BRANCH_PLAIN, .node = node}));
     case NODE_REJECTED:
         return add_branch(planner, source_stage(planner, input_of(node)),
                           (Branch){.kind = DF_BRANCH_REJECTED, .node = node});

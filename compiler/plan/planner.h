@@ -34,3 +34,5 @@ int late_slot_for(Planner *planner, const Node *node);
 Outlet place_stateful(Planner *planner, const Node *node);
 /* The rows that a table has in the end, for a consumer that cannot take one back. */
 Outlet final_rows(Planner *planner, const Node *consumer, Outlet table);
+/* What a source gives, with whole rows in its deletions even if it knows only their keys. */
+Outlet exact_changes(Planner *planner, const Node *source, Outlet rows);

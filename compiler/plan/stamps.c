@@ -34,7 +34,7 @@ static unsigned parts_for_keyed(const Stage *stage, unsigned later) {
     unsigned parts = 0, of_time = keyed->is_timed ? DF_STAMP_TIME | DF_STAMP_WATERMARK : 0;
     vec_each (input, keyed->inputs)
         if (input->retracts) parts |= DF_STAMP_CHANGE;
-    if (keyed->kind == KEYED_FINAL_ROWS) return parts;
+    if (keyed->kind == KEYED_FINAL_ROWS || keyed->kind == KEYED_UPSERTS) return parts;
     if (stage->node->aggregation) parts |= parts_for_aggregation(stage->node->aggregation);
     switch (keyed->kind) {
     case KEYED_SESSIONS: return parts | DF_STAMP_TIME;

@@ -84,6 +84,7 @@ static Node fed_source(Bench *bench, const Node *source) {
     Node fed = *source;
     fed.traits.bounded = !bench->is_endless;
     if (!bench->uses[source->id].is_given_raw) fed.format = (Builtin){0};
+    if (!fed.format.name) fed.table_key = (IrLambda){0};
     fed.call = port_call(bench, "given", "df_from_feed", source);
     return fed;
 }

@@ -96,12 +96,18 @@ static void add_operators(Viewer *viewer, const Stage *stage) {
         return;
     }
     bool gives_final_rows = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS;
-    const char *role = stage->kind == STAGE_SORT ? "sort for " : gives_final_rows ? "final rows for " : "";
+    bool upserts = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_UPSERTS;
+    const char *role = stage->kind == STAGE_SORT ? "sort for "
+                       : gives_final_rows        ? "final rows for "
+                       : upserts                 ? "rows of "
+                                                 : "";
     ViewOperator *head = add_operator(viewer, NULL, stage->node, role);
-    if (stage->kind == STAGE_KEYED && !gives_final_rows) viewer->view->keyed[stage->node->id] = &stage->keyed;
+    if (stage->kind == STAGE_KEYED && !gives_final_rows && !upserts)
+        viewer->view->keyed[stage->node->id] = &stage->keyed;
     if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK)
-        head->state =
-            gives_final_rows ? "the rows of the table, until the input ends" : state_of(viewer->view, stage->node);
+        head->state = gives_final_rows ? "the rows of the table, until the input ends"
+                      : upserts        ? "the row of each key, until it is deleted"
+                                       : state_of(viewer->view, stage->node);
     vec_each (branch, stage->branches) add_branch(viewer, head, *branch);
     add_steps(viewer, head, stage->next, false);
     add_steps(viewer, head, stage->keyed.late, true);

@@ -8,6 +8,7 @@
 #include "compiler/types/convert.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
+#include "compiler/types/intrinsics/formats.h"
 #include "compiler/types/intrinsics/intrinsics.h"
 #include "compiler/types/resolve.h"
 
@@ -47,6 +48,7 @@ static void describe_connector(Checker *checker, const Call *call, Node *node) {
     if (!argument) return;
     node->format = argument->value.setting->builtin;
     require_held(checker, argument->value.setting->entity, node->row, call->span);
+    apply_format(checker, call, argument->value.setting, node);
 }
 
 /* Sources. */

@@ -100,6 +100,10 @@ static Value event_time(Checker *checker, Call *call) {
                             before->call.name);
         diag_hint(diag, "give rows their time once, after each source; only `map`, `filter`, `filterMap` and `flatMap` "
                         "may stand between");
+    } else if (before->table_key.body) {
+        Diag *diag = report(checker, RULE_TYPE_MISMATCH, call->span, "`%s` cannot follow a table that is read by `key`",
+                            callee_name(call));
+        diag_hint(diag, "its deletions have no time; have the database log whole rows, and leave `key` out");
     }
     if (call->argument_count > 1)
         stream->node.function =

@@ -4,6 +4,9 @@
 #include <string.h>
 #include <strings.h>
 
+#include <dflow/format.h>
+#include <dflow/strings.h>
+
 #include "runtime/base/files.h"
 #include "runtime/connectors/file/converter.h"
 
@@ -78,4 +81,15 @@ df_converter *df_transcoder(const char *encoding, df_status *status) {
     transcoder *self = df_allocate(sizeof *self);
     *self = (transcoder){{transcode, free_transcoder}, conversion, df_copy_text(encoding), .line = 1};
     return &self->converter;
+}
+
+df_optional_str df_encoding_problem(df_context *context, df_str encoding) {
+    const char *name = df_arena_text(&context->arena, encoding.data, encoding.size);
+    df_status status = {0};
+    df_converter *converter = df_encoding_is_utf8(name) ? NULL : df_transcoder(name, &status);
+    if (converter) converter->free(converter);
+    df_optional_str problem = {df_str_from_text(&context->arena, status.code ? status.message : ""),
+                               status.code != DF_OK};
+    df_status_clear(&status);
+    return problem;
 }

@@ -68,8 +68,9 @@ static bool parse_member(Parser *parser, avro_kind owner, df_str json, const cha
     } field;
     DF_JSON_PICK(json, field, "name", "type", "default", "aliases");
     if (owner == AVRO_UNION) {
-        if (df_json_opens(json, '[')) return refuse(parser, "a union cannot hold a union", json);
-        return (member->schema = parse(parser, json, space)) != NULL;
+        member->schema = parse(parser, json, space);
+        return member->schema &&
+               (member->schema->kind != AVRO_UNION || refuse(parser, "a union cannot hold a union", json));
     }
     df_str name = owner == AVRO_ENUM ? json : field.name;
     if (!df_json_opens(name, '"') || !df_json_unquote(parser->arena, name, &member->name))

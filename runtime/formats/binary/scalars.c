@@ -5,6 +5,7 @@
 
 #include <dflow/decimal.h>
 
+#include "runtime/formats/json/members.h"
 #include "runtime/formats/json/values.h"
 #include "runtime/formats/style.h"
 
@@ -136,8 +137,13 @@ bool df_read_big_decimal(df_reading *reading, df_str bytes, int scale, const df_
 bool df_read_any_string(df_reading *reading, df_str text, const df_type *type, void *value) {
     if (type->kind != DF_BYTES && !df_utf8_valid(text))
         return df_reading_fail(reading, "found %s, expected text in UTF-8", df_excerpt(reading->arena, text));
-    if (type->kind == DF_JSON) return df_json_read_text(reading, text, type, value);
-    if (!df_is_text(type)) return df_read_scalar(reading, text, type, value);
+    if (type->kind == DF_JSON) {
+        const char *problem = NULL;
+        df_str json = df_json_whole(reading->arena, text, &problem);
+        if (problem) return df_reading_fail(reading, "%s", problem);
+        text = df_json_minify(reading->arena, json);
+    }
+    if (!df_is_text(type) && type->kind != DF_JSON) return df_read_scalar(reading, text, type, value);
     *(df_str *)value = text;
     return true;
 }

@@ -14,7 +14,7 @@
 #include "runtime/formats/json/values.h"
 #include "runtime/formats/style.h"
 
-#define KEY_ADVICE "name the table's key, as in `debezium(key: \"id\")`"
+#define KEY_ADVICE "name the table's key, as in `debezium(key: [\"id\"])`"
 
 typedef struct Codec {
     df_json_codec json;

@@ -90,7 +90,7 @@ static bool looks_right(const Codec *codec, df_str message) {
 
 /* Nothing marks the start of a message, so this is a guess from the schema. */
 static size_t find_cut(const void *layout, df_str text) {
-    for (size_t cut = 1; cut < text.size; cut++) {
+    for (size_t cut = 1; cut < text.size && cut <= MOST_WITNESS_BYTES; cut++) {
         df_cursor cursor = {text.data + cut, text.data + text.size};
         for (int seen = 0;; seen++) {
             if (seen == WITNESSES) return cut;

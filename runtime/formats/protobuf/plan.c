@@ -83,7 +83,9 @@ static proto_meaning meaning_of(const proto_type *message, const df_type *type) 
     if (strcmp(name, "ListValue") == 0) return PROTO_LIST_VALUE;
     if (strcmp(name, "Timestamp") == 0 && type->kind == DF_TIMESTAMP) return PROTO_TIME;
     if (strcmp(name, "Duration") == 0 && type->kind == DF_DURATION) return PROTO_TIME;
-    return strstr(name, "Value") && type->kind != DF_RECORD ? PROTO_WRAPPER : PROTO_RECORD;
+    bool wraps_scalar =
+        strstr(name, "Value") && message->fields && !message->fields->next && message->fields->kind != PROTO_NAMED;
+    return wraps_scalar && type->kind != DF_RECORD ? PROTO_WRAPPER : PROTO_RECORD;
 }
 
 static bool plan_element(Planner *planner, proto_step *step) {

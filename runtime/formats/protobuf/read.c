@@ -144,8 +144,8 @@ static const proto_step *step_for(const proto_plan *plan, uint32_t number) {
 }
 
 static DF_COLD bool fail_wire(df_reading *reading, const proto_step *step) {
-    df_reading_fail(reading, "the message has a field %d that is not a `%s`, so it follows another schema",
-                    (int)step->field.number, df_proto_kind_names[step->field.kind]);
+    df_reading_fail(reading, "found another type than `%s` under the number %d, so the message follows another schema",
+                    df_proto_kind_names[step->field.kind], (int)step->field.number);
     return df_reading_in_field(reading, step->name);
 }
 

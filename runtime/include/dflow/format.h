@@ -10,10 +10,14 @@
 
 #include <dflow/arena.h>
 #include <dflow/buffer.h>
+#include <dflow/context.h>
 #include <dflow/settings.h>
 #include <dflow/status.h>
 
 enum { DF_MAX_RECORD_BYTES = 16 << 20, DF_MAX_JSON_DEPTH = 256 };
+
+/* For stdlib/formats.dflow: why text in that encoding cannot be read, or null. */
+df_optional_str df_encoding_problem(df_context *context, df_str encoding);
 
 typedef struct df_unreadable {
     df_str raw;    /* Without its line end. */

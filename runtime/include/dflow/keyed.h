@@ -90,7 +90,7 @@ typedef struct df_operator df_operator;
 
 extern const df_operator df_ordered, df_dedupe, df_latest, df_running, df_changing_groups, df_final_rows, df_sessions,
     df_counting_windows, df_join, df_session_join, df_interval_join, df_as_of_join, df_changing_lookup,
-    df_user_operator;
+    df_user_operator, df_upserts;
 
 typedef bool df_emit_function(df_stage *stage, df_str row, df_stamp stamp);
 

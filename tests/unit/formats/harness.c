@@ -28,8 +28,10 @@ static void parse_fields(df_arena *arena, const char **next, df_type *record, bo
     *record = (df_type){.kind = DF_RECORD, .fields = fields};
     do {
         df_field *field = &fields[record->field_count++];
-        field->name = df_str_from_text(arena, df_arena_text(arena, *next, are_named ? strcspn(*next, ":") : 0));
-        *next += field->name.size + are_named;
+        const char *entry_name = field == fields ? "key" : "value";
+        field->name =
+            df_str_from_text(arena, are_named ? df_arena_text(arena, *next, strcspn(*next, ":")) : entry_name);
+        if (are_named) *next += field->name.size + 1;
         field->type = parse_type(arena, next);
         field->offset = align(record->size, field->type);
         record->size = field->offset + field->type->size;
@@ -92,13 +94,20 @@ typedef struct Job {
     bool failed;
 } Job;
 
-/* With just the padding that is promised, and that full of bytes that would mislead a reader of it. */
-static df_str isolate(df_str text) {
+df_str isolate(df_str text) {
     static const char noise[] = "\n\"1,}-";
     char *copy = df_allocate(text.size + DF_PADDING);
     memcpy(copy, text.data, text.size);
     memset(copy + text.size, noise[text.size % (sizeof noise - 1)], DF_PADDING);
     return (df_str){copy, text.size};
+}
+
+void free_chunk(df_chunk *chunk) {
+    df_buffer_free(&chunk->rows);
+    df_buffer_free(&chunk->lines);
+    df_buffer_free(&chunk->deletes);
+    df_buffer_free(&chunk->unreadable);
+    df_arena_free(&chunk->arena);
 }
 
 static void note_unreadable(Job *job, const df_unreadable *record) {
@@ -132,10 +141,7 @@ static size_t decode_chunk(Job *job, df_str text, bool last, df_buffer *rows) {
     note_chunk(job, &chunk, rows);
     assert_true(!last || job->failed || chunk.consumed_bytes == text.size);
     df_free((void *)chunk.text.data);
-    df_buffer_free(&chunk.rows);
-    df_buffer_free(&chunk.lines);
-    df_buffer_free(&chunk.unreadable);
-    df_arena_free(&chunk.arena);
+    free_chunk(&chunk);
     return chunk.consumed_bytes;
 }
 

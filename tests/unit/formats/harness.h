@@ -16,6 +16,10 @@ df_setting text_setting(df_arena *arena, const char *name, const char *text);
 df_setting flag_setting(const char *name, bool value);
 const void *configure_reader(df_arena *arena, const Reader *reader, df_status *status);
 
+/* A copy on the heap with just the padding that is promised, and that full of bytes that would mislead a reader. */
+df_str isolate(df_str text);
+void free_chunk(df_chunk *chunk);
+
 typedef enum Path { BY_FULL_RULES, BY_CELLS } Path;
 
 /* A line for each record, after its line number: first the rows as JSON, then `! reason <raw text>`, or
