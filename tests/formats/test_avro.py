@@ -15,7 +15,6 @@ import avro.codecs
 import avro.schema
 from avro.datafile import DataFileReader, DataFileWriter
 from avro.io import DatumReader, DatumWriter
-
 from binary import Binary, iso, rows_of, varint
 
 getcontext().prec = 60
@@ -162,7 +161,8 @@ class Avro(Binary):
         self.build("""
           type Row = {
             day: timestamp, at: timestamp, local: timestamp, clock: duration, wider: float, narrow: float,
-            price: decimal(4), colour: string, uuid: string, either: int, label: string, added: map<string, int?>, absent: int?,
+            price: decimal(4), colour: string, uuid: string, either: int,
+            label: string, added: map<string, int?>, absent: int?,
           }
           source rows: Row = fromFile("in.avro", avro(schema: "mine.avsc"))
           sink out = rows |> print()
@@ -226,7 +226,7 @@ class Avro(Binary):
             (b"n\n1\n", ":1: this is not an Avro container file"),
             (container(plain, [])[:-1], ":1: the header of the Avro file is damaged or cut short"),
             (container(plain, [], "lzo"), ':1: the file has the codec "lzo"'),
-            (container(record("R", n="Nope"), []), ':1: the file\'s schema is invalid: field `n`: no type has'),
+            (container(record("R", n="Nope"), []), ":1: the file's schema is invalid: field `n`: no type has"),
             (container(record("R", n=[{"type": ["int"]}]), []), ":1: the file's schema is invalid: field `n`: a union"),
             (container(record("R", n="double"), []), ":1: field `n`: the schema has `double`, which cannot be read as"),
             (container(record("R", N="long"), []), ':1: field `n`: the schema has no such field; did you mean "N"?'),

@@ -3,6 +3,7 @@
 import base64
 import json
 import random
+import time
 from decimal import Decimal
 
 from binary import Binary, rows_of
@@ -78,3 +79,26 @@ class Debezium(Binary):
             with self.subTest(shape):
                 self.assert_reads(shape)
         self.assertIn("the row of each key", self.dflow("plan", "job.dflow"))
+
+    def test_the_row_of_each_key_outlives_a_crash(self):
+        self.build("""
+          job { checkpoints: "ck", checkpointEvery: 20ms }
+          source rows: { id: int, name: string } = fromFile("in.jsonl", debezium(key: ["id"]), follow: true)
+          sink out = rows |> changes() |> toDirectory("out", json())
+        """)
+
+        def changes_after(events, count, *arguments):
+            with (self.folder / "in.jsonl").open("a") as file:
+                file.writelines(json.dumps(event) + "\n" for event in events)
+            job, rows = self.start("./job", *arguments), []
+            while len(rows) < count:
+                self.assertIsNone(job.poll())
+                time.sleep(0.02)
+                rows = [row for path in sorted(self.folder.glob("out/part-*")) for row in rows_of(path.read_text())]
+            job.kill()
+            job.wait()
+            return [(change["op"], change["row"]["name"]) for change in rows]
+
+        changes_after([{"id": 1, "name": "a"}, {"id": 2, "name": "b"}], 2, "--parallelism=1")
+        changes = changes_after([{"id": 1, "name": "c"}, {"id": 2, "__deleted": "true"}], 5, "--parallelism=3")
+        self.assertEqual(sorted(changes[2:]), [("delete", "a"), ("delete", "b"), ("insert", "c")])

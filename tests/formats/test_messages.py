@@ -10,7 +10,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import avro.schema
 from avro.io import BinaryDecoder, BinaryEncoder, DatumReader, DatumWriter
-
 from binary import Binary
 from test_avro import EPOCH, logical, record
 

@@ -8,9 +8,8 @@ from datetime import timezone
 from decimal import Decimal
 from pathlib import Path
 
-from google.protobuf import descriptor_pb2, message_factory
-
 from binary import Binary, iso, rows_of, varint
+from google.protobuf import descriptor_pb2, message_factory
 
 EVERY = """
 type Row = {
