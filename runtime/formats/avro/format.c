@@ -87,7 +87,6 @@ static bool has_schemas(const avro_codec *codec, df_status *status) {
            df_fail(status, DF_BAD_USAGE, "a message does not hold its schema, so `avro` needs `registry` or `schema`");
 }
 
-/* `texts` are kept, as rows point into the schema. */
 static Known learn(avro_decoder *decoder, uint32_t id, const df_registered *registered) {
     const avro_codec *codec = decoder->codec;
     df_reading reading = {.style = &codec->style, .arena = &decoder->arena};

@@ -75,6 +75,13 @@ bool df_avro_skip(df_decoding *decoding, df_cursor *cursor, const avro_schema *s
     return is_whole;
 }
 
+/* A file's schema is freed before its last rows are. */
+static bool copy_from_schema(df_decoding *decoding, df_str text, df_str *copy) {
+    if (!df_spend(decoding, 1, text.size)) return false;
+    *copy = df_str_keep(decoding->reading.arena, text);
+    return true;
+}
+
 static df_str uuid_text(df_arena *arena, df_str bytes) {
     char *text = df_arena_bytes(arena, UUID_TEXT_BYTES), *to = text;
     for (size_t i = 0; i < bytes.size; i++) {
@@ -149,7 +156,9 @@ static bool read_record(df_decoding *decoding, df_cursor *cursor, const avro_ste
 static bool read_otherwise(df_decoding *decoding, df_cursor *cursor, const avro_step *step, void *value) {
     if (step->action == AVRO_SKIP) return df_avro_skip(decoding, cursor, step->schema, 0);
     if (step->action == AVRO_REFUSE) return df_reading_fail(&decoding->reading, "%s", step->refusal);
-    df_cursor fallback = df_cursor_on(step->fallback);
+    df_str bytes;
+    if (!copy_from_schema(decoding, step->fallback, &bytes)) return false;
+    df_cursor fallback = df_cursor_on(bytes);
     return df_avro_read(decoding, &fallback, step->parts, value);
 }
 
@@ -190,8 +199,7 @@ DF_INLINE bool read_value(df_decoding *decoding, df_cursor *cursor, const avro_s
         return df_read_string(reading, bytes, type, value);
     case AVRO_ENUM:
         if (!get_index(cursor, schema, &index)) break;
-        *(df_str *)value = schema->members[index].name;
-        return true;
+        return copy_from_schema(decoding, schema->members[index].name, value);
     case AVRO_RECORD: return read_record(decoding, cursor, step, value);
     default: return read_collection(decoding, cursor, step, type, value);
     }

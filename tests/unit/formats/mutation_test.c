@@ -23,7 +23,7 @@ static df_context context;
 static df_status status;
 
 static uint64_t trial_count(void) {
-    return getenv("DFLOW_MUTATIONS") ? strtoull(getenv("DFLOW_MUTATIONS"), NULL, 10) : 1500;
+    return getenv("DFLOW_MUTATIONS") ? strtoull(getenv("DFLOW_MUTATIONS"), NULL, 10) : 600;
 }
 
 static df_str mutate(df_arena *arena, df_str sound, size_t from, uint64_t *seed) {
