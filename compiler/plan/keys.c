@@ -85,6 +85,7 @@ static bool fixes_key(IrLambda key, const bool *is_fixed) {
 static bool fixes_table_key(df_arena *arena, const Node *node, const bool *is_fixed) {
     if (node->kind == NODE_AGGREGATE) return fixes_group(node->aggregation, is_fixed);
     if (node->kind == NODE_LATEST) return fixes_key(first_input(node)->key, is_fixed);
+    if (node->kind == NODE_SOURCE) return fixes_key(node->table_key, is_fixed);
     if (node->parallelism) return false; /* Its rows may be dealt out anew. */
     if (node->kind == NODE_FILTER) return fixes_table_key(arena, first_input(node), is_fixed);
     if (node->kind != NODE_MAP || node->function.body->kind != IR_RECORD) return false;

@@ -36,3 +36,5 @@ Outlet place_stateful(Planner *planner, const Node *node);
 Outlet final_rows(Planner *planner, const Node *consumer, Outlet table);
 /* A table's changes, such that those of each of the sink's keys come in order. */
 Outlet changes_by_key(Planner *planner, const Node *sink, Outlet table);
+/* What a source gives, with whole rows in its deletions even if it knows only their keys. */
+Outlet exact_changes(Planner *planner, const Node *source, Outlet rows);

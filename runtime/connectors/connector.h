@@ -31,13 +31,18 @@ typedef struct df_extent {
     df_wait wait;      /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
 
+/* Where a partition is to stop. */
+typedef struct df_bound {
+    uint64_t offset;
+    bool is_set;
+} df_bound;
+
 typedef struct df_found_split {
     const char *name, *shown_name; /* They last until the next look. */
     void *handle;
-    uint64_t offset, bound; /* Of a partition: where it is to be read from, and to. */
+    uint64_t offset; /* Where a partition is to start. */
+    df_bound bound;
 } df_found_split;
-
-#define DF_NO_BOUND UINT64_MAX
 
 /* How far a split has been read. */
 typedef struct df_split_mark {
@@ -54,7 +59,7 @@ typedef struct df_split_request {
     uint64_t offset; /* Where to go on from, after a restore. */
     size_t chunk_bytes;
     bool is_discovered;
-    uint64_t bound; /* As it was found. */
+    df_bound bound; /* As it was found. */
 } df_split_request;
 
 /* What a checkpoint knows of what was read from a split, besides how much. */

@@ -65,6 +65,11 @@ sink screen = clicks |> keyBy(.id) |> dedupe(ttl: 1h) |> print()
 sink lossy = socket |> toDirectory("b", json())
 """
 
+UPSERTS = """source users: { id: int, name: string } = fromKafka("localhost:9092", "users", json())
+sink out = users |> keyBy(.id) |> latest(ttl: 1d) |> filter(.name != "") |> map({ user: .id, .name })
+  |> toKafka("localhost:9092", "names", json(), key: KEY)
+"""
+
 WIDTHS = """source numbers: int = fromSequence(count: 3) |> parallelism(2)
 sink out = numbers |> newChain() |> map(it + 1) |> map(it + 2) |> parallelism(3)
   |> rescale() |> map(it + 3) |> parallelism(6) |> broadcast() |> map(it + 4) |> parallelism(6) |> discard()
@@ -101,6 +106,10 @@ class Plan(Workspace):
             [("archive", "exactly-once", False), ("screen", "at-least-once", False), ("lossy", "at-most-once", True)],
         )
 
+    def test_a_table_is_kept_again_only_for_a_sink_whose_key_may_pass_between_rows(self):
+        for key, is_kept in ((".user", False), ("{ .name, .user }", False), (".name", True), (".user % 10", True)):
+            self.assertEqual("keys for toKafka" in self.plan(UPSERTS.replace("KEY", key), "text"), is_kept, key)
+
     def test_no_format_shows_a_connectors_secrets(self):
         for form in ("text", "json", "dot", "mermaid"):
             self.assertNotIn("hunter2", self.plan(ENDLESS, form))
@@ -112,6 +121,5 @@ class Plan(Workspace):
         self.assertIn("filter(it != #34;#60;b#62;#92;#34;] #92;#92;N #38; #35;35;#34;)", self.plan(text, "mermaid"))
 
     def test_what_cannot_run_is_refused_by_name(self):
-        self.put("job.dflow", ENDLESS)
-        for name in ("`fromKafka`",):
-            self.dflow("build", "job.dflow", status=1, says=f"{name} is not supported yet")
+        self.put("job.dflow", 'source rows: { id: int } = fromMysql("db", "rows")\nsink out = rows |> print()\n')
+        self.dflow("build", "job.dflow", status=1, says="`fromMysql` is not supported yet")

@@ -51,10 +51,8 @@ void *df_kafka_split_open(const df_split_request *request, df_status *status) {
                            request->chunk_bytes,
                            declares_headers(request->plan),
                            request->offset,
-                           .bound = request->bound};
-    /* The checkpoint may be of a run that was otherwise bounded. */
-    if (reader->is_bounded == (split->bound == DF_NO_BOUND))
-        split->bound = reader->is_bounded ? partition->end : DF_NO_BOUND;
+                           .bound = UINT64_MAX};
+    if (reader->is_bounded) split->bound = request->bound.is_set ? request->bound.offset : partition->end;
     df_rdkafka.queue_cb_event_enable(split->queue, on_news, partition);
     if (df_rdkafka.consume_start_queue(partition->topic->handle, partition->number, (int64_t)split->offset,
                                        split->queue) == 0)

@@ -40,11 +40,11 @@ static const df_type *source_type(df_arena *arena) {
     const df_type *branch =
         RECORD(saved_branch, TEXT(saved_branch, name), TIME(saved_branch, watermark), TIME(saved_branch, greatest));
     const df_type *clock = RECORD(saved_clock, TIME(saved_clock, watermark), NUMBER(saved_clock, line));
-    const df_type *position =
-        RECORD(df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
-               NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count),
-               NUMBER(df_split_position, version), NUMBER(df_split_position, checksum),
-               NUMBER(df_split_position, bound), DF_MEMBER(df_split_position, ended, &df_bool_type));
+    const df_type *position = RECORD(
+        df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
+        NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count), NUMBER(df_split_position, version),
+        NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type),
+        DF_MEMBER(df_split_position, bound, df_optional_type(arena, &df_int_type, sizeof(df_bound))));
     const df_type *split =
         RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
                DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));

@@ -6,8 +6,9 @@
 typedef struct df_split_position {
     uint64_t offset; /* Of the first record that no piece has decoded. */
     uint64_t rows, lines, rejected_count;
-    uint64_t version, checksum, bound;
+    uint64_t version, checksum;
     bool ended;
+    df_bound bound;
 } df_split_position;
 
 enum { DF_MILESTONES = 4 };
