@@ -57,12 +57,17 @@ Rows can be dropped at
 
 ENDLESS = """job { checkpoints: "ckpt/" }
 type Click = { id: int, ts: timestamp }
-source clicks: Click = fromKafka("localhost:9092", "clicks", json(), config: ["sasl.password": "hunter2"])
+source clicks: Click = fromKafka("localhost:9092", "clicks", json(), config: ["sasl.username": "hunter2"])
   |> eventTime(.ts, lag: 1s)
 source socket: Click = fromSocket("localhost", 9000, json())
 sink archive = clicks |> keyBy(.id) |> ordered() |> dedupe(ttl: 1h) |> toDirectory("a", json())
 sink screen = clicks |> keyBy(.id) |> dedupe(ttl: 1h) |> print()
 sink lossy = socket |> toDirectory("b", json())
+"""
+
+UPSERTS = """source users: { id: int, name: string } = fromKafka("localhost:9092", "users", json())
+sink out = users |> keyBy(.id) |> latest(ttl: 1d) |> filter(.name != "") |> map({ user: .id, .name })
+  |> toKafka("localhost:9092", "names", json(), key: KEY)
 """
 
 WIDTHS = """source numbers: int = fromSequence(count: 3) |> parallelism(2)
@@ -98,8 +103,12 @@ class Plan(Workspace):
         sinks = json.loads(self.plan(ENDLESS, "json"))["sinks"]
         self.assertEqual(
             [(sink["name"], sink["guarantee"], sink["deterministic"]) for sink in sinks],
-            [("archive", "exactly-once", True), ("screen", "at-least-once", False), ("lossy", "at-most-once", True)],
+            [("archive", "exactly-once", False), ("screen", "at-least-once", False), ("lossy", "at-most-once", True)],
         )
+
+    def test_a_table_is_kept_again_only_for_a_sink_whose_key_may_pass_between_rows(self):
+        for key, is_kept in ((".user", False), ("{ .name, .user }", False), (".name", True), (".user % 10", True)):
+            self.assertEqual("keys for toKafka" in self.plan(UPSERTS.replace("KEY", key), "text"), is_kept, key)
 
     def test_no_format_shows_a_connectors_secrets(self):
         for form in ("text", "json", "dot", "mermaid"):
@@ -112,6 +121,5 @@ class Plan(Workspace):
         self.assertIn("filter(it != #34;#60;b#62;#92;#34;] #92;#92;N #38; #35;35;#34;)", self.plan(text, "mermaid"))
 
     def test_what_cannot_run_is_refused_by_name(self):
-        self.put("job.dflow", ENDLESS)
-        for name in ("`fromKafka`",):
-            self.dflow("build", "job.dflow", status=1, says=f"{name} is not supported yet")
+        self.put("job.dflow", 'source rows: { id: int } = fromMysql("db", "rows")\nsink out = rows |> print()\n')
+        self.dflow("build", "job.dflow", status=1, says="`fromMysql` is not supported yet")

@@ -52,6 +52,7 @@ static void add_steps(Viewer *viewer, ViewOperator *parent, Steps steps, bool ar
 static const char *role_of(const Step *step) {
     switch (step->kind) {
     case STEP_COMBINE: return "partial ";
+    case STEP_SEND_CHANGE:
     case STEP_ENCODE: return "format for ";
     case STEP_FILL: return "table of ";
     case STEP_SEND:
@@ -89,19 +90,31 @@ static void add_branch(Viewer *viewer, ViewOperator *source, const Branch *branc
     add_steps(viewer, last, branch->next, false);
 }
 
+/* A stage that the plan adds for a node, besides the node's own. */
+typedef struct Helper {
+    const char *role, *state;
+} Helper;
+
+static Helper helper_of(const Stage *stage) {
+    if (stage->kind != STAGE_KEYED) return (Helper){stage->kind == STAGE_SORT ? "sort for " : "", NULL};
+    if (stage_settles_keys(stage)) return (Helper){"keys for ", "the rows of the table, by the key of the sink"};
+    if (stage->keyed.kind == KEYED_UPSERTS) return (Helper){"rows of ", "the row of each key, until it is deleted"};
+    if (stage->keyed.kind == KEYED_FINAL_ROWS)
+        return (Helper){"final rows for ", "the rows of the table, until the input ends"};
+    return (Helper){"", NULL};
+}
+
 static void add_operators(Viewer *viewer, const Stage *stage) {
     bool starts_with_its_node = stage->next.count == 1 && stage->next.items[0]->node == stage->node;
     if (stage->kind == STAGE_ROWS && starts_with_its_node) {
         add_steps(viewer, NULL, stage->next, false);
         return;
     }
-    bool gives_final_rows = stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_FINAL_ROWS;
-    const char *role = stage->kind == STAGE_SORT ? "sort for " : gives_final_rows ? "final rows for " : "";
-    ViewOperator *head = add_operator(viewer, NULL, stage->node, role);
-    if (stage->kind == STAGE_KEYED && !gives_final_rows) viewer->view->keyed[stage->node->id] = &stage->keyed;
+    Helper helper = helper_of(stage);
+    ViewOperator *head = add_operator(viewer, NULL, stage->node, helper.role);
+    if (stage->kind == STAGE_KEYED && !helper.state) viewer->view->keyed[stage->node->id] = &stage->keyed;
     if (stage->kind != STAGE_ROWS && stage->kind != STAGE_SINK)
-        head->state =
-            gives_final_rows ? "the rows of the table, until the input ends" : state_of(viewer->view, stage->node);
+        head->state = helper.state ? helper.state : state_of(viewer->view, stage->node);
     vec_each (branch, stage->branches) add_branch(viewer, head, *branch);
     add_steps(viewer, head, stage->next, false);
     add_steps(viewer, head, stage->keyed.late, true);

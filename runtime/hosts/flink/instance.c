@@ -63,6 +63,7 @@ static df_host host_for(df_flink_instance *self) {
     df_host host = {self->job->plan, &self->splits, .open_storage = df_storage_open,
                     .log = self->job->execution.options.log};
     if (self->setup.is_kept) host.run_name = df_arena_printf(&self->arena, "%016" PRIx64, df_random_bits());
+    host.is_exactly_once = self->setup.restarts_from_checkpoints && !self->job->recovery.is_at_least_once;
     if (self->setup.relays_print) host.printed = &self->printed;
     return host;
 }
@@ -87,13 +88,9 @@ static void build_task(df_flink_instance *self) {
 }
 
 static bool add_sequencer(df_flink_instance *self, df_status *status) {
-    df_sequencer_setup setup = {self->plan,
-                                &self->splits,
-                                &self->pacer,
-                                self->job->execution.options.chunk_bytes,
-                                1,
-                                self->setup.is_kept,
-                                .share = {self->setup.index, self->instance_count}};
+    df_sequencer_setup setup = {
+        self->plan, &self->splits,       &self->pacer,        self->job->execution.options.chunk_bytes,
+        1,          self->setup.is_kept, self->task.host.log, .share = {self->setup.index, self->instance_count}};
     return (self->task.host.sequencer = df_sequencer_new(setup, status)) != NULL;
 }
 

@@ -9,7 +9,7 @@
 
 /* A reader's is followed by a df_reach for each branch. */
 typedef struct note {
-    int64_t ready_for;
+    int32_t ready_for, wants_checkpoint;
     uint32_t stage, index;
     int64_t pace;
     uint64_t known_splits;
@@ -23,10 +23,11 @@ static uint32_t phase_ready_for(df_flink_instance *self) {
 }
 
 void df_flink_write_note(df_flink_instance *self, df_buffer *bytes) {
-    note own = {phase_ready_for(self), self->setup.stage, .index = self->setup.index};
+    note own = {(int32_t)phase_ready_for(self), .stage = self->setup.stage, .index = self->setup.index};
     df_sequencer *sequencer = self->task.host.sequencer;
     df_buffer_extend(bytes, sizeof own);
     if (sequencer) {
+        own.wants_checkpoint = df_sequencer_awaits_checkpoint(sequencer);
         own.pace = df_pacer_pace(&self->pacer, self->plan);
         own.known_splits =
             df_sequencer_tell(sequencer, df_buffer_extend(bytes, self->plan->source.branch_count * sizeof(df_reach)));

@@ -44,10 +44,10 @@ class Submitting(OnFlink):
     def test_failures_name_their_line_and_spare_the_task_managers(self):
         before = task_managers()
         text = """param size: int
-            source numbers: int = fromList([size])
-            sink out = numbers |> map({ n: div(len(range(0, it)), it) }) |> print()"""
+            source texts: string = fromList([join(range(0, size) |> map("a"), "")])
+            sink out = texts |> map(replace(it, "a", it)) |> map(div(1, len(replace(it, "a", it)))) |> print()"""
         self.run_job(text, *ON_CLUSTER, "size=0", status=1, says="error: job.dflow:3: division by zero")
-        self.run_job(text, *ON_CLUSTER, f"size={2**44}", status=3, says="error: job.dflow:2: out of memory")
+        self.run_job(text, *ON_CLUSTER, "size=4000", status=3, says="error: job.dflow:2: out of memory")
         self.assertEqual(task_managers(), before)
         self.assertEqual(ask("overview")["taskmanagers"], 2)
 

@@ -53,7 +53,11 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
         }
 
         long readyFor() {
-            return Session.numbers(bytes).getLong();
+            return Session.numbers(bytes).getInt(0);
+        }
+
+        boolean wantsCheckpoint() {
+            return Session.numbers(bytes).getInt(Integer.BYTES) != 0;
         }
     }
 
@@ -145,8 +149,9 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
 
     private void moveOn() {
         if (notes.size() < instanceCount || awaitsCheckpoint) return;
-        long next = notes.values().stream().mapToLong(Note::readyFor).min().getAsLong();
-        if (next <= phase || next == endPhase && !printed.isEmpty()) return;
+        long ready = notes.values().stream().mapToLong(Note::readyFor).min().getAsLong();
+        long next = ready == endPhase && !printed.isEmpty() ? phase : Math.max(phase, ready);
+        if (next == phase && notes.values().stream().noneMatch(Note::wantsCheckpoint)) return;
         CheckpointCoordinator checkpoints = context.getCheckpointCoordinator();
         if (checkpoints == null || !checkpoints.isPeriodicCheckpointingConfigured()) {
             phase = next;

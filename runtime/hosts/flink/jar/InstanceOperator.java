@@ -39,7 +39,7 @@ abstract class InstanceOperator extends AbstractStreamOperator<byte[]>
 
     abstract void restore(StateInitializationContext context) throws Exception;
 
-    private TaskInfo task() {
+    final TaskInfo task() {
         return getRuntimeContext().getTaskInfo();
     }
 
@@ -69,9 +69,10 @@ abstract class InstanceOperator extends AbstractStreamOperator<byte[]>
         while (call(Call.LOAD) != null) {
             if (Thread.interrupted()) throw new InterruptedException();
         }
-        byte[] setup = Session.numbers(new byte[5 * Integer.BYTES])
+        byte[] setup = Session.numbers(new byte[6 * Integer.BYTES])
                 .putInt(stage.number).putInt(task().getIndexOfThisSubtask()).putInt(plan.parallelism)
-                .putInt(plan.storesState ? 1 : 0).putInt(plan.relaysPrint ? 1 : 0).array();
+                .putInt(plan.storesState ? 1 : 0).putInt(plan.storesCheckpoints ? 1 : 0)
+                .putInt(plan.relaysPrint ? 1 : 0).array();
         call(Call.OPEN, 0, setup);
         restore(context);
         call(Call.START);

@@ -1,11 +1,15 @@
 package dflow.flink;
 
 import dflow.flink.Session.Call;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.typeinfo.Types;
+import org.apache.flink.api.java.tuple.Tuple2;
 import org.apache.flink.core.io.InputStatus;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
@@ -19,7 +23,7 @@ final class ReaderOperator extends InstanceOperator {
     private static final long serialVersionUID = 1;
     private static final long NOTE_MICROS = 50_000;
 
-    private transient ListState<byte[]> positions;
+    private transient ListState<Tuple2<Integer, byte[]>> positions;
     private transient ExecutorService waiter;
     private transient CompletableFuture<Void> waiting;
     private transient CompletableFuture<Board.Answer> answer;
@@ -64,14 +68,16 @@ final class ReaderOperator extends InstanceOperator {
     @Override
     void restore(StateInitializationContext context) throws Exception {
         positions = context.getOperatorStateStore()
-                .getUnionListState(new ListStateDescriptor<>("positions", Layout.BYTES));
-        for (byte[] piece : positions.get()) call(Call.RESTORE, 0, piece);
+                .getUnionListState(new ListStateDescriptor<>("positions", Types.TUPLE(Types.INT, Layout.BYTES)));
+        Map<Integer, byte[]> byReader = new TreeMap<>();
+        for (Tuple2<Integer, byte[]> saved : positions.get()) byReader.put(saved.f0, saved.f1);
+        for (byte[] piece : byReader.values()) call(Call.RESTORE, 0, piece);
     }
 
     @Override
     public void snapshotState(StateSnapshotContext context) throws Exception {
         positions.clear();
-        if (isStoring()) positions.add(call(Call.SAVE));
+        if (isStoring()) positions.add(Tuple2.of(task().getIndexOfThisSubtask(), call(Call.SAVE)));
     }
 
     @Override

@@ -1,0 +1,36 @@
+"""A sample of the language's cases and of the random pipelines, on the cluster. FLINK_SEEDS=N tries N more seeds."""
+
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from on_flink import ON_CLUSTER, ROOT, OnFlink
+from workspace import DFLOW
+
+sys.path += [str(ROOT / "tests/harness"), str(ROOT / "tests/model")]
+from case import Case
+from generate import differences, generate, tally
+
+CASES = ()
+SEEDS = (49, *range(1000, 1000 + int(os.environ.get("FLINK_SEEDS", "0"))))
+
+
+class SameRows(OnFlink):
+    def test_cases(self):
+        for name in CASES:
+            with self.subTest(name), tempfile.TemporaryDirectory() as scratch:
+                case = Case(ROOT / f"tests/language/{name}.dflow", DFLOW, Path(scratch))
+                command = [DFLOW, "run", case.path.name, "--engine", "flink", *ON_CLUSTER, "-p3", "--quiet"]
+                output, errors = case.call(command, case.exit_status, self.environment)
+                case.require_messages(errors)
+                case.require_output(output)
+
+    def test_random_pipelines(self):
+        for seed in SEEDS:
+            with self.subTest(seed):
+                case, self.folder = generate(seed), self.folder / str(seed)
+                given = case.inputs[seed % len(case.inputs)]
+                given.write(self.folder)
+                output = self.run_job(case.text, *ON_CLUSTER, f"-p{2 + seed % 5}", "--quiet")
+                self.assertEqual(differences(given.expected, tally(output.splitlines())), [])
