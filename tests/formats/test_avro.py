@@ -1,6 +1,7 @@
 """Avro container files, against Apache's library for Python."""
 
 import bz2
+import gzip
 import json
 import lzma
 import random
@@ -151,6 +152,8 @@ class Avro(Binary):
                 (self.folder / f"parts-{compression}").rename(self.folder / f"old-{compression}")
         (self.folder / "out.avro").rename(self.folder / "own.avro")
         self.assertEqual(self.run_job("input=own.avro"), shown)
+        piped = self.start("./job", "input=-", "compression=snappy", DFLOW_CHUNK_BYTES="64")
+        self.assertEqual(self.finish(piped, given=gzip.compress((self.folder / "in.avro").read_bytes())), shown)
 
     def test_schemas_are_resolved_and_logical_types_read(self):
         self.put(

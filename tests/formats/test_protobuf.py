@@ -147,3 +147,14 @@ class Protobuf(Binary):
         arguments = ["protobuf", "{card:s?,colour:s}", "schema=set.desc"]
         answers = self.ask(arguments, [b"\x9a\1\1x\xa0\1\1\x90\1\x09", {"colour": "9"}])
         self.assertEqual(answers, ['{"card":null,"colour":"9"}', "900109"])
+
+    def test_features_of_an_edition(self):
+        """Debian's protoc is older than editions, so these bytes are worked out by hand."""
+        self.put(
+            "new.proto",
+            'edition = "2023"; message M { int32 a = 1; int32 b = 2 [features.field_presence = IMPLICIT];'
+            "repeated int32 c = 3; repeated int32 d = 4 [features.repeated_field_encoding = EXPANDED]; }",
+        )
+        arguments = ["protobuf", "{a:i?,b:i?,c:[i],d:[i]}", "schema=new.proto"]
+        answers = self.ask(arguments, [b"", {"a": 0, "b": 0, "c": [1], "d": [1]}])
+        self.assertEqual(answers, ['{"a":null,"b":0,"c":[],"d":[]}', "08001a01012001"])
