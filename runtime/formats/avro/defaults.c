@@ -82,7 +82,7 @@ static bool put(Encoder *encoder, const avro_schema *schema, df_str json, int de
     char first = json.data[0];
     switch (schema->kind) {
     case AVRO_NULL: return first == 'n';
-    case AVRO_BOOLEAN: df_buffer_append(&encoder->bytes, &(char){first == 't'}, 1); return first == 't' || first == 'f';
+    case AVRO_BOOLEAN: df_buffer_append(&encoder->bytes, &(bool){first == 't'}, 1); return first == 't' || first == 'f';
     case AVRO_INT:
     case AVRO_LONG:
     case AVRO_FLOAT:

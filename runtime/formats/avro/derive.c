@@ -49,6 +49,7 @@ static void put_type(df_buffer *text, df_arena *arena, const df_type *type, cons
 
 df_str df_avro_derive(df_arena *arena, const df_type *type) {
     df_buffer text = {0};
+    df_buffer_reserve(&text, 0);
     put_type(&text, arena, type, "dflow");
     df_str kept = df_str_keep(arena, (df_str){text.data, text.size});
     df_buffer_free(&text);

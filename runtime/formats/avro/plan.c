@@ -17,10 +17,9 @@ static bool plan(Planner *planner, avro_step *step, const avro_schema *own);
 
 static bool add_parts(Planner *planner, avro_step *step, size_t most) {
     planner->step_count += most;
-    if (planner->step_count > AVRO_MAX_PLAN_STEPS)
-        return df_reading_fail(planner->reading, "the schema is too intricate");
     step->parts = DF_NEW_ARRAY(planner->reading->arena, avro_step, most);
-    return true;
+    return planner->step_count <= AVRO_MAX_PLAN_STEPS ||
+           df_reading_fail(planner->reading, "the schema is too intricate");
 }
 
 static avro_step *add_part(avro_step *step, avro_step part) {

@@ -76,6 +76,7 @@ static bool print_value(df_reading *reading, df_buffer *text, df_str message, in
 
 bool df_proto_read_json(df_reading *reading, df_str message, proto_meaning meaning, df_str *json) {
     df_buffer text = {0};
+    df_buffer_reserve(&text, 0);
     bool is_read = meaning == PROTO_VALUE ? print_value(reading, &text, message, 0)
                                           : print_items(reading, &text, message, meaning == PROTO_STRUCT, 0);
     if (is_read) *json = df_json_minify(reading->arena, df_str_keep(reading->arena, (df_str){text.data, text.size}));

@@ -91,7 +91,7 @@ static proto_meaning meaning_of(const proto_type *message, const df_type *type) 
 static bool plan_element(Planner *planner, proto_step *step) {
     const df_type *type = df_without_optional(step->element);
     proto_kind kind = step->field.kind;
-    if (kind != PROTO_MESSAGE) {
+    if (!step->named || step->named->is_enum) {
         bool loses = kind == PROTO_STRING ? type->kind == DF_BYTES
                                           : type->kind == DF_FLOAT && kind != PROTO_DOUBLE && kind != PROTO_FLOAT;
         if (loses)

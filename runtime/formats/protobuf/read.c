@@ -41,7 +41,7 @@ static df_str name_of(df_arena *arena, const proto_type *type, int64_t number) {
 
 static bool read_time(df_decoding *decoding, df_str bytes, const proto_plan *plan, const df_type *type,
                       int64_t *value) {
-    proto_time time;
+    proto_time time = {0};
     if (!df_proto_read(decoding, bytes, plan, &time)) return false;
     bool is_sound = time.nanos < 1000 * DF_SECOND && time.nanos > (type->kind == DF_DURATION ? -1000 * DF_SECOND : -1);
     return (is_sound && !__builtin_mul_overflow(time.seconds, DF_SECOND, value) &&

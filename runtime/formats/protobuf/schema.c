@@ -76,7 +76,7 @@ df_str df_proto_unescape(df_arena *arena, df_str literal) {
         } else if (byte == 'u' || byte == 'U') {
             to = df_utf8_encode(to, take_digits(&next, end, 16, byte == 'u' ? 4 : 8) % 0x110000);
         } else {
-            const char *letter = memchr(letters, byte, strlen(letters));
+            const char *letter = byte ? strchr(letters, byte) : NULL;
             *to++ = (char)(letter ? controls[letter - letters] : byte);
         }
     }

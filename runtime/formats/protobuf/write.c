@@ -108,7 +108,7 @@ static bool write_single(df_reading *writing, df_buffer *bytes, const proto_plan
             return df_reading_fail(writing, "it is in a `oneof` with `%s`, so one of them must be null",
                                    other->field.name);
     size_t start = bytes->size;
-    bool is_zero;
+    bool is_zero = false;
     df_proto_put_tag(bytes, (uint32_t)step->field.number, step->wire);
     if (!write_element(writing, bytes, step, value, &is_zero)) return false;
     if (is_zero && !step->field.has_presence && !plan->type->is_map_entry) bytes->size = start;

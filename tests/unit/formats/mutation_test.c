@@ -23,7 +23,8 @@ static df_context context;
 static df_status status;
 
 static uint64_t trial_count(void) {
-    return getenv("DFLOW_MUTATIONS") ? strtoull(getenv("DFLOW_MUTATIONS"), NULL, 10) : 600;
+    const char *count = getenv("DFLOW_MUTATIONS");
+    return count ? strtoull(count, NULL, 10) : 600;
 }
 
 static df_str mutate(df_arena *arena, df_str sound, size_t from, uint64_t *seed) {
@@ -89,6 +90,7 @@ static const void *sample_row(void) {
 }
 
 static df_str kept(df_buffer *bytes) {
+    df_buffer_reserve(bytes, 0);
     df_str text = df_str_keep(&context.arena, (df_str){bytes->data, bytes->size});
     df_buffer_free(bytes);
     return text;
