@@ -56,6 +56,7 @@ typedef enum df_offer { DF_OFFER_PIECE, DF_OFFER_LATER, DF_OFFER_NO_MORE, DF_OFF
  * has one reader. A zeroed share is the whole. */
 typedef struct df_share {
     uint32_t reader, reader_count;
+    bool keeps_order; /* The first reads all the listed splits, one after another. */
 } df_share;
 
 typedef struct df_sequencer_setup {

@@ -14,6 +14,7 @@ static const df_source_plan *plan_of(const df_split_set *set) { return &set->sou
  * orders. Files that are followed have names that only one machine knows. */
 static uint32_t reader_of(const df_split_set *set, const char *name) {
     if (set->share.reader_count <= 1 || (set->watch && !plan_of(set)->connector->has_partitions)) return 0;
+    if (!set->watch && set->share.keeps_order) return 0;
     if (!set->watch) return (uint32_t)(df_split_count(&set->all) % set->share.reader_count);
     size_t stem = strlen(name);
     while (stem && name[stem - 1] >= '0' && name[stem - 1] <= '9') stem--;

@@ -68,6 +68,11 @@ static void describe_recovery(const df_flink_job *job, df_buffer *text) {
     if (options->is_on_disk) df_say(log, DF_WARNING, "on Flink, state is kept in memory and not in RocksDB");
 }
 
+static void describe_standard_input(const df_splits *splits, df_buffer *text) {
+    for (const df_split_name *split = splits->listed; split < splits->listed + splits->listed_count; split++)
+        if (strcmp(split->name, "-") == 0) put(text, "reads standard input", "%s", split->source->place);
+}
+
 bool df_flink_describe(const df_flink_job *job, df_buffer *text, df_status *status) {
     int64_t parallelism = job->flags.parallelism ? job->flags.parallelism : job->plan->parallelism;
     put(text, "name", "%s", df_path_name(job->program->file));
@@ -75,5 +80,6 @@ bool df_flink_describe(const df_flink_job *job, df_buffer *text, df_status *stat
     put_number(text, "quiet", job->flags.quiet);
     put_number(text, "endless", job->plan->is_endless);
     describe_recovery(job, text);
+    describe_standard_input(&job->execution.splits, text);
     return check_parallelism(job->program->file, parallelism, status) && describe_stages(job, text, status);
 }

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/engine/sources/sequencer.h"
+#include "runtime/hosts/flink/order.h"
 #include "runtime/storage/system.h"
 
 /* A step sends at most one message on each channel, and all are taken before the next. */
@@ -88,9 +89,15 @@ static void build_task(df_flink_instance *self) {
 }
 
 static bool add_sequencer(df_flink_instance *self, df_status *status) {
-    df_sequencer_setup setup = {
-        self->plan, &self->splits,       &self->pacer,        self->job->execution.options.chunk_bytes,
-        1,          self->setup.is_kept, self->task.host.log, .share = {self->setup.index, self->instance_count}};
+    df_sequencer_setup setup = {self->plan,
+                                &self->splits,
+                                &self->pacer,
+                                self->job->execution.options.chunk_bytes,
+                                1,
+                                self->setup.is_kept,
+                                self->task.host.log,
+                                .share = {self->setup.index, self->instance_count,
+                                          df_order_of_splits_shows(self->job->plan, self->setup.stage)}};
     return (self->task.host.sequencer = df_sequencer_new(setup, status)) != NULL;
 }
 

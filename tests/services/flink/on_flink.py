@@ -68,7 +68,7 @@ class OnFlink(Live):
         self.output, self.errors = Lines(self.job.stdout), Lines(self.job.stderr)
 
     def stop_job(self, job):
-        """Killing dflow would leave its JVM."""
+        """Killing dflow would leave a job on the cluster."""
         job.terminate()
         job.wait(TIMEOUT_SECONDS)
 

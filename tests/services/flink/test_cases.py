@@ -12,7 +12,7 @@ sys.path += [str(ROOT / "tests/harness"), str(ROOT / "tests/model")]
 from case import Case
 from generate import differences, generate, tally
 
-CASES = ()
+CASES = ("streams/order-by-ties-across-files", "streams/late-by-own-split", "streams/partitioners")
 SEEDS = (49, *range(1000, 1000 + int(os.environ.get("FLINK_SEEDS", "0"))))
 
 
@@ -22,6 +22,7 @@ class SameRows(OnFlink):
             with self.subTest(name), tempfile.TemporaryDirectory() as scratch:
                 case = Case(ROOT / f"tests/language/{name}.dflow", DFLOW, Path(scratch))
                 command = [DFLOW, "run", case.path.name, "--engine", "flink", *ON_CLUSTER, "-p3", "--quiet"]
+                command += next(iter(case.header("args")), "").split()
                 output, errors = case.call(command, case.exit_status, self.environment)
                 case.require_messages(errors)
                 case.require_output(output)

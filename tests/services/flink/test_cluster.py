@@ -25,7 +25,13 @@ class Submitting(OnFlink):
         )
         self.dflow("build", "job.dflow", "--emit", "flink")
         # What Flink's bin/flink starts.
-        flink = ("java", "-XX:TieredStopAtLevel=1", "--add-opens=java.base/java.util=ALL-UNNAMED", "-cp", f"{VARIABLES['FLINK_LIB']}/*")
+        flink = (
+            "java",
+            "-XX:TieredStopAtLevel=1",
+            "--add-opens=java.base/java.util=ALL-UNNAMED",
+            "-cp",
+            f"{VARIABLES['FLINK_LIB']}/*",
+        )
         run = self.start(
             *flink,
             *("org.apache.flink.client.cli.CliFrontend", "run", "-m", CLUSTER, "-p", "3", "job.jar", "count=10"),
@@ -36,10 +42,12 @@ class Submitting(OnFlink):
         self.assertEqual((self.folder / "out.csv").read_text(), "label,total\nsecret,20\nsecret,25\n")
         self.assertEqual(max(vertex["parallelism"] for vertex in ask(f"jobs/{job}")["vertices"]), 3)
 
-    def test_print_reaches_the_client_in_the_order_read(self):
-        text = 'source numbers: int = fromSequence(count: 2_000_000)\nsink out = numbers |> map("${it}") |> print(lines())'
-        output = self.run_job(text, *ON_CLUSTER, "-p2")
-        self.assertTrue(output == "".join(f"{n}\n" for n in range(2_000_000)))
+    def test_print_reaches_the_client_with_files_in_order_of_name(self):
+        texts = ["".join(f"{n}\n" for n in range(first, first + 500_000)) for first in range(0, 2_000_000, 500_000)]
+        for number, text in enumerate(texts):
+            self.put(f"in/{number}.txt", text)
+        job = 'source numbers: string = fromFile("in", lines())\nsink out = numbers |> print(lines())'
+        self.assertTrue(self.run_job(job, *ON_CLUSTER, "-p3") == "".join(texts))
 
     def test_failures_name_their_line_and_spare_the_task_managers(self):
         before = task_managers()
@@ -82,7 +90,9 @@ class Recovering(OnFlink):
         self.launch(None, *flags, "-p3")
         job = self.await_job_id()
         self.wait_for_a_commit()
-        hosts = {task["taskmanager-id"] for vertex in ask(f"jobs/{job}")["vertices"] for task in self.tasks(job, vertex)}
+        hosts = {
+            task["taskmanager-id"] for vertex in ask(f"jobs/{job}")["vertices"] for task in self.tasks(job, vertex)
+        }
         self.assertEqual(len(hosts), 2)
         os.kill(task_managers()[0], signal.SIGKILL)
         self.wait_until("a restore", lambda: ask(f"jobs/{job}/checkpoints")["counts"]["restored"])

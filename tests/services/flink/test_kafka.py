@@ -22,7 +22,9 @@ class Partitions(OnFlink, WithBroker):
         flags += ("--checkpoints", "checkpoints", "--checkpoint-every", "300ms")
 
         def send(first):
-            self.send(source, [{"n": n, "ts": 0} for n in range(first, first + 4000)], partition=lambda row: row["n"] % 4)
+            self.send(
+                source, [{"n": n, "ts": 0} for n in range(first, first + 4000)], partition=lambda row: row["n"] % 4
+            )
 
         def await_rows(count):
             self.wait_until(f"{count} rows", lambda: len(self.values(sink)) >= count)

@@ -2,13 +2,15 @@
 
 import signal
 
-from on_flink import OnFlink
+from on_flink import ON_CLUSTER, OnFlink
 from workspace import DOUBLES
 
 
 class Starting(OnFlink):
     def test_a_missing_flink_says_how_to_get_one(self):
-        self.run_job(DOUBLES, status=3, says="there is no Flink in nowhere\n  hint: unpack Flink 2.2", FLINK_LIB="nowhere")
+        self.run_job(
+            DOUBLES, status=3, says="there is no Flink in nowhere\n  hint: unpack Flink 2.2", FLINK_LIB="nowhere"
+        )
 
     def test_a_missing_jdk_says_how_to_get_one(self):
         self.run_job(DOUBLES, status=3, says="Flink needs a JDK", JAVA_HOME=str(self.folder))
@@ -16,6 +18,8 @@ class Starting(OnFlink):
     def test_wrong_usage_is_refused_before_flink_starts(self):
         self.run_job(DOUBLES, "limit=3", status=2, says="error: unknown param `limit`")
         self.run_job(DOUBLES, "--cluster", "no such place", status=2, says="takes the HOST:PORT")
+        typed = 'source typed: string = fromFile("-", lines())\nsink out = typed |> print()'
+        self.run_job(typed, *ON_CLUSTER, status=2, says="job.dflow:1: a cluster cannot read standard input")
         self.put("native/checkpoint-1/manifest", "")
         self.run_job(DOUBLES, "--checkpoints", "native", status=2, says="holds the checkpoints of a native job")
         self.assertIn("Usage: dflow run job.dflow", self.run_job(DOUBLES, "--help"))

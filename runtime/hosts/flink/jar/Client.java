@@ -46,6 +46,10 @@ final class Client {
 
     /** False if the job has already finished. */
     boolean layOut(StreamExecutionEnvironment flink, boolean isOnCluster) throws IOException {
+        if (isOnCluster && plan.text("reads standard input") != null) {
+            throw new Failure(Failure.BAD_USAGE, plan.text("reads standard input")
+                    + ": a cluster cannot read standard input\n  hint: save it in a file that the cluster can read");
+        }
         if (plan.parallelism == 0) plan.parallelism = Math.min(flink.getParallelism(), Plan.KEY_GROUPS);
         if (plan.text("checkpoints") != null) checkpoints = new Checkpoints(plan.text("checkpoints"));
         if (flink.getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty() && !chooseStart()) {

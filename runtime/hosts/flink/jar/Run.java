@@ -60,6 +60,8 @@ public final class Run {
         List<byte[]> words = new ArrayList<>();
         for (int i = 2; i < arguments.length; i++) words.add(Base64.getDecoder().decode(arguments[i]));
         Run run = new Run(Path.of(arguments[0]), arguments[1].isEmpty() ? null : arguments[1]);
+        /* If dflow is killed, the job must not go on unseen, holding its locks. */
+        ProcessHandle.current().parent().ifPresent(dflow -> dflow.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
         int status;
         try {
             status = run.run(words);
