@@ -35,7 +35,7 @@ def make_input(data, name, scale):
     if folder.exists():
         return folder
     unfinished = Path(tempfile.mkdtemp(dir=data))
-    with generate(data, name, scale) as lines, open(unfinished / "a", "wb") as a, open(unfinished / "b", "wb") as b:
+    with generate(data, name, scale) as lines, (unfinished / "a").open("wb") as a, (unfinished / "b").open("wb") as b:
         if name.endswith(".csv"):
             header = next(lines.stdout)
             a.write(header)

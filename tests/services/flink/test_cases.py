@@ -8,7 +8,7 @@ from pathlib import Path
 from on_flink import ON_CLUSTER, ROOT, OnFlink
 from workspace import DFLOW
 
-sys.path += [str(ROOT / "tests/harness"), str(ROOT / "tests/model")]
+sys.path.extend([str(ROOT / "tests/harness"), str(ROOT / "tests/model")])
 from case import Case
 from generate import differences, generate, tally
 

@@ -25,8 +25,8 @@ import org.apache.flink.streaming.api.operators.collect.CollectCoordinationRespo
 /**
  * Where instances leave notes for each other, in the JobManager: see notes.h. It moves the job to a phase once all are
  * ready for it and a checkpoint has passed through since, so that what was sent has arrived and what was written is
- * safe. No task ends before the last phase, so no checkpoint has one that has. It also holds the text of `print` for the
- * client. Nothing here is stored: after a restart, the instances say it all again.
+ * safe. No task ends before the last phase, so no checkpoint has one that has. It also holds the text of `print` for
+ * the client. Nothing here is stored: after a restart, the instances say it all again.
  */
 final class Board implements OperatorCoordinator, CoordinationRequestHandler {
     static final String UID = "board";

@@ -24,8 +24,8 @@ final class Checkpoints {
         if (!files.exists(place)) return;
         for (FileStatus entry : files.listStatus(place)) {
             if (!entry.getPath().getName().startsWith("checkpoint-")) continue;
-            throw new Failure(Failure.BAD_USAGE, name + " holds the checkpoints of a native job, which Flink cannot read"
-                    + "\n  hint: run the job natively, or start afresh with other checkpoints and output");
+            throw new Failure(Failure.BAD_USAGE, name + " holds the checkpoints of a native job, which Flink cannot"
+                    + " read\n  hint: run the job natively, or start afresh with other checkpoints and output");
         }
         search(place, 2);
     }

@@ -54,7 +54,11 @@ final class Pulses implements Source<byte[], SourceSplit, Boolean> {
     @Override public Boundedness getBoundedness() { return Boundedness.CONTINUOUS_UNBOUNDED; }
     @Override public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() { return new NoBytes<>(); }
     @Override public SimpleVersionedSerializer<Boolean> getEnumeratorCheckpointSerializer() { return new NoBytes<>(); }
-    @Override public SourceReader<byte[], SourceSplit> createReader(SourceReaderContext context) { return new Reader(); }
+
+    @Override
+    public SourceReader<byte[], SourceSplit> createReader(SourceReaderContext context) {
+        return new Reader();
+    }
 
     @Override
     public SplitEnumerator<SourceSplit, Boolean> createEnumerator(SplitEnumeratorContext<SourceSplit> context) {

@@ -70,7 +70,7 @@ public final class Run {
             status = run.report(error);
         }
         Files.writeString(run.scratch.resolve("status"), Integer.toString(status));
-        /* Every task has closed, and the caller removes the scratch folder, so Flink's own shutdown would only take time. */
+        /* Every task has closed and dflow removes the scratch folder, so Flink's shutdown would only take time. */
         Runtime.getRuntime().halt(status);
     }
 
@@ -122,7 +122,8 @@ public final class Run {
 
     private boolean printRows() throws ExecutionException, InterruptedException {
         CoordinationRequestGateway gateway = (CoordinationRequestGateway) job;
-        byte[] text = Board.Answer.of(gateway.sendCoordinationRequest(Board.UID, new Board.Fetch(fetchedBytes)).get()).bytes;
+        Board.Fetch fetch = new Board.Fetch(fetchedBytes);
+        byte[] text = Board.Answer.of(gateway.sendCoordinationRequest(Board.UID, fetch).get()).bytes;
         try {
             rows.write(text);
         } catch (IOException error) {
