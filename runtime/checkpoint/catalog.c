@@ -36,6 +36,13 @@ static bool is_part(const char *name, const char *part) {
     return df_checkpoint_number(name) && strchr(name, '/') && strcmp(strchr(name, '/') + 1, part) == 0;
 }
 
+/* A folder in the place of a manifest is damage, which must not pass for a checkpoint that was never completed. */
+static bool stands_for_manifest(const char *name) {
+    static const char AS_FOLDER[] = "/manifest/";
+    const char *rest = df_checkpoint_number(name) ? strchr(name, '/') : NULL;
+    return is_part(name, "manifest") || (rest && strncmp(rest, AS_FOLDER, sizeof AS_FOLDER - 1) == 0);
+}
+
 static int ascending(const void *left, const void *right) {
     int64_t one = *(const int64_t *)left, other = *(const int64_t *)right;
     return (one > other) - (one < other);
@@ -46,7 +53,7 @@ bool df_catalog_list(df_catalog *catalog, df_storage *storage, df_status *status
     if (!storage->calls->list(storage, &catalog->arena, &catalog->objects, status)) return false;
     for (size_t i = 0; i < catalog->objects.count; i++) {
         const char *name = catalog->objects.items[i].name;
-        if (is_part(name, "manifest"))
+        if (stands_for_manifest(name) && df_checkpoint_number(name) != df_catalog_newest(catalog))
             *DF_ADD(&catalog->arena, &catalog->numbers, int64_t) = df_checkpoint_number(name);
     }
     if (catalog->numbers.count)
@@ -67,22 +74,42 @@ const df_object *df_catalog_find(const df_catalog *catalog, const char *name) {
     return objects.count ? bsearch(name, objects.items, objects.count, sizeof *objects.items, has_name) : NULL;
 }
 
-static void mark_files(df_catalog *catalog, const df_manifest *manifest, bool *is_needed) {
-    DF_FOR_EACH (df_stored_operator, stored, manifest->operators)
+/* Which of a catalog's objects are to stay. */
+typedef struct needs {
+    bool *is_needed;
+    size_t unclaimed_count; /* Of the shared files. */
+} needs;
+
+static bool is_shared(const char *name) { return strncmp(name, SHARED_PREFIX, strlen(SHARED_PREFIX)) == 0; }
+
+static needs mark_own_parts(df_catalog *catalog, const int64_t *kept, size_t kept_count) {
+    needs marks = {.is_needed = DF_NEW_ARRAY(&catalog->arena, bool, catalog->objects.count)};
+    for (size_t i = 0; i < catalog->objects.count; i++) {
+        int64_t number = df_checkpoint_number(catalog->objects.items[i].name);
+        marks.is_needed[i] = kept_count && bsearch(&number, kept, kept_count, sizeof number, ascending);
+        marks.unclaimed_count += is_shared(catalog->objects.items[i].name);
+    }
+    return marks;
+}
+
+static void mark_files(const df_catalog *catalog, df_checkpoint *checkpoint, needs *marks) {
+    DF_FOR_EACH (df_stored_operator, stored, checkpoint->manifest.operators)
         DF_FOR_EACH (df_stored_instance, instance, stored->instances)
             DF_FOR_EACH (df_stored_file, file, instance->files) {
-                const df_object *object = df_catalog_find(catalog, df_shared_object(&catalog->arena, file->name.data));
-                if (object) is_needed[object - catalog->objects.items] = true;
+                const df_object *object =
+                    df_catalog_find(catalog, df_shared_object(&checkpoint->arena, file->name.data));
+                if (!object) continue;
+                bool *is_needed = &marks->is_needed[object - catalog->objects.items];
+                marks->unclaimed_count -= !*is_needed;
+                *is_needed = true;
             }
 }
 
 /* One whose manifest is damaged needs nothing, since nothing can be restored from it. */
-static bool mark_needed(df_catalog *catalog, int64_t number, bool *is_needed, df_status *status) {
-    for (size_t i = 0; i < catalog->objects.count; i++)
-        is_needed[i] |= df_checkpoint_number(catalog->objects.items[i].name) == number;
+static bool mark_shared_files(const df_catalog *catalog, int64_t number, needs *marks, df_status *status) {
     df_checkpoint checkpoint;
     df_status cause = {0};
-    if (df_checkpoint_open(&checkpoint, catalog, number, &cause)) mark_files(catalog, &checkpoint.manifest, is_needed);
+    if (df_checkpoint_open(&checkpoint, catalog, number, &cause)) mark_files(catalog, &checkpoint, marks);
     bool is_known = cause.code != DF_OUTSIDE || df_fail(status, cause.code, "%s", cause.message);
     df_status_clear(&cause);
     df_checkpoint_close(&checkpoint);
@@ -90,7 +117,7 @@ static bool mark_needed(df_catalog *catalog, int64_t number, bool *is_needed, df
 }
 
 static bool is_ours(const char *name) {
-    return is_part(name, "state") || is_part(name, "committed") || !strncmp(name, SHARED_PREFIX, strlen(SHARED_PREFIX));
+    return is_part(name, "state") || is_part(name, "committed") || is_part(name, "") || is_shared(name);
 }
 
 static bool remove_unneeded(df_catalog *catalog, const bool *is_needed, df_status *status) {
@@ -107,10 +134,12 @@ static bool remove_unneeded(df_catalog *catalog, const bool *is_needed, df_statu
 bool df_catalog_prune(df_storage *storage, int64_t kept_count, df_status *status) {
     df_catalog catalog;
     bool pruned = df_catalog_list(&catalog, storage, status);
-    bool *is_needed = DF_NEW_ARRAY(&catalog.arena, bool, catalog.objects.count);
-    for (int64_t i = df_greatest(0, catalog.numbers.count - kept_count); pruned && i < catalog.numbers.count; i++)
-        pruned = mark_needed(&catalog, ((const int64_t *)catalog.numbers.items)[i], is_needed, status);
-    pruned = pruned && remove_unneeded(&catalog, is_needed, status);
+    size_t count = (size_t)df_least(kept_count, catalog.numbers.count);
+    const int64_t *kept = count ? (const int64_t *)catalog.numbers.items + catalog.numbers.count - count : NULL;
+    needs marks = mark_own_parts(&catalog, kept, count);
+    while (pruned && count && marks.unclaimed_count)
+        pruned = mark_shared_files(&catalog, kept[--count], &marks, status);
+    pruned = pruned && remove_unneeded(&catalog, marks.is_needed, status);
     df_catalog_free(&catalog);
     return pruned;
 }

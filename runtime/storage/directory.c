@@ -78,17 +78,20 @@ static bool is_another_storage(df_arena *arena, const FTSENT *entry) {
            access(df_path_join(arena, entry->fts_path, DF_LOCK_NAME), F_OK) == 0;
 }
 
-/* Appends a df_object for each file that is `wanted`. What vanishes meanwhile is passed over. */
+/* Appends a df_object for each file or empty folder that is `wanted`. What vanishes meanwhile is passed over. */
 static bool find_files(const directory *self, bool (*wanted)(const char *name), df_arena *arena, df_buffer *found,
                        df_status *status) {
     FTS *walk = fts_open((char *[]){(char *)self->root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
     if (!walk) return cannot("read", self->storage.place, errno, status);
     const FTSENT *entry;
-    while ((entry = fts_read(walk)) && !is_unreadable(entry)) {
+    for (bool was_entered = false; (entry = fts_read(walk)) && !is_unreadable(entry);) {
+        bool is_empty_folder = was_entered && entry->fts_info == FTS_DP, is_skipped = is_another_storage(arena, entry);
+        was_entered = entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL && !is_skipped;
+        if (is_skipped) fts_set(walk, (FTSENT *)entry, FTS_SKIP);
         const char *name = entry->fts_path + strlen(self->root);
-        if (is_another_storage(arena, entry)) fts_set(walk, (FTSENT *)entry, FTS_SKIP);
-        if (entry->fts_info != FTS_F || !wanted(name)) continue;
-        df_object object = {df_arena_text(arena, name, strlen(name)), (uint64_t)entry->fts_statp->st_size};
+        if ((entry->fts_info != FTS_F && !is_empty_folder) || !wanted(name)) continue;
+        df_object object = {df_arena_printf(arena, "%s%s", name, is_empty_folder ? "/" : ""),
+                            is_empty_folder ? 0 : (uint64_t)entry->fts_statp->st_size};
         df_buffer_append(found, &object, sizeof object);
     }
     bool is_whole = !entry || cannot("read", entry->fts_path, entry->fts_errno, status);
@@ -133,7 +136,7 @@ static bool read_object(df_storage *storage, const char *name, uint64_t offset, 
 }
 
 static bool remove_file(directory *self, const char *path) {
-    if (unlink(path) != 0 && errno != ENOENT) return false;
+    if (*df_path_name(path) && unlink(path) != 0 && errno != ENOENT) return false;
     char *folder = df_copy_text(path);
     pthread_mutex_lock(&self->folders);
     while (step_up(self, folder) && rmdir(folder) == 0) continue;

@@ -29,7 +29,8 @@ typedef struct df_storage_calls {
      * DF_BAD_USAGE. */
     bool (*lock)(df_storage *storage, df_status *status);
 
-    /* All that are published, at any depth, but for names with a part that starts with `.`. */
+    /* All that are published, at any depth, but for names with a part that starts with `.`. An empty folder, which
+     * a crash can leave, is an object whose name ends in `/`. */
     bool (*list)(df_storage *storage, df_arena *arena, df_objects *objects, df_status *status);
     /* Appends exactly those bytes of an object. */
     bool (*read)(df_storage *storage, const char *name, uint64_t offset, size_t size, df_buffer *bytes,
