@@ -1,6 +1,7 @@
 #include "runtime/checkpoint/writer.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -34,12 +35,23 @@ void df_checkpoint_add_section(df_checkpoint_writer *writer, df_list *sections, 
     if (writer->state) write_checked(writer->state, bytes->data, bytes->size, &section->checksum, writer->status);
 }
 
-static const df_stored_file *find_stored(const df_manifest *manifest, const char *name) {
-    DF_FOR_EACH (df_stored_operator, stored, manifest->operators)
+static int by_name(const void *left, const void *right) {
+    return strcmp(((const df_stored_file *)left)->name.data, ((const df_stored_file *)right)->name.data);
+}
+
+static void list_stored(df_checkpoint_writer *writer) {
+    df_list *files = &writer->previous_files;
+    DF_FOR_EACH (df_stored_operator, stored, writer->previous->operators)
         DF_FOR_EACH (df_stored_instance, instance, stored->instances)
-            DF_FOR_EACH (df_stored_file, file, instance->files)
-                if (strcmp(file->name.data, name) == 0) return file;
-    return NULL;
+            DF_FOR_EACH (df_stored_file, file, instance->files) *DF_ADD(writer->arena, files, df_stored_file) = *file;
+    if (files->count) qsort(files->items, (size_t)files->count, sizeof(df_stored_file), by_name);
+    writer->previous = NULL;
+}
+
+static const df_stored_file *find_stored(df_checkpoint_writer *writer, const df_stored_file *file) {
+    if (writer->previous) list_stored(writer);
+    df_list files = writer->previous_files;
+    return files.count ? bsearch(file, files.items, (size_t)files.count, sizeof *file, by_name) : NULL;
 }
 
 static bool copy_attachment(df_upload *upload, const df_attachment *attachment, int64_t *checksum, df_status *status) {
@@ -59,7 +71,7 @@ static bool copy_attachment(df_upload *upload, const df_attachment *attachment, 
 }
 
 static void store_attachment(df_checkpoint_writer *writer, const df_attachment *attachment, df_stored_file *file) {
-    const df_stored_file *stored = writer->previous ? find_stored(writer->previous, attachment->name) : NULL;
+    const df_stored_file *stored = find_stored(writer, file);
     if (stored) {
         file->checksum = stored->checksum;
         return;

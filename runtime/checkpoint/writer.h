@@ -14,6 +14,7 @@ typedef struct df_checkpoint_writer {
     df_status *status;
     df_upload *state;
     int64_t state_size;
+    df_list previous_files; /* By name, in place of `previous` once they are wanted. */
 } df_checkpoint_writer;
 
 /* Stores the bytes, unless there are none, and adds a df_section to the list. */

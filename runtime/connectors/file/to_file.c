@@ -16,6 +16,8 @@
 #include "runtime/connectors/file/pending_file.h"
 #include "runtime/state/layout.h"
 
+enum { FEWEST_PIECES_TO_JOIN = 16, LEAST_GROWTH = 4, MOST_JOINED_BYTES = 256 << 20 };
+
 typedef struct file_sink {
     df_pending_file *file;
     df_str header;
@@ -94,15 +96,35 @@ static bool write_file(void *opened, df_str text, df_status *status) {
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
 
+/* The last pieces are stored again as one when that is several times the size of any of them. So a long job has few
+ * pieces, and no byte is stored more than a few times. */
+static void join_last_pieces(file_sink *sink) {
+    const df_attachment *pieces = (const df_attachment *)sink->pieces.data;
+    size_t count = sink->pieces.size / sizeof *pieces, joined_from = count - 1;
+    uint64_t largest = 0;
+    for (size_t i = count; i-- > 0 && sink->size - pieces[i].offset <= MOST_JOINED_BYTES;) {
+        if (pieces[i].size > largest) largest = pieces[i].size;
+        if (count - i >= FEWEST_PIECES_TO_JOIN && sink->size - pieces[i].offset >= LEAST_GROWTH * largest)
+            joined_from = i;
+    }
+    sink->pieces.size = (joined_from + 1) * sizeof *pieces;
+}
+
+static void attach_new_text(file_sink *sink) {
+    df_attachment *piece = add_piece(sink);
+    piece->size = sink->size - piece->offset;
+    join_last_pieces(sink);
+    piece = last_piece(sink);
+    piece->size = sink->size - piece->offset;
+    snprintf(piece->name, sizeof piece->name, "%.32s-%" PRIu64 "-%" PRIu64 ".text", sink->run_name, piece->offset,
+             sink->size);
+}
+
 static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
     (void)status;
     file_sink *sink = opened;
     if (!sink->run_name) return true;
-    if (sink->size > attached_size(sink)) {
-        df_attachment *piece = add_piece(sink);
-        piece->size = sink->size - piece->offset;
-        snprintf(piece->name, sizeof piece->name, "%.32s-%" PRIu64 ".text", sink->run_name, piece->offset);
-    }
+    if (sink->size > attached_size(sink)) attach_new_text(sink);
     df_any_put(&snapshot->key_groups[0], &df_string_type, &sink->header);
     df_buffer_append(&snapshot->attachments, sink->pieces.data, sink->pieces.size);
     return true;
