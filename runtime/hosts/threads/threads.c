@@ -1,6 +1,7 @@
 #include "runtime/hosts/threads/threads.h"
 
 #include <inttypes.h>
+#include <poll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -20,7 +21,8 @@ typedef struct threads_host {
     df_pool pool;
     df_watcher watcher;
     df_scribe scribe;
-    int signal; /* The one that is stopping the job, or 0. */
+    int signal;           /* The one that is stopping the job, or 0. */
+    int64_t slow_stop_at; /* When to say that the last checkpoint is taking a while. */
     df_status *status;
 } threads_host;
 
@@ -58,10 +60,24 @@ static size_t worker_count(const threads_host *host) {
 
 static df_code code_for(int signal) { return signal == SIGINT ? DF_INTERRUPTED : DF_TERMINATED; }
 
+static const char *name_of(int signal) { return signal == SIGINT ? "Ctrl-C" : "SIGTERM"; }
+
+/* Standard error may be the very pipe that is full, and this thread must stay free for the next signal. */
+static df_log *log_unless_stuck(const threads_host *host) {
+    return poll(&(struct pollfd){.fd = STDERR_FILENO, .events = POLLOUT}, 1, 0) > 0 ? host->options.execution.log
+                                                                                    : NULL;
+}
+
+static _Noreturn void leave_stuck_workers(const threads_host *host) {
+    df_say(log_unless_stuck(host), DF_WARNING, "stopped by %s without waiting for output that was not being read",
+           name_of(host->signal));
+    _exit((int)code_for(host->signal));
+}
+
 static void stop_workers(threads_host *host) {
     df_pool_stop(&host->pool);
     for (int64_t deadline = df_wall_clock() + STOP_GRACE_MICROS; host->signal && host->pool.running_workers;) {
-        if (df_wall_clock() >= deadline) _exit((int)code_for(host->signal));
+        if (df_wall_clock() >= deadline) leave_stuck_workers(host);
         df_watcher_wait(&host->watcher, deadline);
     }
 }
@@ -70,10 +86,17 @@ static void stop_workers(threads_host *host) {
 static void on_signal(threads_host *host, int signal) {
     bool is_first = !host->signal;
     host->signal = signal;
-    if (is_first && host->execution.takes_checkpoints)
-        df_coordinator_stop(&host->execution.coordinator);
-    else
-        stop_workers(host);
+    if (!is_first || !host->execution.takes_checkpoints) return stop_workers(host);
+    df_coordinator_stop(&host->execution.coordinator);
+    host->slow_stop_at = df_wall_clock() + STOP_GRACE_MICROS;
+}
+
+/* Returns when to look again. */
+static int64_t explain_slow_stop(threads_host *host, int64_t now) {
+    if (now < host->slow_stop_at) return host->slow_stop_at;
+    df_say(log_unless_stuck(host), DF_NOTICE, "waiting for a last checkpoint; a second %s stops without it",
+           name_of(host->signal));
+    return host->slow_stop_at = DF_END_OF_TIME;
 }
 
 /* False if there were none. */
@@ -93,7 +116,8 @@ static void watch_workers(threads_host *host) {
     df_coordinator *coordinator = &host->execution.coordinator;
     int64_t next_warnings = host->execution.job->is_endless ? df_wall_clock() : DF_END_OF_TIME;
     while (host->pool.running_workers) {
-        int64_t now = df_wall_clock(), next_tick = df_coordinator_tick(coordinator, now);
+        int64_t now = df_wall_clock(),
+                next_tick = df_least(df_coordinator_tick(coordinator, now), explain_slow_stop(host, now));
         if (now >= next_warnings)
             next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
         if (host->scribe.has_failed || df_coordinator_has_stopped(coordinator)) return stop_workers(host);
@@ -104,7 +128,7 @@ static void watch_workers(threads_host *host) {
 
 static bool report_stop(threads_host *host) {
     df_execution *execution = &host->execution;
-    const char *cause = host->signal == SIGINT ? "Ctrl-C" : "SIGTERM";
+    const char *cause = name_of(host->signal);
     if (!df_execution_commit_stored(execution, host->status)) return false;
     uint64_t stored = execution->coordinator.stored;
     if (!stored || !execution->recovery.storage)
@@ -139,7 +163,10 @@ static bool run_pass(threads_host *host, uint32_t pass) {
 }
 
 bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_status *status) {
-    threads_host host = {{now, wake, wake_when_readable, wake_at, on_checkpoint}, options, .status = status};
+    threads_host host = {{now, wake, wake_when_readable, wake_at, on_checkpoint},
+                         options,
+                         .slow_stop_at = DF_END_OF_TIME,
+                         .status = status};
     /* First of all, so that no thread that a library starts is given a signal. */
     if (!df_watcher_open(&host.watcher, status)) return false;
     bool done = df_execution_open(&host.execution, job, options.execution, status);
