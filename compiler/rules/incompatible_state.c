@@ -24,42 +24,115 @@ static Table by_id(df_arena *arena, const Version *version) {
     return states;
 }
 
+typedef struct Comparison {
+    const Graph *graph;
+    const Version *earlier;
+    Version present;
+    Table earlier_states, present_states;
+    Table heirs; /* By id: the new states that have been offered to a lost one. */
+    Diags *diags;
+} Comparison;
+
+typedef Vec(const FiledState *) FiledStates;
+
 /* New state that the lost one would fit, since that is what a renaming leaves. */
-static const FiledState *find_heir(df_arena *arena, const FiledState *lost, const Version *present,
-                                   const Table *earlier) {
-    vec_each (state, present->states)
-        if (!table_find_name(earlier, state->id) && !df_schema_problem(arena, lost->schema, state->schema))
-            return state;
+static const FiledState *find_heir(Comparison *self, const FiledState *lost) {
+    df_arena *arena = self->diags->arena;
+    vec_each (state, self->present.states) {
+        if (table_find_name(&self->earlier_states, state->id) || table_find_name(&self->heirs, state->id) ||
+            df_schema_problem(arena, lost->schema, state->schema))
+            continue;
+        table_add_name(arena, &self->heirs, state->id, state);
+        return state;
+    }
     return NULL;
 }
 
-static Diag *report_lost(Diags *diags, const Graph *graph, const FiledState *lost, const FiledState *heir,
-                         const char *origin) {
-    Span span = heir                 ? heir->span
-                : graph->nodes.count ? graph->nodes.items[graph->nodes.count - 1]->declaration->span
-                                     : (Span){.file = graph->file};
-    Diag *diag = diag_report(diags, RULE_INCOMPATIBLE_STATE, span, "the state `%s` of %s has no place in this pipeline",
-                             lost->id, origin);
-    const char *role = strrchr(lost->id, ':'), *uid = lost->id;
-    if (role && (strcmp(role, ":orderBy") == 0 || strcmp(role, ":final") == 0))
-        uid = df_arena_printf(diags->arena, "%.*s:sink", (int)(role - uid), uid);
-    if (heir) diag_hint(diag, "if this was renamed, keep its state with `|> uid(\"%s\")`", uid);
-    return diag;
+/* An `orderBy` and a table's final rows are named by their sink. */
+static bool goes_with_sink(const char *id) {
+    const char *role = strrchr(id, ':');
+    return role && (strcmp(role, ":orderBy") == 0 || strcmp(role, ":final") == 0);
+}
+
+/* Without its role and number. */
+static size_t name_size(const char *id) { return strcspn(id, ":#"); }
+
+static bool have_one_name(const char *id, const char *other) {
+    return name_size(id) == name_size(other) && strncmp(id, other, name_size(id)) == 0;
+}
+
+static const char *uid_for(df_arena *arena, const char *id) {
+    return goes_with_sink(id) ? df_arena_printf(arena, "%.*s:sink", (int)(strrchr(id, ':') - id), id) : id;
+}
+
+static void hint_dropping(df_arena *arena, Diag *diag, FiledStates states) {
+    const char *flags = "";
+    vec_each (state, states) flags = df_arena_printf(arena, "%s --drop-state '%s'", flags, (*state)->id);
+    diag_hint(diag, "to do without it, allow this rule and start the job with `%s`", flags + 1);
+}
+
+static const char *list_ids(df_arena *arena, FiledStates states) {
+    const char *text = "";
+    for (size_t i = 0; i < states.count; i++)
+        text = df_arena_printf(arena, "%s%s`%s`", text,
+                               !i                     ? ""
+                               : i + 1 < states.count ? ", "
+                                                      : " and ",
+                               states.items[i]->id);
+    return text;
+}
+
+/* All that was filed under one name is lost by one mistake. */
+static void report_lost(Comparison *self, FiledStates lost) {
+    df_arena *arena = self->diags->arena;
+    const Graph *graph = self->graph;
+    Span span = graph->nodes.count ? graph->nodes.items[graph->nodes.count - 1]->declaration->span
+                                   : (Span){.file = graph->file};
+    const char *uids = "";
+    vec_each (state, lost) {
+        const FiledState *heir = find_heir(self, *state);
+        const char *uid = df_arena_printf(arena, "`|> uid(\"%s\")`", uid_for(arena, (*state)->id));
+        if (!heir || strstr(uids, uid)) continue;
+        if (!*uids) span = heir->span;
+        uids = df_arena_printf(arena, "%s%s%s", uids, *uids ? " and " : "", uid);
+    }
+    Diag *diag =
+        diag_report(self->diags, RULE_INCOMPATIBLE_STATE, span, "the state %s of %s has no place in this pipeline",
+                    list_ids(arena, lost), self->earlier->name);
+    if (lost.items[0]->span.file) diag_note(diag, lost.items[0]->span, "it was kept here");
+    if (*uids) diag_hint(diag, "if this was renamed, keep its state with %s", uids);
+    hint_dropping(arena, diag, lost);
+}
+
+/* Empty unless `first` is the first of its name that is lost. */
+static FiledStates lost_with(const Comparison *self, const FiledState *first) {
+    FiledStates lost = {0};
+    vec_each (old, self->earlier->states) {
+        if (!have_one_name(old->id, first->id) || table_find_name(&self->present_states, old->id)) continue;
+        if (old < first) break;
+        vec_push(self->diags->arena, &lost, old);
+    }
+    return lost;
+}
+
+static void check_fit(const Comparison *self, const FiledState *old, const FiledState *state) {
+    df_arena *arena = self->diags->arena;
+    const char *problem = df_schema_problem(arena, old->schema, state->schema);
+    if (!problem) return;
+    Diag *diag = diag_report(self->diags, RULE_INCOMPATIBLE_STATE, state->span, "the state `%s` of %s does not fit: %s",
+                             old->id, self->earlier->name, problem);
+    if (old->span.file) diag_note(diag, old->span, "it was kept here");
+    hint_dropping(arena, diag, (FiledStates){.items = &old, .count = 1});
 }
 
 void rule_incompatible_state(const Graph *graph, const Version *earlier, Diags *diags) {
-    df_arena *arena = diags->arena;
-    Version present = version_of_graph(arena, graph);
-    Table present_states = by_id(arena, &present), earlier_states = by_id(arena, earlier);
+    Comparison self = {graph, earlier, version_of_graph(diags->arena, graph), .diags = diags};
+    self.earlier_states = by_id(diags->arena, earlier);
+    self.present_states = by_id(diags->arena, &self.present);
     vec_each (old, earlier->states) {
-        const FiledState *state = table_find_name(&present_states, old->id);
-        const char *problem = state ? df_schema_problem(arena, old->schema, state->schema) : NULL;
-        if (state && !problem) continue;
-        Diag *diag =
-            state ? diag_report(diags, RULE_INCOMPATIBLE_STATE, state->span, "the state `%s` of %s does not fit: %s",
-                                old->id, earlier->name, problem)
-                  : report_lost(diags, graph, old, find_heir(arena, old, &present, &earlier_states), earlier->name);
-        if (old->span.file) diag_note(diag, old->span, "it was kept here");
-        diag_hint(diag, "to do without it, allow this rule and start the job with `--drop-state '%s'`", old->id);
+        const FiledState *state = table_find_name(&self.present_states, old->id);
+        FiledStates lost = state ? (FiledStates){0} : lost_with(&self, old);
+        if (state) check_fit(&self, old, state);
+        if (lost.count) report_lost(&self, lost);
     }
 }
