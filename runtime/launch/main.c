@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <dflow/time.h>
@@ -90,6 +91,14 @@ static void reserve_standard_descriptors(void) {
         if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", descriptor == STDIN_FILENO ? O_WRONLY : O_RDONLY);
 }
 
+/* The usual limit of 1,024 is for programs that use `select`. Followed files and RocksDB's tables each take one. */
+static void allow_more_descriptors(void) {
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+    limit.rlim_cur = limit.rlim_max;
+    setrlimit(RLIMIT_NOFILE, &limit);
+}
+
 static int report(const df_status *status) {
     bool was_stopped = status->code == DF_INTERRUPTED || status->code == DF_TERMINATED;
     if (status->code != DF_OK) fprintf(stderr, "%s%s\n", was_stopped ? "" : "error: ", status->message);
@@ -117,6 +126,7 @@ int df_main(const df_program *program, int argc, char **argv) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     reserve_standard_descriptors();
+    allow_more_descriptors();
     native_launch self = {.launch.run = run, .program = program, .flags = DF_NO_FLAGS};
     int exit_status = start(&self, argc, argv);
     df_status_clear(&self.launch.status);
