@@ -206,6 +206,18 @@ static const char *emit_late_plans(Program *program) {
     return emit_array(out, "df_late_plan", "late", plans);
 }
 
+static const char *emit_lookup_plans(Program *program, const char *stages) {
+    Emitter *out = program->out;
+    Texts plans = {0};
+    vec_each (table, program->plan->lookups) {
+        const char *entry = program->lookups[plans.count].type;
+        add_line(out, &plans,
+                 c_text(out, "{%s, sizeof(%s), offsetof(%s, matches), .reader = %s}", c_descriptor(out, table->row),
+                        entry, entry, table->reader ? c_text(out, "&%s[%u]", stages, table->reader->id) : "NULL"));
+    }
+    return emit_array(out, "df_lookup_plan", "lookups", plans);
+}
+
 static void emit_weakness(Emitter *out, const Plan *plan) {
     vec_each (node, plan->graph->nodes) {
         if (!node_weakness(*node) || !flow_of(plan, *node)->reaches_sink) continue;
@@ -223,6 +235,7 @@ const char *emit_job_plan(Program *program) {
     vec_each (stage, plan->stages) emit_stage_plan(program, *stage, stages);
     emit_line(out, "%s", "");
     const char *edges = emit_edges(program), *late = emit_late_plans(program);
+    const char *lookups = emit_lookup_plans(program, stages);
     const char *parallelism = emit_argument(out, &plan->graph->job, "parallelism", "0");
     const char *settings = emit_settings(out, "job", &plan->graph->job);
 
@@ -232,7 +245,7 @@ const char *emit_job_plan(Program *program) {
     emit_line(out, ".edges = %s, .edge_count = %zu,", edges, plan->edges.count);
     if (plan->late_judges.count) emit_line(out, ".late = %s, .late_count = %zu,", late, plan->late_judges.count);
     if (plan->is_endless) emit_line(out, ".is_endless = true,");
-    if (plan->lookups.count) emit_line(out, ".lookup_count = %zu,", plan->lookups.count);
+    if (plan->lookups.count) emit_line(out, ".lookups = %s, .lookup_count = %zu,", lookups, plan->lookups.count);
     emit_line(out, ".settings = %s,", settings);
     emit_weakness(out, plan);
     df_arena *arena = emitter_arena(out);

@@ -248,11 +248,12 @@ static void place_sink(Planner *planner, const Node *sink) {
 static void place_lookup_table(Planner *planner, const Node *lookup) {
     Plan *plan = planner->builder.plan;
     Outlet from = final_rows(planner, lookup, rows_for(planner, lookup, lookup->inputs.items[1], JOB_PARALLELISM));
+    LookupTable table = {from.row, from.numbered ? from.reader : NULL};
     if (!parallelism_equal(from.stage->parallelism, ONE_INSTANCE))
         from = start_chain(planner, from, lookup, DF_GLOBAL, ONE_INSTANCE);
     planner->facts[lookup->id].lookup_slot = (int)plan->lookups.count;
     add_step(&planner->builder, from, STEP_FILL, lookup)->slot = (int)plan->lookups.count;
-    vec_push(planner->builder.arena, &plan->lookups, lookup);
+    vec_push(planner->builder.arena, &plan->lookups, table);
     planner->builder.pass++;
 }
 

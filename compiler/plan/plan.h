@@ -124,13 +124,18 @@ struct Stage {
     Keyed keyed;
 };
 
+typedef struct LookupTable {
+    const Type *row;
+    const Stage *reader; /* The source whose rows fill it in the order read, if they do. */
+} LookupTable;
+
 typedef struct Plan {
     const Graph *graph;
     const Flow *flows;   /* By node. */
     Vec(Stage *) stages; /* Each after its inputs, and by pass. */
     Vec(Edge *) edges;
-    Nodes lookups;     /* By slot. */
-    Nodes late_judges; /* By slot: the nodes whose late rows are counted for a warning. */
+    Vec(LookupTable) lookups; /* By slot. */
+    Nodes late_judges;        /* By slot: the nodes whose late rows are counted for a warning. */
     bool is_endless;
 } Plan;
 

@@ -88,6 +88,7 @@ typedef struct df_sink_request {
     df_str header;        /* What its format puts before the first row. It lasts as long as the sink. */
     const char *run_name; /* For attachments. NULL if the job keeps no checkpoints. */
     df_storage *(*open_storage)(const char *place, df_status *status);
+    bool is_start_chosen; /* By `--from`, so output may have been committed past it. */
 } df_sink_request;
 
 /* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */

@@ -83,8 +83,12 @@ bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execu
 static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_tasks *stage, df_scheduler *scheduler,
                       df_status *status) {
     bool is_kept = execution->takes_checkpoints && execution->recovery.storage;
-    df_host shared = {execution->job, &execution->splits, .disk = execution->disk,
-                      .open_storage = execution->recovery.options.open_storage, .log = execution->options.log};
+    df_host shared = {execution->job,
+                      &execution->splits,
+                      .disk = execution->disk,
+                      .open_storage = execution->recovery.options.open_storage,
+                      .log = execution->options.log,
+                      .is_start_chosen = execution->recovery.is_start_chosen};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
                                     &execution->splits,
@@ -202,7 +206,15 @@ static bool for_each_task(df_execution *execution, bool (*call)(df_task *), df_s
     return true;
 }
 
+/* Unless they come from one split in order, a key's matches have arrived in an order that threads decided. */
+static void settle_lookup(df_execution *execution, uint32_t slot) {
+    const df_lookup_plan *plan = &execution->job->lookups[slot];
+    if (!plan->reader || !df_splits_has_one(&execution->splits, plan->reader))
+        df_lookup_sort_matches(&execution->lookups[slot], plan);
+}
+
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
+    if (pass) settle_lookup(execution, pass - 1);
     if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status))
         return false;
     bool is_last = pass + 1 == execution->pass_count;

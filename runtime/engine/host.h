@@ -14,6 +14,7 @@ typedef struct df_host {
     const char *run_name; /* This task's, unlike that of any other, in any run. NULL if no checkpoints are kept. */
     df_storage *(*open_storage)(const char *place, df_status *status);
     df_log *log;
+    bool is_start_chosen; /* The checkpoint that the job starts from is the one that `--from` names. */
 
     int64_t (*now)(struct df_host *host);
     /* Has the stage called again soon. Any thread may ask. */

@@ -18,8 +18,11 @@ static bool open_sink(df_stage *stage) {
     const df_format_plan *format = &stage->plan->sink.format;
     df_buffer_reserve(&self->header, 0);
     if (format->format->write_header) format->format->write_header(format->codec, &self->header);
-    df_sink_request request = {
-        stage->plan, {self->header.data, self->header.size}, stage->host->run_name, stage->host->open_storage};
+    df_sink_request request = {stage->plan,
+                               {self->header.data, self->header.size},
+                               stage->host->run_name,
+                               stage->host->open_storage,
+                               .is_start_chosen = stage->host->is_start_chosen};
     self->connector = stage->plan->sink.connector;
     return (self->sink = self->connector->open(&request, &stage->status)) != NULL;
 }

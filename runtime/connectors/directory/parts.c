@@ -11,6 +11,8 @@
 #define PART_PREFIX "part-"
 
 enum { BYTES_TO_WRITE = 128 << 10, MOST_UNWRITTEN_BYTES = 64 << 20 };
+/* Each takes a descriptor, or on S3 some megabytes. */
+enum { MOST_UPLOADS = 64 };
 
 typedef struct open_part {
     uint64_t hash;
@@ -44,6 +46,7 @@ void df_parts_close(df_parts *parts) {
     df_part **sealed = sealed_parts(parts, &count);
     for (size_t i = 0; i < count; i++) free_part(sealed[i]);
     df_buffer_free(&parts->sealed);
+    df_buffer_free(&parts->ended);
     df_table_free(&parts->open);
     pthread_mutex_destroy(&parts->lock);
 }
@@ -65,27 +68,50 @@ static df_part *part_for(df_parts *parts, df_str folder) {
     open_part *entry = df_table_find(&parts->open, sizeof *entry, hash, has_folder, &folder);
     if (entry) return entry->part;
     df_buffer name = {0};
-    df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number++,
+    df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number,
                      parts->extension);
     df_part *part = df_allocate(sizeof *part);
-    *part = (df_part){.name = name.data, .folder_size = folder.size};
+    *part = (df_part){.name = name.data, .folder_size = folder.size, .number = parts->next_number++};
     df_buffer_append(&part->unwritten, parts->header.data, parts->header.size);
     ((open_part *)df_table_add(&parts->open, sizeof *entry, hash))->part = part;
     return part;
 }
 
-static bool write_out(df_storage *storage, df_part *part, df_status *status) {
-    if (!part->upload) part->upload = storage->calls->begin(storage, part->name, status);
+static bool write_out(df_parts *parts, df_part *part, df_status *status) {
+    df_storage *storage = parts->storage;
+    if (!part->upload && (part->upload = storage->calls->begin(storage, part->name, status))) parts->upload_count++;
     size_t size = part->unwritten.size;
     part->unwritten.size = 0;
     return part->upload && (!size || storage->calls->write(part->upload, part->unwritten.data, size, status));
 }
 
+static bool prepare(df_parts *parts, df_part *part, df_status *status) {
+    if (part->ticket.size) return true;
+    if (!write_out(parts, part, status)) return false;
+    df_upload *upload = part->upload;
+    part->upload = NULL;
+    parts->upload_count--;
+    df_buffer_free(&part->unwritten);
+    if (!parts->storage->calls->prepare(upload, &part->ticket, status)) return false;
+    df_buffer_append(&part->ticket, "", 1);
+    return true;
+}
+
+static bool may_upload(const df_parts *parts, const df_part *part) {
+    return part->upload || parts->upload_count < MOST_UPLOADS;
+}
+
+/* A part that can have no upload of its own ends here, and its folder's next row begins another. */
 static bool write_all_out(df_parts *parts, df_status *status) {
     parts->unwritten_bytes = 0;
-    for (size_t i = 0; i < parts->open.count; i++) {
-        if (!write_out(parts->storage, open_at(parts, i), status)) return false;
-        df_buffer_free(&open_at(parts, i)->unwritten);
+    for (size_t i = parts->open.count; i-- > 0;) {
+        df_part *part = open_at(parts, i);
+        bool goes_on = may_upload(parts, part);
+        if (!(goes_on ? write_out : prepare)(parts, part, status)) return false;
+        df_buffer_free(&part->unwritten);
+        if (goes_on) continue;
+        df_buffer_append(&parts->ended, &part, sizeof part);
+        df_table_remove(&parts->open, sizeof(open_part), df_table_entry(&parts->open, sizeof(open_part), i));
     }
     return true;
 }
@@ -96,50 +122,41 @@ bool df_parts_write(df_parts *parts, df_str folder, df_str text, df_status *stat
     df_buffer_append(&part->unwritten, text.data, text.size);
     parts->unwritten_bytes += part->unwritten.capacity - capacity_before;
     if (parts->unwritten_bytes >= MOST_UNWRITTEN_BYTES) return write_all_out(parts, status);
-    return part->unwritten.size < BYTES_TO_WRITE || write_out(parts->storage, part, status);
+    return part->unwritten.size < BYTES_TO_WRITE || !may_upload(parts, part) || write_out(parts, part, status);
+}
+
+static void seal(df_parts *parts, df_part *part, uint64_t checkpoint) {
+    part->sealed_by = checkpoint;
+    df_buffer_append(&parts->sealed, &part, sizeof part);
 }
 
 void df_parts_seal(df_parts *parts, uint64_t checkpoint) {
     pthread_mutex_lock(&parts->lock);
-    for (size_t i = 0; i < parts->open.count; i++) {
-        df_part *part = open_at(parts, i);
-        part->sealed_by = checkpoint;
-        df_buffer_append(&parts->sealed, &part, sizeof part);
-    }
+    for (size_t i = 0; i < parts->ended.size / sizeof(df_part *); i++)
+        seal(parts, ((df_part **)parts->ended.data)[i], checkpoint);
+    for (size_t i = 0; i < parts->open.count; i++) seal(parts, open_at(parts, i), checkpoint);
     pthread_mutex_unlock(&parts->lock);
     df_table_clear(&parts->open);
-    parts->unwritten_bytes = 0;
+    parts->ended.size = parts->unwritten_bytes = 0;
 }
 
-static bool prepare(df_storage *storage, df_part *part, df_status *status) {
-    if (!write_out(storage, part, status)) return false;
-    df_upload *upload = part->upload;
-    part->upload = NULL;
-    df_buffer_free(&part->unwritten);
-    if (!storage->calls->prepare(upload, &part->ticket, status)) return false;
-    df_buffer_append(&part->ticket, "", 1);
-    return true;
-}
-
-/* The first part that the checkpoint covers and that has no ticket, or NULL. Only this thread touches such a one. */
+/* Takes the next part that the checkpoint covers, or NULL. Nothing else touches it until the checkpoint is stored. */
 static df_part *next_unprepared(df_parts *parts, uint64_t checkpoint) {
     pthread_mutex_lock(&parts->lock);
-    size_t count, i = 0;
+    size_t count, i = parts->prepared_count;
     df_part **sealed = sealed_parts(parts, &count);
-    while (i < count && sealed[i]->ticket.size) i++;
-    df_part *next = i < count && sealed[i]->sealed_by <= checkpoint ? sealed[i] : NULL;
+    df_part *next = i < count && sealed[i]->sealed_by <= checkpoint ? sealed[parts->prepared_count++] : NULL;
     pthread_mutex_unlock(&parts->lock);
     return next;
 }
 
 bool df_parts_prepare(df_parts *parts, uint64_t checkpoint, df_note_part *note, void *context, df_status *status) {
     for (df_part *part; (part = next_unprepared(parts, checkpoint));)
-        if (!prepare(parts->storage, part, status)) return false;
+        if (!prepare(parts, part, status)) return false;
     pthread_mutex_lock(&parts->lock);
     size_t count;
     df_part **sealed = sealed_parts(parts, &count);
-    for (size_t i = 0; i < count && sealed[i]->sealed_by <= checkpoint; i++)
-        note(context, sealed[i]->name, sealed[i]->ticket.data);
+    for (size_t i = 0; i < parts->prepared_count; i++) note(context, sealed[i]);
     pthread_mutex_unlock(&parts->lock);
     return true;
 }
@@ -151,6 +168,7 @@ bool df_parts_publish(df_parts *parts, uint64_t checkpoint, df_status *status) {
     while (done < count && sealed[done]->sealed_by <= checkpoint &&
            parts->storage->calls->publish(parts->storage, sealed[done]->name, sealed[done]->ticket.data, status))
         free_part(sealed[done++]);
+    parts->prepared_count -= done;
     parts->sealed.size -= done * sizeof *sealed;
     if (done) memmove(sealed, sealed + done, parts->sealed.size);
     pthread_mutex_unlock(&parts->lock);

@@ -18,6 +18,7 @@ typedef struct df_part {
     df_buffer unwritten; /* Small parts take no descriptor until they are prepared. */
     df_upload *upload;
     df_buffer ticket; /* Once it is prepared. */
+    int64_t number;
     uint64_t sealed_by;
 } df_part;
 
@@ -25,11 +26,14 @@ typedef struct df_parts {
     df_storage *storage;
     df_str header;
     const char *extension;
-    _Atomic int64_t next_number;
-    df_table open; /* By folder. */
+    int64_t next_number;
+    df_table open;   /* By folder. */
+    df_buffer ended; /* Of df_part *: prepared before their barrier, to make room. */
     size_t unwritten_bytes;
+    atomic_size_t upload_count;
     pthread_mutex_t lock;
-    df_buffer sealed; /* Of df_part *, the oldest first. */
+    df_buffer sealed;      /* Of df_part *, the oldest first. */
+    size_t prepared_count; /* Of the first of those. */
 } df_parts;
 
 void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const char *extension);
@@ -43,7 +47,7 @@ int64_t df_part_number(const char *name);
 bool df_parts_write(df_parts *parts, df_str folder, df_str text, df_status *status);
 void df_parts_seal(df_parts *parts, uint64_t checkpoint);
 
-typedef void df_note_part(void *context, const char *name, const char *ticket);
+typedef void df_note_part(void *context, const df_part *part);
 
 /* Each covers the parts of every checkpoint up to that one. The first notes all of those that are not yet published. */
 bool df_parts_prepare(df_parts *parts, uint64_t checkpoint, df_note_part *note, void *context, df_status *status);

@@ -31,6 +31,7 @@ typedef struct directory_sink {
     saved_sink restored;
     bool is_restored;
     df_parts parts;
+    int64_t next_unsaved; /* The number of the first part that no checkpoint covers. Only `finish_snapshot` moves it. */
 } directory_sink;
 
 static const char *absolute(df_arena *arena, const char *path) {
@@ -105,6 +106,21 @@ static bool commit_again(directory_sink *sink, df_status *status) {
     return published && (!are_both_local || publish_restored(sink, sink->parts.storage, status));
 }
 
+static bool refuse_part(const directory_sink *sink, const char *part, df_status *status) {
+    const char *place = sink->parts.storage->place, *name = sink->request.stage->name;
+    if (sink->is_restored)
+        return df_fail(
+            status, DF_BAD_USAGE,
+            "%s holds part files that are newer than the checkpoint, such as %s, so `%s` would repeat their rows\n"
+            "  hint: put back the newer checkpoint, or name this one with `--from` to go on regardless",
+            place, part, name);
+    return df_fail(
+        status, DF_BAD_USAGE,
+        "%s already holds part files, such as %s, and `%s` starts from nothing, so it would repeat their rows\n"
+        "  hint: empty the directory, choose another, or give the checkpoints of the job that wrote them",
+        place, part, name);
+}
+
 /* Numbers go on from the highest there, so nothing is overwritten even after `--from` has gone back in time. */
 static bool start(void *opened, df_status *status) {
     directory_sink *sink = opened;
@@ -113,18 +129,15 @@ static bool start(void *opened, df_status *status) {
     df_arena arena = {0};
     df_objects objects = {0};
     bool started = storage->calls->list(storage, &arena, &objects, status);
+    bool may_repeat = sink->is_restored && sink->request.is_start_chosen;
     int64_t next_number = sink->restored.next_number;
     for (size_t i = 0; started && i < objects.count; i++) {
         int64_t number = df_part_number(objects.items[i].name);
         next_number = df_greatest(next_number, number + 1);
-        if (number >= 0 && !sink->is_restored)
-            started = df_fail(
-                status, DF_BAD_USAGE,
-                "%s already holds part files, such as %s, and `%s` starts from nothing, so it would repeat their rows\n"
-                "  hint: empty the directory, choose another, or give the checkpoints of the job that wrote them",
-                storage->place, objects.items[i].name, sink->request.stage->name);
+        if (number >= sink->restored.next_number && !may_repeat)
+            started = refuse_part(sink, objects.items[i].name, status);
     }
-    sink->parts.next_number = next_number;
+    sink->next_unsaved = sink->parts.next_number = next_number;
     df_arena_free(&arena);
     return started && storage->calls->drop_unpublished(storage, status);
 }
@@ -147,17 +160,19 @@ typedef struct saving {
     saved_sink saved;
 } saving;
 
-static void note_part(void *context, const char *name, const char *ticket) {
+static void note_part(void *context, const df_part *part) {
     saving *self = context;
+    self->saved.next_number = df_greatest(self->saved.next_number, part->number + 1);
     *DF_ADD(&self->arena, &self->saved.pending, pending_part) =
-        (pending_part){df_str_from_text(&self->arena, name), df_str_from_text(&self->arena, ticket)};
+        (pending_part){df_str_from_text(&self->arena, part->name), df_str_from_text(&self->arena, part->ticket.data)};
 }
 
 static bool finish_snapshot(df_snapshot *snapshot, df_status *status) {
     directory_sink *sink = snapshot->finisher;
-    saving self = {.saved.next_number = sink->parts.next_number};
+    saving self = {.saved.next_number = sink->next_unsaved};
     self.saved.place = df_str_from_text(&self.arena, sink->place);
     bool prepared = df_parts_prepare(&sink->parts, snapshot->checkpoint, note_part, &self, status);
+    sink->next_unsaved = self.saved.next_number;
     df_any_put(&snapshot->key_groups[0], sink->saved_type, &self.saved);
     df_arena_free(&self.arena);
     return prepared;

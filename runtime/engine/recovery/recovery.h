@@ -9,7 +9,7 @@ typedef struct df_recovery_options {
     const char *from;  /* One to start from in place of the newest there, or NULL. */
     df_checkpoint_policy policy;
     int64_t kept_count;
-    df_list dropped; /* Of const char *: the ids of state that is not to be restored. */
+    df_list dropped; /* Of df_str, each with a zero byte after it: the ids of state that is not to be restored. */
     df_list params;  /* Of df_stored_param. */
 
     bool is_on_disk;
@@ -30,6 +30,7 @@ typedef struct df_recovery {
 
     /* What it starts from, if `has_start`. */
     bool has_start;
+    bool is_start_chosen;      /* By `--from`. */
     df_storage *other_storage; /* If that is elsewhere. */
     df_catalog catalog;
     df_checkpoint start;

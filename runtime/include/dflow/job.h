@@ -79,6 +79,7 @@ typedef struct df_job_plan {
     const df_stage_plan *stages; /* Each after its inputs. */
     const df_edge_plan *edges;
     const df_late_plan *late;
+    const struct df_lookup_plan *lookups; /* By the pass that fills each. */
     uint32_t stage_count, edge_count, late_count, lookup_count;
     bool is_endless;
     df_settings settings; /* Those of `job { }`. */

@@ -3,6 +3,7 @@
 
 #include <dflow/arena.h>
 #include <dflow/table.h>
+#include <dflow/value.h>
 
 /* Entries are `struct { uint64_t hash; Key key; df_matches matches; }`. */
 typedef struct df_lookup {
@@ -15,7 +16,7 @@ typedef struct df_match {
     _Alignas(DF_ARENA_ALIGNMENT) char row[];
 } df_match;
 
-/* The rows of one key, in the order read. */
+/* The rows of one key, in the order read if there is such an order, and otherwise by value. */
 typedef struct df_matches {
     df_match *first, *last;
 } df_matches;
@@ -30,3 +31,11 @@ DF_INLINE void *df_lookup_add_match(df_lookup *lookup, df_matches *matches, size
 }
 
 DF_INLINE const void *df_match_row(const df_match *match) { return match->row; }
+
+typedef struct df_lookup_plan {
+    const df_type *row;
+    size_t entry_size, matches_offset;
+    const struct df_stage_plan *reader; /* The source whose rows fill it in the order read, or NULL. */
+} df_lookup_plan;
+
+void df_lookup_sort_matches(df_lookup *lookup, const df_lookup_plan *plan);
