@@ -33,10 +33,11 @@ static const df_type *manifest_type(df_arena *arena) {
                                    LIST(df_stored_operator, instances, instance));
     const df_type *param = RECORD(df_stored_param, TEXT(df_stored_param, name), NUMBER(df_stored_param, checksum));
     const df_type *late = RECORD(df_stored_late_rows, TEXT(df_stored_late_rows, id), NUMBER(df_stored_late_rows, count),
-                                 NUMBER(df_stored_late_rows, overshoot));
+                                 NUMBER(df_stored_late_rows, left_behind), NUMBER(df_stored_late_rows, overshoot));
     return RECORD(df_manifest, NUMBER(df_manifest, number), NUMBER(df_manifest, taken_at),
                   FLAG(df_manifest, is_finished), TEXT(df_manifest, barriers), NUMBER(df_manifest, shape),
-                  NUMBER(df_manifest, origin), LIST(df_manifest, params, param), LIST(df_manifest, operators, stored),
+                  NUMBER(df_manifest, origin), LIST(df_manifest, dropped, &df_string_type),
+                  LIST(df_manifest, params, param), LIST(df_manifest, operators, stored),
                   LIST(df_manifest, late_rows, late), LIST(df_manifest, in_flight, section));
 }
 

@@ -37,7 +37,7 @@ typedef struct df_stored_param {
 
 typedef struct df_stored_late_rows {
     df_str id;
-    int64_t count, overshoot;
+    int64_t count, left_behind, overshoot;
 } df_stored_late_rows;
 
 /* Each string that has been read is followed by a zero byte. */
@@ -48,6 +48,7 @@ typedef struct df_manifest {
     int64_t shape;   /* Of the plan, with its parallelism. */
     int64_t origin;  /* The checksum of what `--from` said, in this run or one that it goes on from; or -1. */
     df_list params, operators, late_rows;
+    df_list dropped;   /* Of df_str: what `--drop-state` said in this run. */
     df_list in_flight; /* Of df_section, by task. */
 } df_manifest;
 

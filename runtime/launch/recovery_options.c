@@ -41,6 +41,13 @@ static df_list fingerprint_params(const df_program *program, df_arena *arena) {
     return params;
 }
 
+static df_list dropped_ids(const df_job_flags *flags, df_arena *arena) {
+    df_list ids = {0};
+    for (int64_t i = 0; i < flags->dropped_state.count; i++)
+        *DF_ADD(arena, &ids, df_str) = df_str_from_text(arena, ((const char *const *)flags->dropped_state.items)[i]);
+    return ids;
+}
+
 /* What `job { }` demands has been judged by `dflow check`, which lets the user allow it. */
 static bool check_demand(const df_job_plan *job, const df_job_flags *flags, const df_recovery_options *options,
                          df_status *status) {
@@ -69,7 +76,7 @@ bool df_choose_recovery_options(const df_program *program, const df_job_plan *jo
         .policy = {mode, every, duration_of(flags->min_pause, settings, "minPause", every / 10),
                    .timeout = duration_of(flags->checkpoint_timeout, settings, "checkpointTimeout", 10 * DF_MINUTE)},
         .kept_count = number_of(flags->kept_checkpoints, settings, "keepCheckpoints", KEPT_CHECKPOINTS),
-        .dropped = flags->dropped_state,
+        .dropped = dropped_ids(flags, arena),
         .params = program->param_count ? fingerprint_params(program, arena) : (df_list){0},
         .is_on_disk = is(text_of(flags->state, settings, "state", arena), "rocksdb"),
         .memory_budget = (size_t)number_of(flags->state_memory, settings, "stateMemory", STATE_MEGABYTES) << 20,

@@ -2,16 +2,18 @@
 
 #include <inttypes.h>
 
+static uint64_t out_of_order(df_late_rows late) { return late.count - late.left_behind; }
+
 void df_late_rows_merge(df_late_rows *late, df_late_rows more) {
-    if (!more.count) return;
     /* The tie is settled by place, so the warning is the same whichever thread saw which row. */
     bool is_worse =
         more.overshoot != late->overshoot ? more.overshoot > late->overshoot : more.raised_by < late->raised_by;
-    more.count += late->count;
-    if (is_worse || !late->count)
-        *late = more;
-    else
-        late->count = more.count;
+    if (out_of_order(more) && (is_worse || !out_of_order(*late))) {
+        late->overshoot = more.overshoot;
+        late->raised_by = more.raised_by;
+    }
+    late->count += more.count;
+    late->left_behind += more.left_behind;
 }
 
 /* Rounded up to a unit that is at most a tenth of it. */
@@ -32,8 +34,16 @@ void df_describe_late_rows(df_buffer *text, const df_late_plan *plan, df_late_ro
     if (raised_by)
         df_buffer_printf(text, "  the row at %s had raised the watermark past %s\n", raised_by,
                          one ? "it" : "the latest");
-    df_buffer_append_text(text, "  hint: `lag: ");
-    write_lag(text, plan->lag + late.overshoot + 1);
-    df_buffer_printf(text, "` would have kept %s; or name the %s with `let` and send `late(...)` to a sink",
-                     one ? "it" : "them", plan->what);
+    if (late.left_behind)
+        df_buffer_printf(text, "  %" PRIu64 " came from input that was idle, or not yet there, while time went on\n",
+                         late.left_behind);
+    df_buffer_append_text(text, "  hint: ");
+    if (late.left_behind)
+        df_buffer_printf(text, "a longer `idle` waits for quiet input%s", out_of_order(late) ? ", and " : "");
+    if (out_of_order(late)) {
+        df_buffer_append_text(text, "`lag: ");
+        write_lag(text, plan->lag + late.overshoot + 1);
+        df_buffer_printf(text, "` would have kept %s", late.left_behind ? "the rest" : one ? "it" : "them");
+    }
+    df_buffer_printf(text, "; or name the %s with `let` and send `late(...)` to a sink", plan->what);
 }

@@ -35,6 +35,7 @@ class Sources(Live):
         self.expect("0: 1")
         other.send("2\n16\n")
         self.expect_message("1 late row was left out")
+        self.expect_message("hint: a longer `idle` waits for quiet input; or name")
         one.send("20\n")
         self.expect("10: 2")
 

@@ -1,6 +1,7 @@
 """What docs/recovery.md says of each situation."""
 
 import os
+import select
 import shutil
 import signal
 import subprocess
@@ -51,10 +52,43 @@ class Starting(Resumable):
             path.write_bytes(good)
         path.unlink()
         self.run_job(status=1, says=f"ck/checkpoint-{newest}/state is missing\n  hint: `--from`")
+        path.mkdir()
+        self.run_job(status=1, says=f"ck/checkpoint-{newest}/state is missing")
+        path.with_name("manifest").unlink()
+        path.with_name("manifest").mkdir()
+        self.run_job(status=1, says=f"ck/checkpoint-{newest}/manifest is missing")
         self.run_job("--from", "999", status=2, says="there is no checkpoint at 999")
         self.run_job("--from", f"ck/checkpoint-{older}", says="rows that were committed after it will be written again")
         self.assertEqual(set(self.committed()), set(range(COUNT)))
         self.assertEqual((self.folder / "totals.csv").read_text(), ALL_TOTALS)
+
+    def test_output_that_is_newer_than_the_checkpoint_is_not_repeated_unasked(self):
+        self.begin(text=NUMBERS + TOTALS)
+        self.stop()
+        (self.folder / "ck").rename(self.folder / "saved")
+        shutil.copytree(self.folder / "saved", self.folder / "ck")
+        self.begin()
+        self.stop()
+        self.run_job("--checkpoints", "saved", status=2, says="out holds part files that are newer than the checkpoint")
+        self.assert_finishes()
+
+    def test_folders_that_a_kill_left_empty_are_removed(self):
+        self.begin(text=NUMBERS + TOTALS)
+        self.stop()
+        for name in ("checkpoint-1", "checkpoint-9999", "mine"):
+            (self.folder / "ck" / name).mkdir(exist_ok=True)
+        self.assert_finishes()
+        self.assertEqual(len(list(self.folder.glob("ck/checkpoint-*"))), 3)
+        self.assertTrue((self.folder / "ck/mine").exists())
+
+    def test_the_text_of_a_file_stays_in_few_pieces(self):
+        text = NUMBERS + TOTALS + 'sink all = numbers |> toFile("all.jsonl", json())\n'
+        self.launch(text, "rate=100", "--checkpoint-every=5ms", "--keep-checkpoints=1")
+        self.wait_for(lambda: len(list(self.folder.glob("out/part-*"))) > 100)
+        self.stop(signal.SIGKILL)
+        self.assertLess(len(list(self.folder.glob("ck/shared/*"))), 50)
+        self.assert_finishes()
+        self.assertEqual((self.folder / "all.jsonl").read_text().split(), list(map(str, range(COUNT))))
 
     def test_the_same_command_with_from_goes_on_from_where_it_was(self):
         self.begin(text=NUMBERS + TOTALS)
@@ -138,6 +172,18 @@ class Stopping(Resumable):
         self.expect_message("was abandoned after 100ms: the sink `slow` was behind with its input from")
         self.run_job("--guarantee=exactly-once", status=2, says="`print` in `slow` may write rows again")
 
+    def test_a_stop_that_stuck_output_holds_up_is_explained(self):
+        self.launch("source n: int = fromSequence()\nsink slow = n |> print()\n", "--checkpoints", "ck")
+        self.next_line()
+        with open(f"/proc/{self.job.pid}/fd/1", "wb") as output:
+            self.wait_for(lambda: not select.select([], [output], [], 0)[1])
+        self.pause()
+        self.job.send_signal(signal.SIGINT)
+        self.expect_message("waiting for a last checkpoint; a second Ctrl-C stops without it")
+        self.job.send_signal(signal.SIGINT)
+        self.expect_message("stopped by Ctrl-C without waiting for output")
+        self.assertEqual(self.job.wait(TIMEOUT_SECONDS), 130)
+
 
 class Failing(Resumable):
     def test_each_write_or_sync_that_fails_loses_nothing(self):
@@ -203,3 +249,13 @@ sink parts = names |> map({ name: it, n: 1 }) |> toDirectory("out", csv(), parti
         self.assertEqual({(len(path), path[1]) for path in parts}, {(3, "odd=true")})
         names = ["..%2Fup", "a%2Fb%3Dc", "", "__HIVE_DEFAULT_PARTITION__", "é %25", "z"]
         self.assertCountEqual([path[0] for path in parts], [f"name={name}" for name in names])
+
+    def test_there_may_be_more_of_them_than_descriptors(self):
+        self.build("""param text: string
+source numbers: int = fromSequence(count: 900)
+sink parts = numbers |> map({ n: it, folder: it % 300, text: text })
+  |> toDirectory("out", csv(header: false), partitionBy: { .folder })
+""")
+        self.finish(self.start("prlimit", "--nofile=128", "./job", "text=" + "x" * 100_000))
+        rows = [line.split(",")[0] for path in self.folder.glob("out/*/part-*") for line in path.read_text().split()]
+        self.assertCountEqual(map(int, rows), range(900))

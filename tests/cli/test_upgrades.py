@@ -1,8 +1,9 @@
 """An edited pipeline and the state of the one before: `dflow check --against` and the job must agree."""
 
 import json
+import signal
 
-from resumable import ALL_TOTALS, NUMBERS, TOTALS, Resumable
+from resumable import ALL_TOTALS, COUNT, NUMBERS, TOTALS, Resumable
 
 OPERATOR = """operator tally(rows: Keyed<int, { n: int }>) -> Stream<int> {
   state seen = 0
@@ -58,11 +59,25 @@ class Upgrades(Resumable):
                 self.assertIn(before, OLD)
                 self.check(OLD.replace(before, after), status=1, says=problem)
                 self.dflow("run", "job.dflow", status=1, says=problem, DFLOW_CFLAGS="-O0")
-        self.check(OLD.replace("sink totals", "sink sums"), status=1, says='keep its state with `|> uid("totals")`')
 
+    def test_a_renaming_is_one_finding(self):
+        text = OLD.replace("sink totals", "sink sums")
+        self.check(text, status=1, says='keep its state with `|> uid("totals")` and `|> uid("totals:sink")`')
+        report = self.dflow("check", "job.dflow", "--against", "ck", "--format", "json", status=1)
+        self.assertEqual(report.count("has no place"), 1)
+        self.dflow("run", "job.dflow", status=1, says="`--drop-state 'totals' --drop-state 'totals:sink'`")
+
+    def test_the_same_command_drops_state_only_once(self):
         self.check(OLD.replace("tumbling(1d)", "tumbling(2d)"), "--allow", "incompatible-state")
         self.dflow("build", "job.dflow")
-        self.assert_finishes("--drop-state", "days")
+        dropped_rows = len(self.committed())
+        flags = ["--drop-state", "days", "--drop-state", "totals", "--drop-state", "totls"]
+        self.begin(*flags)
+        self.expect_message("has no state `totls` to drop")
+        self.stop(signal.SIGKILL)
+        self.run_job(*flags, says="the state `totals` has already been dropped")
+        counts = [int(line.split(",")[1]) for line in (self.folder / "totals.csv").read_text().split()]
+        self.assertEqual(sum(counts), COUNT - dropped_rows)
 
     def test_state_is_listed_and_printed(self):
         self.assertRegex(self.dflow("state", "ck"), r"checkpoint-\d+  \S+Z  aligned\n(.*\n)*  days +\d+ B +aggregate, size 1d")

@@ -91,6 +91,7 @@ static bool choose_given(df_recovery *recovery, df_status *status) {
     }
     const char *place = place_of_chosen(recovery, &number);
     if (!open_chosen(recovery, place, number, status)) return false;
+    recovery->is_start_chosen = true;
     if (recovery->start.manifest.number < df_catalog_newest(&recovery->catalog))
         df_say(recovery->log, DF_WARNING,
                "%s is not the newest checkpoint: rows that were committed after it will be written again",
@@ -100,10 +101,15 @@ static bool choose_given(df_recovery *recovery, df_status *status) {
 
 /* Whether it fits. */
 
-static bool is_dropped(const df_recovery *recovery, const char *id) {
-    for (int64_t i = 0; i < recovery->options.dropped.count; i++)
-        if (strcmp(((const char *const *)recovery->options.dropped.items)[i], id) == 0) return true;
+static bool has_id(df_list ids, const char *id) {
+    DF_FOR_EACH (df_str, each, ids)
+        if (strcmp(each->data, id) == 0) return true;
     return false;
+}
+
+/* The same command is given again after a crash, and must not then drop what has been gathered since. */
+static bool was_dropped_before(const df_recovery *recovery, const char *id) {
+    return !recovery->is_start_chosen && has_id(recovery->start.manifest.dropped, id);
 }
 
 static const char *problem_with(df_recovery *recovery, const df_stored_operator *stored, const df_stage_plan *stage) {
@@ -113,7 +119,8 @@ static const char *problem_with(df_recovery *recovery, const df_stored_operator 
 }
 
 const df_stored_operator *df_recovery_state_for(df_recovery *recovery, const df_stage_plan *stage) {
-    if (!stage->id || is_dropped(recovery, stage->id)) return NULL;
+    if (!stage->id || (has_id(recovery->options.dropped, stage->id) && !was_dropped_before(recovery, stage->id)))
+        return NULL;
     const df_stored_operator *stored = df_manifest_operator(&recovery->start.manifest, stage->id);
     return stored && !problem_with(recovery, stored, stage) ? stored : NULL;
 }
@@ -124,18 +131,45 @@ static const df_stage_plan *stage_with_id(const df_job_plan *job, const char *id
     return NULL;
 }
 
+/* Why the state stands in the way of the start, or NULL. */
+static const char *objection_to(df_recovery *recovery, const df_stored_operator *stored) {
+    bool has_rows = df_operator_bytes(stored) || recovery->start.manifest.in_flight.count;
+    if (!has_rows || has_id(recovery->options.dropped, stored->id.data)) return NULL;
+    return problem_with(recovery, stored, stage_with_id(recovery->job, stored->id.data));
+}
+
+static bool check_operators(df_recovery *recovery, df_status *status) {
+    df_arena *arena = &recovery->start.arena;
+    const char *problems = "", *flags = "";
+    DF_FOR_EACH (df_stored_operator, stored, recovery->start.manifest.operators) {
+        const char *id = stored->id.data, *problem = objection_to(recovery, stored);
+        if (!problem) continue;
+        problems = *problems ? df_arena_printf(arena, "%s  nor does `%s`: %s\n", problems, id, problem)
+                             : df_arena_printf(arena, "the state `%s` in %s does not fit this pipeline: %s\n", id,
+                                               start_name(recovery), problem);
+        flags = df_arena_printf(arena, "%s --drop-state '%s'", flags, id);
+    }
+    return !*problems ||
+           df_fail(status, DF_BAD_DATA,
+                   "%s  hint: undo the change, keep a renamed operator's state with `uid`, or do without it with `%s`",
+                   problems, flags + 1);
+}
+
+static void report_dropped(df_recovery *recovery) {
+    DF_FOR_EACH (df_str, id, recovery->options.dropped) {
+        const df_stage_plan *stage = stage_with_id(recovery->job, id->data);
+        if (stage && df_recovery_state_for(recovery, stage))
+            df_say(recovery->log, DF_WARNING,
+                   "the state `%s` has already been dropped, so what it has gained since is kept", id->data);
+        else if (!was_dropped_before(recovery, id->data) && !df_manifest_operator(&recovery->start.manifest, id->data))
+            df_say(recovery->log, DF_WARNING, "%s has no state `%s` to drop", start_name(recovery), id->data);
+    }
+}
+
 static bool check_state(df_recovery *recovery, df_status *status) {
     const df_manifest *manifest = &recovery->start.manifest;
-    DF_FOR_EACH (df_stored_operator, stored, manifest->operators) {
-        const char *id = stored->id.data, *problem = problem_with(recovery, stored, stage_with_id(recovery->job, id));
-        bool has_rows = df_operator_bytes(stored) || manifest->in_flight.count;
-        if (problem && has_rows && !is_dropped(recovery, id))
-            return df_fail(status, DF_BAD_DATA,
-                           "the state `%s` in %s does not fit this pipeline: %s\n"
-                           "  hint: undo the change, keep a renamed operator's state with `uid`, or do without it with "
-                           "`--drop-state '%s'`",
-                           id, start_name(recovery), problem, id);
-    }
+    report_dropped(recovery);
+    if (!check_operators(recovery, status)) return false;
     if (manifest->in_flight.count && manifest->shape != recovery->shape)
         return df_fail(status, DF_BAD_USAGE,
                        "%s is unaligned, so it needs the same plan and parallelism as the job that took it\n"
@@ -158,7 +192,8 @@ static void restore_late_counts(df_recovery *recovery) {
     DF_FOR_EACH (df_stored_late_rows, late, recovery->start.manifest.late_rows)
         for (uint32_t i = 0; i < recovery->job->late_count; i++)
             if (!is_restored[i] && strcmp(recovery->job->late[i].id, late->id.data) == 0) {
-                recovery->late_before[i] = (df_late_rows){(uint64_t)late->count, late->overshoot, 0};
+                recovery->late_before[i] =
+                    (df_late_rows){(uint64_t)late->count, (uint64_t)late->left_behind, late->overshoot, 0};
                 is_restored[i] = true;
                 break;
             }

@@ -25,8 +25,9 @@ static void add_late_counts(df_checkpoint_writer *writer, const df_recovery *rec
     for (uint32_t slot = 0; slot < recovery->job->late_count; slot++) {
         df_late_rows late = recovery->late_before[slot];
         for (size_t i = 0; i < capture->task_count; i++) df_late_rows_merge(&late, capture->tasks[i].late[slot]);
-        *DF_ADD(writer->arena, &writer->manifest->late_rows, df_stored_late_rows) = (df_stored_late_rows){
-            df_str_from_text(writer->arena, recovery->job->late[slot].id), (int64_t)late.count, late.overshoot};
+        *DF_ADD(writer->arena, &writer->manifest->late_rows, df_stored_late_rows) =
+            (df_stored_late_rows){df_str_from_text(writer->arena, recovery->job->late[slot].id), (int64_t)late.count,
+                                  (int64_t)late.left_behind, late.overshoot};
     }
 }
 
@@ -40,9 +41,14 @@ static bool write_checkpoint(df_recovery *recovery, const df_capture *capture, c
                              df_status *status) {
     df_arena arena = {0};
     df_manifest *manifest = DF_NEW(&arena, df_manifest);
-    *manifest = (df_manifest){(int64_t)capture->number,          capture->begun_at, capture->occasion == DF_AT_END,
-                              barriers_of(recovery, capture),    recovery->shape,   recovery->origin,
-                              .params = recovery->options.params};
+    *manifest = (df_manifest){(int64_t)capture->number,
+                              capture->begun_at,
+                              capture->occasion == DF_AT_END,
+                              barriers_of(recovery, capture),
+                              recovery->shape,
+                              recovery->origin,
+                              .params = recovery->options.params,
+                              .dropped = recovery->options.dropped};
     df_checkpoint_writer writer = {recovery->storage, recovery->previous, &arena, manifest, .status = status};
     for (const df_task *first = tasks; first < tasks + capture->task_count; first += first->instance_count)
         if (first->stage->plan->id) add_operator(&writer, capture, first);

@@ -60,12 +60,15 @@ DF_INLINE int64_t df_row_late_from(df_stamp stamp, int64_t lateness) { return st
 /* The late rows of one operator that no `late` takes, for the warning. */
 typedef struct df_late_rows {
     uint64_t count;
-    int64_t overshoot; /* How far the watermark was past the first at which it was late, for the latest row. */
+    uint64_t left_behind; /* Those of them that no row of their own split made late: it was idle, or new. */
+    /* For the latest of the others: how far the watermark was past the first at which it was late. */
+    int64_t overshoot;
     df_place raised_by;
 } df_late_rows;
 
 DF_COLD void df_late_rows_merge(df_late_rows *late, df_late_rows more);
 
 DF_INLINE void df_count_late(df_late_rows *late, df_stamp stamp, int64_t late_from) {
-    df_late_rows_merge(late, (df_late_rows){1, stamp.watermark - late_from, stamp.raised_by});
+    df_late_rows_merge(
+        late, (df_late_rows){1, !df_place_count(stamp.raised_by), stamp.watermark - late_from, stamp.raised_by});
 }
