@@ -9,7 +9,7 @@
 #include "runtime/hosts/threads/scribe.h"
 #include "runtime/hosts/threads/watcher.h"
 
-/* A worker can be stuck writing to a full pipe. After a signal it gets this long to notice. */
+/* A thread can be stuck writing, as to a full pipe. After a signal it gets this long to notice. */
 enum { STOP_GRACE_MICROS = 1000000 };
 
 enum { QUIET_CHECK_MICROS = 2000, WARNING_CHECK_MICROS = 1000000, WARNING_PAUSE_MICROS = 60000000 };
@@ -68,17 +68,21 @@ static df_log *log_unless_stuck(const threads_host *host) {
                                                                                     : NULL;
 }
 
-static _Noreturn void leave_stuck_workers(const threads_host *host) {
-    df_say(log_unless_stuck(host), DF_WARNING, "stopped by %s without waiting for output that was not being read",
+static _Noreturn void leave_stuck_threads(const threads_host *host) {
+    df_say(log_unless_stuck(host), DF_WARNING, "stopped by %s without waiting for output that is held up",
            name_of(host->signal));
     _exit((int)code_for(host->signal));
 }
 
-static void stop_workers(threads_host *host) {
+/* A commit may take long, so they have all the time that they need unless the user is impatient. */
+static void stop_threads(threads_host *host, bool is_impatient) {
     df_pool_stop(&host->pool);
-    for (int64_t deadline = df_wall_clock() + STOP_GRACE_MICROS; host->signal && host->pool.running_workers;) {
-        if (df_wall_clock() >= deadline) leave_stuck_workers(host);
-        df_watcher_wait(&host->watcher, deadline);
+    df_scribe_dismiss(&host->scribe);
+    for (int64_t deadline = DF_END_OF_TIME; host->pool.running_workers || host->scribe.is_working;) {
+        if (is_impatient) deadline = df_least(deadline, df_wall_clock() + STOP_GRACE_MICROS);
+        if (df_wall_clock() >= deadline) leave_stuck_threads(host);
+        int signal = df_watcher_wait(&host->watcher, deadline);
+        if (signal) host->signal = signal, is_impatient = true;
     }
 }
 
@@ -86,7 +90,7 @@ static void stop_workers(threads_host *host) {
 static void on_signal(threads_host *host, int signal) {
     bool is_first = !host->signal;
     host->signal = signal;
-    if (!is_first || !host->execution.takes_checkpoints) return stop_workers(host);
+    if (!is_first || !host->execution.takes_checkpoints) return stop_threads(host, true);
     df_coordinator_stop(&host->execution.coordinator);
     host->slow_stop_at = df_wall_clock() + STOP_GRACE_MICROS;
 }
@@ -120,7 +124,11 @@ static void watch_workers(threads_host *host) {
                 next_tick = df_least(df_coordinator_tick(coordinator, now), explain_slow_stop(host, now));
         if (now >= next_warnings)
             next_warnings = now + (give_warnings(host) ? WARNING_PAUSE_MICROS : WARNING_CHECK_MICROS);
-        if (host->scribe.has_failed || df_coordinator_has_stopped(coordinator)) return stop_workers(host);
+        if (host->scribe.has_failed) return stop_threads(host, false);
+        if (df_coordinator_has_stopped(coordinator)) {
+            bool was_abandoned = coordinator->stored + 1 < coordinator->next_number;
+            return stop_threads(host, was_abandoned);
+        }
         int signal = df_watcher_wait(&host->watcher, df_least(start_waves(host), df_least(next_tick, next_warnings)));
         if (signal) on_signal(host, signal);
     }
