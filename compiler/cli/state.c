@@ -31,8 +31,11 @@ static void write_size(df_buffer *out, uint64_t bytes) {
         df_buffer_printf(out, "%7.1f %s", size, units[unit]);
 }
 
+/* An instance with no keys has no database to show. */
 static const char *store_of(const df_stored_operator *stored) {
-    return ((const df_stored_instance *)stored->instances.items)->is_on_disk ? "rocksdb" : "memory";
+    DF_FOR_EACH (df_stored_instance, instance, stored->instances)
+        if (instance->is_on_disk) return "rocksdb";
+    return "memory";
 }
 
 static void write_text(df_buffer *out, const df_manifest *manifest) {

@@ -12,6 +12,11 @@ from resumable import ALL_TOTALS, COUNT, NUMBERS, TOTALS, Resumable
 from workspace import TIMEOUT_SECONDS
 
 FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
+SLOW_RENAME = """#include <string.h>
+#include <unistd.h>
+int __real_rename(const char *from, const char *to);
+int __wrap_rename(const char *from, const char *to) { return strstr(to, "part-") && sleep(2) ? -1 : __real_rename(from, to); }
+"""
 
 
 class Starting(Resumable):
@@ -57,7 +62,8 @@ class Starting(Resumable):
         path.with_name("manifest").unlink()
         path.with_name("manifest").mkdir()
         self.run_job(status=1, says=f"ck/checkpoint-{newest}/manifest is missing")
-        self.run_job("--from", "999", status=2, says="there is no checkpoint at 999")
+        for number in ("0", "999"):
+            self.run_job("--from", number, status=2, says=f"there is no checkpoint at {number}")
         self.run_job("--from", f"ck/checkpoint-{older}", says="rows that were committed after it will be written again")
         self.assertEqual(set(self.committed()), set(range(COUNT)))
         self.assertEqual((self.folder / "totals.csv").read_text(), ALL_TOTALS)
@@ -172,6 +178,16 @@ class Stopping(Resumable):
         self.expect_message("was abandoned after 100ms: the sink `slow` was behind with its input from")
         self.run_job("--guarantee=exactly-once", status=2, says="`print` in `slow` may write rows again")
 
+    def test_a_stop_waits_for_a_commit_that_is_slow(self):
+        self.put("slow.c", SLOW_RENAME)
+        subprocess.check_call(["cc", "-c", "slow.c"], cwd=self.folder)
+        self.put("job.dflow", NUMBERS + "sink shown = numbers |> print()\n")
+        self.dflow("build", "job.dflow", DFLOW_CFLAGS=f"{self.folder}/slow.o -Wl,--wrap=rename")
+        self.launch(None, "rate=30", "--checkpoint-every=1h")
+        self.expect("0", "1")
+        self.stop()
+        self.assertEqual(self.committed(), list(range(2 + len(self.output.rest()))))
+
     def test_a_stop_that_stuck_output_holds_up_is_explained(self):
         self.launch("source n: int = fromSequence()\nsink slow = n |> print()\n", "--checkpoints", "ck")
         self.next_line()
@@ -219,7 +235,10 @@ class Restarts(Resumable):
 
     def test_a_crash_or_a_silence_is_restarted(self):
         self.begin("--restarts", "2", "--heartbeat-timeout", "3s", text=NUMBERS + TOTALS)
-        for how, message in [(signal.SIGKILL, "crashed; restart 1"), (signal.SIGSTOP, "missed its heartbeat; restart 2")]:
+        for how, message in [
+            (signal.SIGKILL, "crashed; restart 1"),
+            (signal.SIGSTOP, "missed its heartbeat; restart 2"),
+        ]:
             os.kill(self.child(), how)
             self.expect_message(message)
             self.expect_message("resuming from")

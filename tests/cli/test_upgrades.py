@@ -43,7 +43,9 @@ class Upgrades(Resumable):
         text = OLD.replace("sink totals", "sink sums").replace("count() })", 'count() }) |> uid("totals")')
         text = text.replace("orderBy: .key)", 'orderBy: .key) |> uid("totals:sink")')
         text = text.replace("numbers |> toDirectory", "numbers |> filter(it >= 0) |> rebalance() |> toDirectory")
-        text = text.replace("state seen = 0", "state bonus = 5\n  state seen = 0").replace("emit seen", "emit seen + bonus")
+        text = text.replace("state seen = 0", "state bonus = 5\n  state seen = 0").replace(
+            "emit seen", "emit seen + bonus"
+        )
         text = text.replace("map({ n: it }) |> eventTime", "map({ note: try(div(it, 1)), n: it }) |> eventTime")
         text += "sink fresh = numbers |> aggregate({ n: count() }) |> discard()\n"
         self.check(text)
@@ -62,10 +64,26 @@ class Upgrades(Resumable):
 
     def test_a_renaming_is_one_finding(self):
         text = OLD.replace("sink totals", "sink sums")
-        self.check(text, status=1, says='keep its state with `|> uid("totals")` and `|> uid("totals:sink")`')
-        report = self.dflow("check", "job.dflow", "--against", "ck", "--format", "json", status=1)
-        self.assertEqual(report.count("has no place"), 1)
-        self.dflow("run", "job.dflow", status=1, says="`--drop-state 'totals' --drop-state 'totals:sink'`")
+        self.check(text, status=1, says='keep its state with `|> uid("totals")`')
+        for says in ("Found 1 error", '`|> uid("totals")` and `|> uid("totals:sink")`'):
+            self.dflow("check", "job.dflow", "--against", "old.dflow", status=1, says=says)
+        self.dflow("run", "job.dflow", status=1, says="`--drop-state 'totals'`")
+        self.put("job.dflow", text.replace("sink copy", "sink copied"))
+        self.dflow("run", "job.dflow", status=1, says="nor does `")
+
+    def test_only_a_file_that_has_been_begun_must_keep_its_form(self):
+        text = OLD + 'sink all = numbers |> map({ n: it }) |> toFile("all.out", csv())\n'
+        self.begin(text=text)
+        self.stop()
+        for before, after, problem in [
+            ('"all.out", csv()', '"all.out", json()', "in another format"),
+            ("{ n: it }) |> toFile", "{ m: it }) |> toFile", "with other columns"),
+        ]:
+            self.build(text.replace(before, after))
+            self.run_job(status=1, says=f"the file of `all` was begun {problem}")
+        self.build(text.replace("csv(header: false)", "csv()"))
+        self.run_job()
+        self.assertEqual((self.folder / "totals.csv").read_text(), "key,rows\n" + ALL_TOTALS)
 
     def test_the_same_command_drops_state_only_once(self):
         self.check(OLD.replace("tumbling(1d)", "tumbling(2d)"), "--allow", "incompatible-state")
@@ -80,7 +98,12 @@ class Upgrades(Resumable):
         self.assertEqual(sum(counts), COUNT - dropped_rows)
 
     def test_state_is_listed_and_printed(self):
-        self.assertRegex(self.dflow("state", "ck"), r"checkpoint-\d+  \S+Z  aligned\n(.*\n)*  days +\d+ B +aggregate, size 1d")
+        self.assertRegex(
+            self.dflow("state", "ck"), r"checkpoint-\d+  \S+Z  aligned\n(.*\n)*  days +\d+ B +aggregate, size 1d"
+        )
+        self.begin("-p", "16", "--state", "rocksdb")
+        self.stop()
+        self.assertRegex(self.dflow("state", "ck"), r"tallies .*in RocksDB")
         entries = [json.loads(line) for line in self.dflow("state", "ck", "tallies").splitlines()]
         self.assertCountEqual([entry["key"] for entry in entries], [0, 1, 2])
         self.assertEqual(sum(entry["state"]["variables"]["seen"] for entry in entries), len(self.committed()))

@@ -18,10 +18,15 @@
 
 enum { FEWEST_PIECES_TO_JOIN = 16, LEAST_GROWTH = 4, MOST_JOINED_BYTES = 256 << 20 };
 
+/* What the rest of a file that has been begun must agree with. */
+typedef struct file_form {
+    df_str format, header;
+} file_form;
+
 typedef struct file_sink {
     df_pending_file *file;
-    df_str header;
-    const char *name;
+    file_form form;
+    const df_stage_plan *stage;
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
     df_buffer pieces; /* Of df_attachment: all of the file that is in some checkpoint. */
@@ -38,9 +43,12 @@ static const char *target_of(df_settings settings, df_arena *arena) {
     return realpath(df_path_folder(arena, path), real) ? df_path_join(arena, real, df_path_name(path)) : path;
 }
 
-static df_schema describe(df_arena *arena) {
-    return (df_schema){"toFile", "", .type = DF_RECORD_TYPE(arena, sizeof(df_str), DF_STORED(header, &df_string_type))};
+static const df_type *form_type(df_arena *arena) {
+    return DF_RECORD_TYPE(arena, sizeof(file_form), DF_MEMBER(file_form, format, &df_string_type),
+                          DF_MEMBER(file_form, header, &df_string_type));
 }
+
+static df_schema describe(df_arena *arena) { return (df_schema){"toFile", "", .type = form_type(arena)}; }
 
 static void *open_file(const df_sink_request *request, df_status *status) {
     char *path = df_settings_text(request->stage->sink.settings, "path", status);
@@ -49,7 +57,11 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     if (!file) return NULL;
     file_sink *sink = df_allocate(sizeof *sink);
     bool is_kept = request->run_name && df_pending_file_sync_when_published(file);
-    *sink = (file_sink){file, request->header, request->stage->name, .run_name = is_kept ? request->run_name : NULL};
+    const char *format = request->stage->sink.format.format->extension;
+    *sink = (file_sink){file,
+                        {{format, strlen(format)}, request->header},
+                        request->stage,
+                        .run_name = is_kept ? request->run_name : NULL};
     return sink;
 }
 
@@ -60,10 +72,16 @@ static bool append(file_sink *sink, df_str text, df_status *status) {
 
 static bool restore(void *opened, df_cursor state, df_status *status) {
     const file_sink *sink = opened;
-    df_str header;
-    df_any_get(NULL, &state, &df_string_type, &header);
-    return df_str_equal(header, sink->header) ||
-           df_fail(status, DF_BAD_DATA, "the file of `%s` was begun with other columns", sink->name);
+    df_arena arena = {0};
+    file_form begun;
+    df_any_get(&arena, &state, form_type(&arena), &begun);
+    df_arena_free(&arena);
+    bool has_same_format = df_str_equal(begun.format, sink->form.format);
+    return (has_same_format && df_str_equal(begun.header, sink->form.header)) ||
+           df_fail(status, DF_BAD_DATA,
+                   "the file of `%s` was begun %s\n  hint: undo the change, or do without its rows so far with "
+                   "`--drop-state '%s'`",
+                   sink->stage->name, has_same_format ? "with other columns" : "in another format", sink->stage->id);
 }
 
 static df_attachment *last_piece(const file_sink *sink) {
@@ -91,7 +109,7 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
-    return (sink->size || append(sink, sink->header, status)) && append(sink, text, status);
+    return (sink->size || append(sink, sink->form.header, status)) && append(sink, text, status);
 }
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
@@ -123,9 +141,11 @@ static void attach_new_text(file_sink *sink) {
 static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
     (void)status;
     file_sink *sink = opened;
-    if (!sink->run_name) return true;
+    if (!sink->run_name || !sink->size) return true;
     if (sink->size > attached_size(sink)) attach_new_text(sink);
-    df_any_put(&snapshot->key_groups[0], &df_string_type, &sink->header);
+    df_arena arena = {0};
+    df_any_put(&snapshot->key_groups[0], form_type(&arena), &sink->form);
+    df_arena_free(&arena);
     df_buffer_append(&snapshot->attachments, sink->pieces.data, sink->pieces.size);
     return true;
 }

@@ -53,7 +53,7 @@ static bool choose_newest(df_recovery *recovery, df_status *status) {
 
 static const char *place_of_chosen(df_recovery *recovery, int64_t *number) {
     const char *from = recovery->options.from, *own = recovery->options.place;
-    if (own && *from && !from[strspn(from, "0123456789")]) return *number = strtoll(from, NULL, 10), own;
+    if (own && *from >= '1' && !from[strspn(from, "0123456789")]) return *number = strtoll(from, NULL, 10), own;
     if (own && df_checkpoint_number(from) && !strchr(from, '/')) return *number = df_checkpoint_number(from), own;
     return df_checkpoint_place(&recovery->previous_arena, from, number);
 }
