@@ -15,7 +15,10 @@ FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
 SLOW_RENAME = """#include <string.h>
 #include <unistd.h>
 int __real_rename(const char *from, const char *to);
-int __wrap_rename(const char *from, const char *to) { return strstr(to, "part-") && sleep(2) ? -1 : __real_rename(from, to); }
+int __wrap_rename(const char *from, const char *to) {
+    if (strstr(to, "part-")) sleep(2);
+    return __real_rename(from, to);
+}
 """
 
 
@@ -191,7 +194,7 @@ class Stopping(Resumable):
     def test_a_stop_that_stuck_output_holds_up_is_explained(self):
         self.launch("source n: int = fromSequence()\nsink slow = n |> print()\n", "--checkpoints", "ck")
         self.next_line()
-        with open(f"/proc/{self.job.pid}/fd/1", "wb") as output:
+        with Path(f"/proc/{self.job.pid}/fd/1").open("wb") as output:
             self.wait_for(lambda: not select.select([], [output], [], 0)[1])
         self.pause()
         self.job.send_signal(signal.SIGINT)
@@ -278,3 +281,18 @@ sink parts = numbers |> map({ n: it, folder: it % 300, text: text })
         self.finish(self.start("prlimit", "--nofile=128", "./job", "text=" + "x" * 100_000))
         rows = [line.split(",")[0] for path in self.folder.glob("out/*/part-*") for line in path.read_text().split()]
         self.assertCountEqual(map(int, rows), range(900))
+
+
+class LargeState(Resumable):
+    def test_it_is_written_whole(self):
+        """Past 2 MiB, a file is written another way."""
+        rows = 'map({ n: it, text: join(range(0, 30_000) |> map(i => "${i + it}"), "") })'
+        kept = f"numbers |> filter(it < 40) |> {rows} |> keyBy(.n) |> latest() |> map({{ .n, hash: sha256(.text) }})"
+        self.build(NUMBERS + TOTALS + f"sink last = {kept} |> print(orderBy: .n)\n")
+        expected = self.run_job("--checkpoints=other")
+        shutil.rmtree(self.folder / "out")
+        self.begin()
+        self.wait_for(lambda: len(self.committed()) > 40)
+        self.stop()
+        self.assertGreater((self.folder / f"ck/checkpoint-{self.checkpoints()[-1]}/state").stat().st_size, 5 << 20)
+        self.assertEqual(self.run_job(), expected)
