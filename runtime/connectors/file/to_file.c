@@ -25,7 +25,7 @@ typedef struct file_form {
 
 typedef struct file_sink {
     df_pending_file *file;
-    file_form form;
+    df_str header;
     const df_stage_plan *stage;
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
@@ -57,11 +57,7 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     if (!file) return NULL;
     file_sink *sink = df_allocate(sizeof *sink);
     bool is_kept = request->run_name && df_pending_file_sync_when_published(file);
-    const char *format = request->stage->sink.format.format->extension;
-    *sink = (file_sink){file,
-                        {{format, strlen(format)}, request->header},
-                        request->stage,
-                        .run_name = is_kept ? request->run_name : NULL};
+    *sink = (file_sink){file, request->header, request->stage, .run_name = is_kept ? request->run_name : NULL};
     return sink;
 }
 
@@ -70,14 +66,18 @@ static bool append(file_sink *sink, df_str text, df_status *status) {
     return df_pending_file_write(sink->file, text.data, text.size, status);
 }
 
+static file_form form_of(const file_sink *sink, df_arena *arena) {
+    return (file_form){df_str_from_text(arena, sink->stage->sink.format.format->extension), sink->header};
+}
+
 static bool restore(void *opened, df_cursor state, df_status *status) {
     const file_sink *sink = opened;
     df_arena arena = {0};
     file_form begun;
     df_any_get(&arena, &state, form_type(&arena), &begun);
+    bool has_same_format = df_str_equal(begun.format, form_of(sink, &arena).format);
     df_arena_free(&arena);
-    bool has_same_format = df_str_equal(begun.format, sink->form.format);
-    return (has_same_format && df_str_equal(begun.header, sink->form.header)) ||
+    return (has_same_format && df_str_equal(begun.header, sink->header)) ||
            df_fail(status, DF_BAD_DATA,
                    "the file of `%s` was begun %s\n  hint: undo the change, or do without its rows so far with "
                    "`--drop-state '%s'`",
@@ -109,7 +109,7 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
-    return (sink->size || append(sink, sink->form.header, status)) && append(sink, text, status);
+    return (sink->size || append(sink, sink->header, status)) && append(sink, text, status);
 }
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
@@ -144,7 +144,8 @@ static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
     if (!sink->run_name || !sink->size) return true;
     if (sink->size > attached_size(sink)) attach_new_text(sink);
     df_arena arena = {0};
-    df_any_put(&snapshot->key_groups[0], form_type(&arena), &sink->form);
+    file_form form = form_of(sink, &arena);
+    df_any_put(&snapshot->key_groups[0], form_type(&arena), &form);
     df_arena_free(&arena);
     df_buffer_append(&snapshot->attachments, sink->pieces.data, sink->pieces.size);
     return true;
