@@ -35,12 +35,13 @@ static void add_field(Fields *fields, const char *name, const Type *type) {
 /* A call is named after its field too, so that two sums that change places do not swap their state. */
 const Type *aggregation_state_type(df_arena *arena, Types *types, const Aggregation *aggregation) {
     Fields fields = {.arena = arena};
-    size_t next = 0;
-    vec_each (call, aggregation->calls) {
+    size_t next = 0, call_count = aggregation->calls.count;
+    for (size_t i = 0; i < call_count; i++) {
+        const AggregatorCall *call = &aggregation->calls.items[i];
         const char *field = field_of(aggregation->output, call, &next);
         add_field(&fields, field ? df_arena_printf(arena, "%s_%s", field, call->name) : call->name, call->state->type);
     }
-    for (size_t i = 0; i < aggregation->calls.count; i++)
+    for (size_t i = 0; i < call_count; i++)
         if (call_can_skip_rows(&aggregation->calls.items[i]))
             add_field(&fields, df_arena_printf(arena, "%s_rows", fields.all.items[i].name),
                       type_scalar(types, TYPE_INT));
