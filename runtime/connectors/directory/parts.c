@@ -7,6 +7,7 @@
 #include <dflow/hash.h>
 
 #include "runtime/base/files.h"
+#include "runtime/connectors/connector.h"
 
 #define PART_PREFIX "part-"
 
@@ -19,8 +20,8 @@ typedef struct open_part {
     df_part *part;
 } open_part;
 
-void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const char *extension) {
-    *parts = (df_parts){storage, header, extension, .lock = PTHREAD_MUTEX_INITIALIZER};
+void df_parts_open(df_parts *parts, df_storage *storage, df_str header, const df_format_plan *format) {
+    *parts = (df_parts){storage, header, format, .lock = PTHREAD_MUTEX_INITIALIZER};
 }
 
 static df_part *open_at(const df_parts *parts, size_t index) {
@@ -69,20 +70,29 @@ static df_part *part_for(df_parts *parts, df_str folder) {
     if (entry) return entry->part;
     df_buffer name = {0};
     df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number,
-                     parts->extension);
+                     parts->format->format->extension);
     df_part *part = df_allocate(sizeof *part);
     *part = (df_part){.name = name.data, .folder_size = folder.size, .number = parts->next_number++};
-    df_buffer_append(&part->unwritten, parts->header.data, parts->header.size);
     ((open_part *)df_table_add(&parts->open, sizeof *entry, hash))->part = part;
     return part;
 }
 
+static bool upload(df_part *part, df_str bytes, df_status *status) {
+    return !bytes.size || part->upload->storage->calls->write(part->upload, bytes.data, bytes.size, status);
+}
+
 static bool write_out(df_parts *parts, df_part *part, df_status *status) {
-    df_storage *storage = parts->storage;
-    if (!part->upload && (part->upload = storage->calls->begin(storage, part->name, status))) parts->upload_count++;
-    size_t size = part->unwritten.size;
+    if (!part->upload) {
+        part->upload = parts->storage->calls->begin(parts->storage, part->name, status);
+        parts->upload_count += part->upload != NULL;
+        if (!part->upload || !upload(part, parts->header, status)) return false;
+    }
+    df_buffer blocks = {0};
+    df_str rows = {part->unwritten.data, part->unwritten.size};
     part->unwritten.size = 0;
-    return part->upload && (!size || storage->calls->write(part->upload, part->unwritten.data, size, status));
+    bool is_written = upload(part, df_as_stored(parts->format, rows, &blocks), status);
+    df_buffer_free(&blocks);
+    return is_written;
 }
 
 static bool prepare(df_parts *parts, df_part *part, df_status *status) {

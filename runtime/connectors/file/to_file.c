@@ -30,6 +30,7 @@ typedef struct file_sink {
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
     df_buffer pieces; /* Of df_attachment: all of the file that is in some checkpoint. */
+    df_buffer blocks;
 } file_sink;
 
 /* A device, such as /dev/null, is written to and not replaced. */
@@ -109,7 +110,8 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
-    return (sink->size || append(sink, sink->header, status)) && append(sink, text, status);
+    return (sink->size || append(sink, sink->header, status)) &&
+           append(sink, df_as_stored(&sink->stage->sink.format, text, &sink->blocks), status);
 }
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
@@ -159,6 +161,7 @@ static void close_file(void *opened) {
     file_sink *sink = opened;
     df_pending_file_close(sink->file);
     df_buffer_free(&sink->pieces);
+    df_buffer_free(&sink->blocks);
     df_free(sink);
 }
 
