@@ -10,7 +10,9 @@ static int by_row(const void *left, const void *right, void *type) {
 
 static void sort_matches(df_matches *matches, const df_type *row, df_buffer *room) {
     room->size = 0;
-    for (df_match *match = matches->first; match; match = match->next) df_buffer_append(room, &match, sizeof match);
+    df_match *match = matches->first;
+    do df_buffer_append(room, &match, sizeof match);
+    while ((match = match->next));
     df_match **sorted = (df_match **)room->data;
     size_t count = room->size / sizeof *sorted;
     qsort_r(sorted, count, sizeof *sorted, by_row, (void *)row);
