@@ -100,7 +100,7 @@ class Trial:
         last = min(kills, self.totals["kills"] + self.draw.randint(3, 12))
         while self.totals["kills"] < last and self.kill_once(self.flags(fixed_parallelism)):
             pass
-        rows, late = self.outcome(self.start(self.flags(fixed_parallelism)))
+        rows, late = self.outcome(self.start([*self.flags(fixed_parallelism), "--min-pause", "500ms"]))
         expected_rows, expected_late = self.expected
         wrong = list((rows - expected_rows).items())[:5], list((expected_rows - rows).items())[:5]
         assert rows == expected_rows, f"too many, too few: {wrong}"
