@@ -95,6 +95,7 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                       .disk = execution->disk,
                       .open_storage = execution->recovery.options.open_storage,
                       .log = execution->options.log,
+                      .is_start_chosen = execution->recovery.is_start_chosen,
                       .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
@@ -218,7 +219,15 @@ static bool start_task(df_task *task) {
     return true;
 }
 
+/* Unless they come from one split in order, a key's matches have arrived in an order that threads decided. */
+void df_execution_settle_lookup(df_execution *execution, uint32_t slot) {
+    const df_lookup_plan *plan = &execution->job->lookups[slot];
+    if (!plan->reader || !df_splits_has_one(&execution->splits, plan->reader))
+        df_lookup_sort_matches(&execution->lookups[slot], plan);
+}
+
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {
+    if (pass) df_execution_settle_lookup(execution, pass - 1);
     if (!build_pass(execution, pass, scheduler, status) || !for_each_task(execution, df_task_open, status))
         return false;
     bool is_last = pass + 1 == execution->pass_count;

@@ -18,21 +18,31 @@ enum { MOST_ATTACHMENT_BYTES = 4 << 20 };
 typedef struct heading {
     df_str kind, settings, schema;
     int64_t instance, watermark, greatest_watermark;
-    df_list late; /* Of df_stored_late_rows. Only an instance's first group has them. */
+    bool follows_drop; /* It was gathered under `--drop-state`, which a restart must not act on again. */
+    df_list late;      /* Of df_stored_late_rows. Only an instance's first group has them. */
 } heading;
 
 static const df_type *heading_type(df_arena *arena) {
     const df_type *late = DF_RECORD_TYPE(
         arena, sizeof(df_stored_late_rows), DF_MEMBER(df_stored_late_rows, id, &df_string_type),
-        DF_MEMBER(df_stored_late_rows, count, &df_int_type), DF_MEMBER(df_stored_late_rows, overshoot, &df_int_type));
+        DF_MEMBER(df_stored_late_rows, count, &df_int_type), DF_MEMBER(df_stored_late_rows, left_behind, &df_int_type),
+        DF_MEMBER(df_stored_late_rows, overshoot, &df_int_type));
     return DF_RECORD_TYPE(arena, sizeof(heading), DF_MEMBER(heading, kind, &df_string_type),
                           DF_MEMBER(heading, settings, &df_string_type), DF_MEMBER(heading, schema, &df_string_type),
                           DF_MEMBER(heading, instance, &df_int_type), DF_MEMBER(heading, watermark, &df_int_type),
                           DF_MEMBER(heading, greatest_watermark, &df_int_type),
+                          DF_MEMBER(heading, follows_drop, &df_bool_type),
                           DF_MEMBER(heading, late, df_list_type(arena, late)));
 }
 
 static bool is_reader(const df_flink_instance *self) { return self->task.host.sequencer; }
+
+static bool is_dropped(const df_flink_instance *self) {
+    df_list ids = self->job->flags.dropped_state;
+    for (int64_t i = 0; i < ids.count; i++)
+        if (strcmp(((const char *const *)ids.items)[i], self->plan->id) == 0) return true;
+    return false;
+}
 
 /* Saving. */
 
@@ -40,8 +50,9 @@ static df_list late_counts(const df_flink_instance *self, df_arena *arena) {
     df_list counts = {0};
     for (uint32_t i = 0; i < self->job->plan->late_count; i++) {
         df_late_rows late = self->late_log.totals[i];
-        *DF_ADD(arena, &counts, df_stored_late_rows) = (df_stored_late_rows){
-            df_str_from_text(arena, self->job->plan->late[i].id), (int64_t)late.count, late.overshoot};
+        *DF_ADD(arena, &counts, df_stored_late_rows) =
+            (df_stored_late_rows){df_str_from_text(arena, self->job->plan->late[i].id), (int64_t)late.count,
+                                  (int64_t)late.left_behind, late.overshoot};
     }
     return counts;
 }
@@ -60,7 +71,8 @@ static bool save_state(const df_flink_instance *self, uint32_t group, df_buffer 
                     df_schema_save(&arena, schema.type),
                     self->setup.index,
                     own->watermark,
-                    .greatest_watermark = own->greatest_watermark};
+                    own->greatest_watermark,
+                    .follows_drop = is_dropped(self)};
     if (is_reader(self) || group == df_first_key_group(self->setup.index, self->instance_count))
         head.late = late_counts(self, &arena);
     df_buffer_append(piece, &(char){STATE_PIECE}, 1);
@@ -102,13 +114,6 @@ bool df_flink_save_piece(df_flink_instance *self, uint32_t group, df_buffer *pie
 
 /* Restoring. */
 
-static bool is_dropped(const df_flink_instance *self) {
-    df_list ids = self->job->flags.dropped_state;
-    for (int64_t i = 0; i < ids.count; i++)
-        if (strcmp(((const char *const *)ids.items)[i], self->plan->id) == 0) return true;
-    return false;
-}
-
 /* Those of one declaration share an id, and match in order. */
 static void restore_late_counts(df_flink_instance *self, df_arena *arena, df_list counts) {
     const df_job_plan *job = self->job->plan;
@@ -117,7 +122,7 @@ static void restore_late_counts(df_flink_instance *self, df_arena *arena, df_lis
     DF_FOR_EACH (df_stored_late_rows, late, counts)
         for (uint32_t i = 0; i < job->late_count; i++)
             if (!is_matched[i] && df_str_equal(df_str_from_text(arena, job->late[i].id), late->id)) {
-                restored[i] = (df_late_rows){(uint64_t)late->count, late->overshoot, 0};
+                restored[i] = (df_late_rows){(uint64_t)late->count, (uint64_t)late->left_behind, late->overshoot, 0};
                 is_matched[i] = true;
                 break;
             }
@@ -147,6 +152,8 @@ static bool restore_values(df_flink_instance *self, const df_type *stored, const
 static bool restore_state(df_flink_instance *self, df_arena *arena, df_cursor piece, df_status *status) {
     heading head;
     df_any_get(arena, &piece, heading_type(arena), &head);
+    self->drops_state = is_dropped(self) && !head.follows_drop;
+    if (self->drops_state) return true;
     df_schema wanted = df_stage_schema(self->plan, arena);
     df_schema stored = {df_arena_text(arena, head.kind.data, head.kind.size),
                         df_arena_text(arena, head.settings.data, head.settings.size),
@@ -167,6 +174,7 @@ static bool restore_state(df_flink_instance *self, df_arena *arena, df_cursor pi
 }
 
 static bool restore_attachment(df_flink_instance *self, df_cursor piece, df_status *status) {
+    if (self->drops_state) return true;
     const char *bytes = piece.next + strlen(piece.next) + 1;
     df_task *task = &self->task;
     return df_flink_instance_check(
@@ -175,7 +183,7 @@ static bool restore_attachment(df_flink_instance *self, df_cursor piece, df_stat
 }
 
 bool df_flink_restore_piece(df_flink_instance *self, df_str given, df_status *status) {
-    if (!self->plan->id || is_dropped(self)) return true;
+    if (!self->plan->id) return true;
     df_arena arena = {0};
     const char *padded = df_arena_text(&arena, given.data, given.size);
     df_cursor piece = {padded + 1, padded + given.size};

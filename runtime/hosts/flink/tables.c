@@ -34,7 +34,7 @@ static void give_each_a_turn(df_flink_tables *tables, df_guard *guard) {
     }
     if (have_finished) {
         close_pass(tables);
-        tables->pass++;
+        if (++tables->pass + 1 == execution->pass_count) df_execution_settle_lookup(execution, tables->pass - 1);
     } else if (!df_local_scheduler_take_waking(&tables->scheduler) && are_idle) {
         df_pacer_on_quiet(&execution->pacer);
         df_local_scheduler_wait(&tables->scheduler, MOST_WAIT_MICROS);

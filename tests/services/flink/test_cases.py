@@ -12,7 +12,7 @@ sys.path.extend([str(ROOT / "tests/harness"), str(ROOT / "tests/model")])
 from case import Case
 from generate import differences, generate, tally
 
-CASES = ("streams/order-by-ties-across-files", "streams/late-by-own-split", "streams/partitioners")
+CASES = ("streams/order-by-ties-across-files", "streams/lookup-of-shuffled-rows", "streams/partitioners")
 SEEDS = (49, *range(1000, 1000 + int(os.environ.get("FLINK_SEEDS", "0"))))
 
 

@@ -52,7 +52,8 @@ final class Client {
         }
         if (plan.parallelism == 0) plan.parallelism = Math.min(flink.getParallelism(), Plan.KEY_GROUPS);
         if (plan.text("checkpoints") != null) checkpoints = new Checkpoints(plan.text("checkpoints"));
-        if (flink.getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isEmpty() && !chooseStart()) {
+        plan.isStartChosen = flink.getConfiguration().getOptional(StateRecoveryOptions.SAVEPOINT_PATH).isPresent();
+        if (!plan.isStartChosen && !chooseStart()) {
             messages.println("warning: the job has already finished, as " + plan.text("checkpoints")
                     + " shows; to run it again, remove its checkpoints");
             return false;
@@ -70,6 +71,7 @@ final class Client {
         if (from != null && (checkpoints == null || !checkpoints.hasGoneOnFrom(from))) {
             if (checkpoints != null) checkpoints.markOrigin(from);
             set("execution.state-recovery.path", Checkpoints.path(from));
+            plan.isStartChosen = true;
             notice("resuming from " + from);
         } else if (checkpoints != null && checkpoints.hasFinished()) {
             return false;

@@ -69,10 +69,10 @@ abstract class InstanceOperator extends AbstractStreamOperator<byte[]>
         while (call(Call.LOAD) != null) {
             if (Thread.interrupted()) throw new InterruptedException();
         }
-        byte[] setup = Session.numbers(new byte[6 * Integer.BYTES])
+        byte[] setup = Session.numbers(new byte[7 * Integer.BYTES])
                 .putInt(stage.number).putInt(task().getIndexOfThisSubtask()).putInt(plan.parallelism)
                 .putInt(plan.storesState ? 1 : 0).putInt(plan.storesCheckpoints ? 1 : 0)
-                .putInt(plan.relaysPrint ? 1 : 0).array();
+                .putInt(plan.isStartChosen ? 1 : 0).putInt(plan.relaysPrint ? 1 : 0).array();
         call(Call.OPEN, 0, setup);
         restore(context);
         call(Call.START);

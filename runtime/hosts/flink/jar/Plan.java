@@ -35,6 +35,8 @@ final class Plan implements Serializable {
     boolean storesCheckpoints;
     /** Whether anything may: a cluster can be asked for a savepoint at any time. */
     boolean storesState;
+    /** Whether the user named what it starts from, so that output may have been committed past that. */
+    boolean isStartChosen;
     /** Whether `print` goes to the client, and not to the standard output of a TaskManager. */
     boolean relaysPrint;
 
