@@ -159,6 +159,7 @@ static bool restore_state(df_flink_instance *self, df_arena *arena, df_cursor pi
                         df_arena_text(arena, head.settings.data, head.settings.size),
                         .type = df_schema_load(arena, head.schema)};
     const char *problem = df_schema_problem(arena, stored, wanted), *id = self->plan->id;
+    self->drops_state = problem != NULL;
     if (problem)
         return !df_cursor_more(&piece) ||
                df_fail(status, DF_BAD_DATA,
