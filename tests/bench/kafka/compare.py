@@ -21,8 +21,18 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[2]
 FLINK_JARS = ROOT / "build/bench/flink-kafka"
 FLINK_MODULES = ["clients", "connector-base", "json", "table-api-java-bridge", "table-planner-loader", "table-runtime"]
-FLINK = ["org.apache.flink:flink-connector-kafka:4.0.1-2.0", *(f"org.apache.flink:flink-{name}:2.2.0" for name in FLINK_MODULES)]
-LOOPBACK = ["rest.address", "rest.bind-address", "jobmanager.rpc.address", "jobmanager.bind-host", "taskmanager.host", "taskmanager.bind-host"]
+FLINK = [
+    "org.apache.flink:flink-connector-kafka:4.0.1-2.0",
+    *(f"org.apache.flink:flink-{name}:2.2.0" for name in FLINK_MODULES),
+]
+LOOPBACK = [
+    "rest.address",
+    "rest.bind-address",
+    "jobmanager.rpc.address",
+    "jobmanager.bind-host",
+    "taskmanager.host",
+    "taskmanager.bind-host",
+]
 FLINK_SETTINGS = [
     *(f"{name}=127.0.0.1" for name in LOOPBACK),
     "rest.bind-port=0",
@@ -69,13 +79,21 @@ class Trial:
         topics = [NewTopic(self.topics[name], PARTITIONS, 1, config=config) for name in ("input", "output")]
         for made in self.admin.create_topics(topics).values():
             made.result(PATIENCE_SECONDS)
-        self.producer = Producer({**client, "enable.idempotence": True, "socket.nagle.disable": True, "queue.buffering.max.messages": 10**7})
+        self.producer = Producer(
+            {**client, "enable.idempotence": True, "socket.nagle.disable": True, "queue.buffering.max.messages": 10**7}
+        )
         self.consumer = Consumer({**client, "group.id": "bench", "enable.auto.commit": False})
         self.consumer.assign([TopicPartition(self.topics["output"], number, 0) for number in range(PARTITIONS)])
 
-        events = [(f"campaign-{n // PARTITIONS * 7 % CAMPAIGNS:03}", ("view", "click", "buy")[n % 3], n) for n in range(rate * TICK_MS // 1000)]
+        events = [
+            (f"campaign-{n // PARTITIONS * 7 % CAMPAIGNS:03}", ("view", "click", "buy")[n % 3], n)
+            for n in range(rate * TICK_MS // 1000)
+        ]
         text = '{"user":"user-%06d","page":"/shop/items/%d","campaign":"%s","kind":"%s","price":%d.99,"ts":'
-        self.rows = [(n % PARTITIONS, (text % (n * 7919 % 10**6, n, campaign, kind, n % 90)).encode()) for campaign, kind, n in events]
+        self.rows = [
+            (n % PARTITIONS, (text % (n * 7919 % 10**6, n, campaign, kind, n % 90)).encode())
+            for campaign, kind, n in events
+        ]
         self.views = Counter(campaign for campaign, kind, _ in events * (WINDOW_MS // TICK_MS) if kind == "view")
         self.now = FIRST_MS
         self.closed_at, self.results = {}, {}
@@ -104,7 +122,10 @@ class Trial:
         return ticks * len(self.rows)
 
     def await_results(self, job):
-        wanted, deadline = ((self.now - FIRST_MS) // WINDOW_MS - 1) * len(self.views), time.monotonic() + PATIENCE_SECONDS
+        wanted, deadline = (
+            ((self.now - FIRST_MS) // WINDOW_MS - 1) * len(self.views),
+            time.monotonic() + PATIENCE_SECONDS,
+        )
         while len(self.results) < wanted:
             if job.poll() is not None or time.monotonic() > deadline:
                 sys.exit(f"error: the job gave {len(self.results)} of {wanted} results")
@@ -162,7 +183,10 @@ def measure(trial, job, options):
 
 def run(make_command, brokers, options):
     trial = Trial(brokers, options.rate)
-    with tempfile.TemporaryDirectory() as folder, subprocess.Popen(make_command(trial.topics, Path(folder), options)) as job:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        subprocess.Popen(make_command(trial.topics, Path(folder), options)) as job,
+    ):
         try:
             return measure(trial, job, options)
         finally:

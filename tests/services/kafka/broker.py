@@ -22,7 +22,9 @@ programs = tempfile.TemporaryDirectory()
 
 
 def service(command):
-    return subprocess.run([HERE.parents[2] / "scripts/services", command, "kafka"], check=True, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        [HERE.parents[2] / "scripts/services", command, "kafka"], check=True, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 SERVER = dict(line.removeprefix("export ").split("=", 1) for line in service("env").splitlines())
@@ -53,7 +55,9 @@ class Job:
         stem = test.folder / uuid.uuid4().hex
         self.output_file, self.errors_file = stem.with_suffix(".out"), stem.with_suffix(".err")
         with self.output_file.open("w") as output, self.errors_file.open("w") as errors:
-            self.process = subprocess.Popen(command, cwd=test.folder, env={**test.environment, **environment}, stdout=output, stderr=errors)
+            self.process = subprocess.Popen(
+                command, cwd=test.folder, env={**test.environment, **environment}, stdout=output, stderr=errors
+            )
         test.addCleanup(self.kill)
 
     def errors(self):
@@ -98,7 +102,10 @@ class WithBroker(Workspace):
         job.until(lambda: self.newest_checkpoint(folder) > after)
 
     def newest_checkpoint(self, folder="ckpt"):
-        return max((int(path.parent.name.split("-")[1]) for path in (self.folder / folder).glob("checkpoint-*/manifest")), default=0)
+        return max(
+            (int(path.parent.name.split("-")[1]) for path in (self.folder / folder).glob("checkpoint-*/manifest")),
+            default=0,
+        )
 
     def copy_checkpoints(self, name):
         shutil.copytree(self.folder / "ckpt", self.folder / name)
@@ -116,7 +123,10 @@ class WithBroker(Workspace):
         self.await_partitions(topic, partitions)
 
     def await_partitions(self, topic, count):
-        admin, deadline = AdminClient(client_settings(allow_auto_create_topics=False)), time.monotonic() + PATIENCE_SECONDS
+        admin, deadline = (
+            AdminClient(client_settings(allow_auto_create_topics=False)),
+            time.monotonic() + PATIENCE_SECONDS,
+        )
         while len(admin.list_topics(topic, PATIENCE_SECONDS).topics[topic].partitions) < count:
             self.assertLess(time.monotonic(), deadline)
             time.sleep(0.05)

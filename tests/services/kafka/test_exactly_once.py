@@ -28,7 +28,12 @@ class Relay(WithBroker):
 
     def feed(self):
         while self.is_feeding:
-            self.send(self.topics["input"], numbered(self.sent, self.sent + 100), self.producer, partition=lambda row: row["n"] % PARTITIONS)
+            self.send(
+                self.topics["input"],
+                numbered(self.sent, self.sent + 100),
+                self.producer,
+                partition=lambda row: row["n"] % PARTITIONS,
+            )
             self.sent += 100
             time.sleep(0.02)
 
@@ -41,12 +46,17 @@ class Relay(WithBroker):
 
     def freeze_in_commit(self, job):
         """Stops the job at a moment when it has a transaction open."""
-        readers = [Consumer(client_settings(group_id="none", isolation_level=level)) for level in ("read_committed", "read_uncommitted")]
+        readers = [
+            Consumer(client_settings(group_id="none", isolation_level=level))
+            for level in ("read_committed", "read_uncommitted")
+        ]
         for reader in readers:
             self.addCleanup(reader.close)
 
         def is_open():
-            stable, end = (reader.get_watermark_offsets(TopicPartition(self.topics["output"], 0), 30)[1] for reader in readers)
+            stable, end = (
+                reader.get_watermark_offsets(TopicPartition(self.topics["output"], 0), 30)[1] for reader in readers
+            )
             return stable < end
 
         def stays_open():
@@ -96,6 +106,13 @@ class Relay(WithBroker):
         self.crash_repeatedly("--guarantee", "at-least-once")
         self.drain(self.relay())
         self.assertEqual(set(numbers(self.values(self.topics["output"]))), set(range(self.sent)))
+
+    def test_unaligned_checkpoints(self):
+        for _ in range(2):
+            job = self.relay("-p", "2", "--unaligned")
+            self.freeze_in_commit(job)
+            job.kill()
+        self.assert_each_row_once(self.relay("-p", "2", "--unaligned"))
 
     def test_what_was_held_for_exactly_once_is_sent_by_a_run_that_is_at_least_once(self):
         job = self.relay()

@@ -58,7 +58,9 @@ class Failures(WithBroker):
 
     def test_a_message_too_large(self):
         topic = self.topic(max_message_bytes=2000)
-        self.job("write", output=topic, count=1, size=2000).end(1, f"a message of 2000020 bytes is too large for the topic {topic}")
+        self.job("write", output=topic, count=1, size=2000).end(
+            1, f"a message of 2000020 bytes is too large for the topic {topic}"
+        )
         for flags in ((), KEPT):
             self.job("write", *flags, output=topic, count=1, size=5).end(1, "raise the topic's `max.message.bytes`")
         self.assertEqual(self.values(topic), [])
@@ -97,7 +99,13 @@ class Failures(WithBroker):
 
 class Logins(WithBroker):
     def login(self, password=SERVER["KAFKA_PASSWORD"], **params):
-        params = {"brokers": SERVER["KAFKA_SECURE_BROKERS"], "certificate": SERVER["KAFKA_CERTIFICATE"], "input": self.topic(), "output": self.topic(), **params}
+        params = {
+            "brokers": SERVER["KAFKA_SECURE_BROKERS"],
+            "certificate": SERVER["KAFKA_CERTIFICATE"],
+            "input": self.topic(),
+            "output": self.topic(),
+            **params,
+        }
         return self.job("login", *KEPT, environment={"KAFKA_PASSWORD": password}, **params)
 
     def kept_bytes(self):
@@ -110,7 +118,10 @@ class Logins(WithBroker):
         job.end(says="SASL")
         self.assertEqual(numbers(self.values(target)), list(range(5)))
         pipeline = str(HERE / "pipelines/login.dflow")
-        shown = [self.dflow(*command, KAFKA_PASSWORD=password) for command in (("plan", pipeline), ("build", pipeline, "--emit", "c"), ("state", "ckpt"))]
+        shown = [
+            self.dflow(*command, KAFKA_PASSWORD=password)
+            for command in (("plan", pipeline), ("build", pipeline, "--emit", "c"), ("state", "ckpt"))
+        ]
         self.assertNotIn(password.encode(), self.kept_bytes() + "".join([job.errors(), *shown]).encode())
 
     def test_a_param_that_config_uses_is_not_even_fingerprinted(self):
@@ -125,7 +136,22 @@ class Logins(WithBroker):
         self.assertNotIn("not-the-password", job.errors())
 
     def test_an_unknown_certificate(self):
-        self.finish(self.start("openssl", "req", "-x509", "-newkey", "ed25519", "-noenc", "-subj", "/CN=other", "-keyout", "key.pem", "-out", "other.pem"))
+        self.finish(
+            self.start(
+                "openssl",
+                "req",
+                "-x509",
+                "-newkey",
+                "ed25519",
+                "-noenc",
+                "-subj",
+                "/CN=other",
+                "-keyout",
+                "key.pem",
+                "-out",
+                "other.pem",
+            )
+        )
         self.login(certificate="other.pem").end(3, "cannot set up TLS")
 
     def test_scram_works_or_names_the_version_at_fault(self):

@@ -38,7 +38,17 @@ class Rows(WithBroker):
         rarely = ("--checkpoint-every", "1h")
         held, sent = self.topic(), self.topic()
         holder = self.job("write", "--checkpoints", "held", *rarely, output=held, count=10**6, rate=1000)
-        sender = self.job("write", "--checkpoints", "sent", "--guarantee", "at-least-once", *rarely, output=sent, count=10**6, rate=1000)
+        sender = self.job(
+            "write",
+            "--checkpoints",
+            "sent",
+            "--guarantee",
+            "at-least-once",
+            *rarely,
+            output=sent,
+            count=10**6,
+            rate=1000,
+        )
         sender.until(lambda: len(self.kcat(sent, "-c", "1000").splitlines()) == 1000)
         self.assertEqual(self.values(held, isolation="read_uncommitted"), [])
         holder.stop()

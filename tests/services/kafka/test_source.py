@@ -20,7 +20,9 @@ class Starts(WithBroker):
         self.send(topics[0], numbered(0, 30000), partition=lambda row: row["n"] % 3)
         self.send(topics[1], numbered(30000, 30010), partition=1)
         for parallelism, chunk_bytes in (("1", "200000"), ("3", "64")):
-            job = self.job("read", "-p", parallelism, input=[*topics, topics[0]], environment={"DFLOW_CHUNK_BYTES": chunk_bytes})
+            job = self.job(
+                "read", "-p", parallelism, input=[*topics, topics[0]], environment={"DFLOW_CHUNK_BYTES": chunk_bytes}
+            )
             self.assertEqual(numbers(job.end()), list(range(30010)))
 
     def test_a_time_starts_at_the_first_message_that_late(self):
@@ -66,6 +68,13 @@ class Starts(WithBroker):
         job = self.job("follow", *KEPT, input=[topic], start="latest")
         job.await_rows(2)
         self.assertEqual(numbers(job.stop()), [3, 4])
+
+    def test_the_right_side_of_a_lookup_is_read_to_its_present_end_first(self):
+        rows, names = self.topic(), self.topic(3)
+        self.send(names, numbered(0, 60000), partition=lambda row: row["n"] % 2)
+        self.send(rows, numbered(59998, 60001))
+        found = self.job("enrich", *KEPT, input=rows, names=names).await_rows(3)
+        self.assertEqual({row["n"]: row["known"] for row in found}, {59998: True, 59999: True, 60000: False})
 
 
 class Bounds(WithBroker):
@@ -118,7 +127,9 @@ class Time(WithBroker):
         topic, count = self.topic(2), 60000
         self.send(topic, times(0, count + 1, 1), partition=0)
         self.send(topic, times(0, count + 1, 1), partition=1)
-        job = self.start(program("pressed"), "-p", "2", f"brokers={BROKERS}", f"input={topic}", DFLOW_CHUNK_BYTES="4096")
+        job = self.start(
+            program("pressed"), "-p", "2", f"brokers={BROKERS}", f"input={topic}", DFLOW_CHUNK_BYTES="4096"
+        )
         results = []
         for number, line in enumerate(job.stdout):
             if number % 25000 == 0:
@@ -133,22 +144,61 @@ class Time(WithBroker):
 class Messages(WithBroker):
     def test_fields_come_from_the_message(self):
         topic = self.topic(2, retention_ms=-1)
-        self.send(topic, [{"n": 1, "_offset": 99, "text": "a"}], partition=1, key="k", timestamp=1767225600500, headers=[("h", "1"), ("e", None), ("h", "2")])
+        self.send(
+            topic,
+            [{"n": 1, "_offset": 99, "text": "a"}],
+            partition=1,
+            key="k",
+            timestamp=1767225600500,
+            headers=[("h", "1"), ("e", None), ("h", "2")],
+        )
         self.send(topic, [b'{\n  "n": 2\n}\n'], partition=1, timestamp=1000)
         shared = {"_topic": topic, "_partition": 1}
-        self.assertEqual(self.job("envelopes", input=[topic]).end(), [
-            {"_key": "k", "n": 1, "_headers": {"e": "", "h": "2"}, "text": "a", "_timestamp": "2026-01-01T00:00:00.500Z", "_offset": 0, **shared},
-            {"_key": None, "n": 2, "_headers": {}, "text": None, "_timestamp": "1970-01-01T00:00:01Z", "_offset": 1, **shared},
-        ])
+        self.assertEqual(
+            self.job("envelopes", input=[topic]).end(),
+            [
+                {
+                    "_key": "k",
+                    "n": 1,
+                    "_headers": {"e": "", "h": "2"},
+                    "text": "a",
+                    "_timestamp": "2026-01-01T00:00:00.500Z",
+                    "_offset": 0,
+                    **shared,
+                },
+                {
+                    "_key": None,
+                    "n": 2,
+                    "_headers": {},
+                    "text": None,
+                    "_timestamp": "1970-01-01T00:00:01Z",
+                    "_offset": 1,
+                    **shared,
+                },
+            ],
+        )
 
     def test_each_message_is_one_value_and_the_unreadable_go_to_rejected(self):
         topic = self.topic()
-        values = [{"n": 0}, b'{"n":', b"1}", b"", b'{"n":4}\n{"n":4}', {"n": "x"}, None, b'{"n":7,"text":"\xff"}', b' {"n":8} ', {"n": 9}]
+        values = [
+            {"n": 0},
+            b'{"n":',
+            b"1}",
+            b"",
+            b'{"n":4}\n{"n":4}',
+            {"n": "x"},
+            None,
+            b'{"n":7,"text":"\xff"}',
+            b' {"n":8} ',
+            {"n": 9},
+        ]
         self.send(topic, values)
         self.send(topic, [{"n": 10}], key=b"\xff")
         rows = self.job("envelopes", input=[topic]).end()
         self.assertEqual([(row["n"], row["_offset"]) for row in rows if "n" in row], [(0, 0), (8, 8), (9, 9)])
-        rejected = {row["position"].removeprefix(f"topic {topic}, partition 0, offset "): row for row in rows if "raw" in row}
+        rejected = {
+            row["position"].removeprefix(f"topic {topic}, partition 0, offset "): row for row in rows if "raw" in row
+        }
         self.assertEqual(list(rejected), ["1", "2", "3", "4", "5", "6", "7", "10"])
         self.assertEqual(rejected["2"]["raw"], "1}")
         self.assertIn("tombstone", rejected["6"]["reason"])
@@ -170,8 +220,10 @@ class Messages(WithBroker):
         self.send(topic, values)
         rejected = self.job("texts", input=topic, cells=cells, copies=copies).end()
         self.assertEqual([row["raw"] for row in rejected], ["3", "4,a\n5,b", ""])
-        self.assertEqual([(each["key"], each["payload"]) for each in self.messages(cells)],
-                         [('{"n":1,"text":"a,\\nb"}', '1;"a,\nb"'), ('{"n":2,"text":null}', "2;")])
+        self.assertEqual(
+            [(each["key"], each["payload"]) for each in self.messages(cells)],
+            [('{"n":1,"text":"a,\\nb"}', '1;"a,\nb"'), ('{"n":2,"text":null}', "2;")],
+        )
         self.assertEqual([each["payload"].encode() for each in self.messages(copies)], values)
 
     def test_a_tombstone_deletes_its_key(self):
