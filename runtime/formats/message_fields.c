@@ -63,8 +63,8 @@ static bool read_headers(df_reading *reading, const df_envelope *envelope, const
     const df_field *name_field = &entry->fields[0], *value_field = &entry->fields[1];
     *map = (df_map){0};
     for (uint32_t i = 0; i < envelope->header_count; i++) {
-        df_str name;
-        if (!read_bytes(reading, envelope->headers[i].name, name_field->type, &name)) return false;
+        df_str name = envelope->headers[i].name;
+        if (!read_bytes(reading, name, name_field->type, &name)) return false;
         char *added = df_map_put(reading->arena, map, entry, &name);
         if (!read_bytes(reading, envelope->headers[i].value, value_field->type, added + value_field->offset))
             return df_reading_in_item(reading, "%s", df_excerpt(reading->arena, name));

@@ -48,7 +48,7 @@ bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_setting
     for (int64_t i = 0; i < entries.count; i++) {
         config[i] = (df_kafka_property){df_kafka_text(arena, "config", given[i].name, status),
                                         df_kafka_text(arena, "config", given[i].value, status)};
-        if (status->code) return false;
+        if (!config[i].name || !config[i].value) return false;
         if (value_in(reserved, config[i].name))
             return df_fail(status, DF_BAD_USAGE, "`config` cannot set `%s`: leave that to %s", config[i].name,
                            value_in(reserved, config[i].name));
