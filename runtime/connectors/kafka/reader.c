@@ -21,6 +21,7 @@ static bool open_client(df_kafka_reader *reader, const char *group, df_status *s
         {"queued.max.messages.kbytes", "2048"},
         {"max.partition.fetch.bytes", "524288"},
         {"fetch.max.bytes", "8388608"},
+        {"fetch.min.bytes", "131072"}, /* A fetch for every few messages would cost more than the messages. */
         {"fetch.wait.max.ms", "20"},
         {"fetch.error.backoff.ms", "100"},
         {"fetch.queue.backoff.ms", df_rdkafka_is_before(2, 2, 0) ? NULL : "2"},
