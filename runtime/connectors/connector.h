@@ -115,6 +115,7 @@ typedef struct df_sink_request {
     df_storage *(*open_storage)(const char *place, df_status *status);
     df_log *log;
     bool is_exactly_once; /* The job keeps checkpoints, and has not settled for less. */
+    bool is_start_chosen; /* By `--from`, so output may have been committed past it. */
 } df_sink_request;
 
 /* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */

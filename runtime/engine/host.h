@@ -15,6 +15,7 @@ typedef struct df_host {
     df_storage *(*open_storage)(const char *place, df_status *status);
     df_log *log;
     bool is_exactly_once; /* Checkpoints are kept, and the job has not settled for less. */
+    bool is_start_chosen; /* The checkpoint that the job starts from is the one that `--from` names. */
 
     int64_t (*now)(struct df_host *host);
     /* Has the stage called again soon. Any thread may ask. */

@@ -24,9 +24,13 @@ static bool open_sink(df_stage *stage) {
     }
     df_buffer_reserve(&self->header, 0);
     if (format->format && format->format->write_header) format->format->write_header(format->codec, &self->header);
-    df_sink_request request = {stage->plan,           {self->header.data, self->header.size},
-                               stage->host->run_name, stage->host->open_storage,
-                               stage->host->log,      stage->host->is_exactly_once};
+    df_sink_request request = {stage->plan,
+                               {self->header.data, self->header.size},
+                               stage->host->run_name,
+                               stage->host->open_storage,
+                               stage->host->log,
+                               stage->host->is_exactly_once,
+                               stage->host->is_start_chosen};
     self->connector = stage->plan->sink.connector;
     return (self->sink = self->connector->open(&request, &stage->status)) != NULL;
 }
