@@ -95,8 +95,8 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                       .disk = execution->disk,
                       .open_storage = execution->recovery.options.open_storage,
                       .log = execution->options.log,
-                      .is_start_chosen = execution->recovery.is_start_chosen,
-                      .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once};
+                      .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once,
+                      .is_start_chosen = execution->recovery.is_start_chosen};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
                                     &execution->splits,

@@ -28,9 +28,9 @@ static bool open_sink(df_stage *stage) {
                                {self->header.data, self->header.size},
                                stage->host->run_name,
                                stage->host->open_storage,
-                               stage->host->is_start_chosen,
                                stage->host->log,
                                stage->host->is_exactly_once,
+                               stage->host->is_start_chosen,
                                stage->host->printed};
     self->connector = stage->plan->sink.connector;
     return (self->sink = self->connector->open(&request, &stage->status)) != NULL;
