@@ -105,9 +105,11 @@ static bool run_job(EngineRun *run, df_status *status) {
     run->has_effects = access(scratch_file(run, "submitted"), F_OK) == 0;
     /* After a signal, the job has said that it stopped, and where it will resume. */
     if (!has_run && access(scratch_file(run, "status"), F_OK) == 0) df_status_clear(status);
-    if (status->code || !read_status(run, &java, status)) return false;
-    if (run->has_effects && process_succeeded(&java)) keep_archive(run, archive);
-    return true;
+    if (status->code) return false;
+    bool is_done = read_status(run, &java, status);
+    bool has_exited_as_meant = !java.signal && java.exit_status == (int)status->code;
+    if (run->has_effects && has_exited_as_meant) keep_archive(run, archive);
+    return is_done;
 }
 
 const Engine flink_engine = {
