@@ -232,7 +232,8 @@ static df_offer offer_nothing(df_sequencer *sequencer, df_host *host) {
     bool has_no_more = df_split_set_is_fully_claimed(&sequencer->splits);
     df_pacer *pacer = sequencer->setup.pacer;
     if (pacer && (has_no_more || !is_being_read(sequencer))) df_pacer_note_caught_up(pacer, sequencer->setup.source);
-    if (has_no_more) return DF_OFFER_NO_MORE;
+    /* An instance ends only once it can pass on the source's last watermark. */
+    if (has_no_more) return sequencer->oldest ? DF_OFFER_LATER : DF_OFFER_NO_MORE;
     set_alarm(sequencer, host);
     /* The slowest may have moved, or fallen idle, since the search looked. */
     df_search again = {sequencer->search_count, sequencer->clock, slowest_watermark(sequencer, host)};
