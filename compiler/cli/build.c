@@ -45,7 +45,6 @@ static bool write_output(const df_buffer *bytes, const char *output, bool is_pro
 static int build(df_arena *arena, Words operands, const char *emit, const char *output, Words allowed) {
     bool is_binary = !strcmp(emit, "binary");
     const Engine *engine = is_binary || !strcmp(emit, "c") ? &native_engine : engine_named(emit);
-    if (!engine) return command_fail(DF_BAD_USAGE, "`--emit %s` is not supported yet", emit);
     const char *extension = is_binary ? "" : engine->extension;
     Words params = {operands.items + 1, operands.count - 1, 0};
     if (params.count && !engine->sees_all_input)

@@ -6,5 +6,6 @@ int command_check(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_run(int argc, char **argv);
+int command_verify(int argc, char **argv);
 int command_test(int argc, char **argv);
 int command_state(int argc, char **argv);

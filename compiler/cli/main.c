@@ -25,6 +25,7 @@ static const Command commands[] = {
     {"explain", "Describe a rule of `check`, with a wrong and a right example", command_explain},
 
     {"test", "Run the tests written in pipelines", command_test},
+    {"verify", "Run a pipeline on several engines and compare the rows", command_verify},
 
     {"plan", "Show how a pipeline will run", command_plan},
     {"state", "List checkpoints, or print the state in one", command_state},
@@ -32,7 +33,6 @@ static const Command commands[] = {
     {.name = "fmt"},
     {.name = "lsp"},
     {.name = "infer"},
-    {.name = "verify"},
 };
 
 typedef struct Invocation {

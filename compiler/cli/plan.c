@@ -3,7 +3,7 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/front_end.h"
-#include "compiler/plan/view/view.h"
+#include "compiler/engines/describe.h"
 #include "runtime/base/cores.h"
 
 static const char *const format_names[] = {"text", "json", "dot", "mermaid", NULL};
@@ -21,7 +21,9 @@ static int print_plan(df_arena *arena, const char *path, const char *format, Wor
     while (format_names[chosen + 1] && strcmp(format_names[chosen], format) != 0) chosen++;
     Folder *folder = folder_new(arena, graph->types);
     df_buffer out = {0};
-    writers[chosen](&out, view_plan(arena, plan_graph(arena, graph, folder), folder, df_core_count()));
+    View *view = view_plan(arena, plan_graph(arena, graph, folder), folder, df_core_count());
+    view_engines(view);
+    writers[chosen](&out, view);
     fwrite(out.data, 1, out.size, stdout);
     df_buffer_free(&out);
     return DF_OK;

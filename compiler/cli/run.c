@@ -4,16 +4,8 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/job_program.h"
+#include "compiler/engines/choice/auto.h"
 #include "compiler/engines/native.h"
-#include "runtime/base/files.h"
-
-/* The job's flags and params may stand before it, as in `dflow run -p 2 job.dflow`. */
-static const char *const *find_pipeline(Words operands) {
-    if (*operands.items[0] != '-' && !strchr(operands.items[0], '=')) return operands.items;
-    vec_each (operand, operands)
-        if (**operand != '-' && df_path_ends_with(*operand, ".dflow")) return operand;
-    return NULL;
-}
 
 /* Returns only after a failure. */
 static int become_job(const EngineRun *job) {
@@ -29,16 +21,25 @@ static int become_job(const EngineRun *job) {
     return command_fail(DF_OUTSIDE, "cannot start %s: %s", binary, strerror(errno));
 }
 
+static int run_on_best(df_arena *arena, const EngineRun *job) {
+    int exit_status = job_check_engine(arena, job->graph, &native_engine);
+    if (exit_status) return exit_status;
+    df_status status = {0};
+    bool is_left_to_native;
+    return run_automatically(job, &is_left_to_native, &status) && is_left_to_native ? become_job(job)
+                                                                                    : command_finish(&status);
+}
+
 static int run(df_arena *arena, Words operands, const char *engine_name, const char *cluster, Words allowed) {
     const Engine *engine = engine_named(engine_name);
-    if (!engine) return command_fail(DF_BAD_USAGE, "`--engine %s` is not supported yet", engine_name);
-    const char *const *pipeline = find_pipeline(operands);
-    if (!pipeline) return command_fail(DF_BAD_USAGE, "no pipeline is named: dflow run FILE [name=value...]");
-    EngineRun job = {arena, .command = df_arena_printf(arena, "dflow run %s", *pipeline), .cluster = cluster};
-    vec_each (operand, operands)
-        if (operand != pipeline) vec_push(arena, &job.arguments, *operand);
-    int exit_status = job_load(arena, *pipeline, allowed, &job.graph);
-    if (!exit_status) exit_status = job_check_engine(arena, job.graph, engine);
+    if (cluster && !(engine && engine->has_clusters))
+        return command_fail(DF_BAD_USAGE, "`--cluster` goes with `--engine spark` or `--engine flink`");
+    EngineRun job;
+    int exit_status = job_load_run(arena, "run", operands, allowed, &job);
+    if (exit_status) return exit_status;
+    job.cluster = cluster;
+    if (!engine) return run_on_best(arena, &job);
+    exit_status = job_check_engine(arena, job.graph, engine);
     if (exit_status) return exit_status;
     if (engine == &native_engine) return become_job(&job);
     df_status status = {0};
@@ -51,7 +52,7 @@ int command_run(int argc, char **argv) {
     Words allowed = {0}, operands;
     const Option options[] = {
         {"--engine", .choices = (const char *[]){"native", "duckdb", "spark", "flink", "auto", NULL}, .value = &engine,
-         .help = "What runs it"},
+         .help = "What runs it; `auto` chooses, and says why"},
         {"--cluster", .value_name = "ADDRESS", .value = &cluster, .help = "Spark's master or Flink's JobManager"},
         allow_option(&allowed),
     };

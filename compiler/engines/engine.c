@@ -10,9 +10,7 @@
 #include "runtime/base/files.h"
 
 const Engine *const engines[] = {
-    &native_engine,
-    &flink_engine,
-    NULL,
+    &native_engine, &duckdb_engine, &spark_engine, &flink_engine, NULL,
 };
 
 const Engine *engine_named(const char *name) {

@@ -19,11 +19,14 @@ typedef struct EngineRun {
     /* The engine sets this once it may have printed a row, committed one or read its standard input. Until then,
      * another engine can take over from it. */
     bool has_effects;
+    /* The engine sets this if it failed only because it cannot take these params or flags. It has then done nothing. */
+    bool is_refused;
 } EngineRun;
 
 typedef struct Engine {
     const char *name;
     bool sees_all_input; /* So it finds no row late. */
+    bool has_clusters;
 
     /* Reports, as RULE_UNSUPPORTED, each part of the graph that it cannot run. Needs nothing installed. */
     void (*refuse)(const Graph *graph, Diags *diags);
@@ -42,8 +45,7 @@ typedef struct Engine {
     bool (*run)(EngineRun *run, df_status *status);
 } Engine;
 
-extern const Engine native_engine;
-extern const Engine flink_engine;
+extern const Engine native_engine, duckdb_engine, spark_engine, flink_engine;
 
 /* All of them, the native one first, ending in NULL. */
 extern const Engine *const engines[];

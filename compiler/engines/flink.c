@@ -112,6 +112,7 @@ static bool run_job(EngineRun *run, df_status *status) {
 
 const Engine flink_engine = {
     .name = "flink",
+    .has_clusters = true,
     .refuse = refuse,
     .is_installed = is_installed,
     .emit = emit_jar,

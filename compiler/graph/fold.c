@@ -152,10 +152,16 @@ static Result compute(Folder *folder, const IrExpr *expr, size_t most_weight) {
     return result;
 }
 
+void folder_set_param(Folder *folder, const IrGlobal *param, const void *value) {
+    Result *result = DF_NEW(folder->arena, Result);
+    *result = value ? (Result){.folded.outcome = FOLD_VALUE, value} : compute(folder, param->value, MOST_STEPS);
+    table_add(folder->arena, &folder->globals, &param->id, sizeof param->id, result);
+}
+
 const void *machine_global(Machine *machine, const IrGlobal *global) {
-    if (global->is_param) return machine_give_up(machine);
     Folder *folder = machine->folder;
     Result *result = table_find(&folder->globals, &global->id, sizeof global->id);
+    if (!result && global->is_param) return machine_give_up(machine);
     if (!result) {
         result = DF_NEW(folder->arena, Result);
         *result = compute(folder, global->value, MOST_STEPS);

@@ -20,6 +20,8 @@ typedef struct Folded {
 typedef struct Folder Folder;
 
 Folder *folder_new(df_arena *arena, Types *types);
+/* From now on the param is known. `value` is in the runtime's layout, and is kept; NULL stands for its default. */
+void folder_set_param(Folder *folder, const IrGlobal *param, const void *value);
 Folded fold(Folder *folder, const IrExpr *expr);
 
 /* The value as the runtime lays it out, or NULL if `fold` would give none or its weight is above `most_weight`. A value

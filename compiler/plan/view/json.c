@@ -73,5 +73,13 @@ void write_plan_json(df_buffer *out, const View *view) {
         write_member(out, "rows", drop->rows);
         df_buffer_append_text(out, "}");
     }
+    df_buffer_append_text(out, "\n],\"engines\":[");
+    vec_each (engine, view->engines) {
+        df_buffer_printf(out, "%s\n{\"runs\":%s", engine != view->engines.items ? "," : "",
+                         engine->can_run ? "true" : "false");
+        write_member(out, "name", engine->name);
+        if (engine->remark) write_member(out, "remark", engine->remark);
+        df_buffer_append_text(out, "}");
+    }
     df_buffer_append_text(out, "\n]}\n");
 }

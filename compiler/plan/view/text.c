@@ -37,9 +37,18 @@ static void write_sink(df_buffer *out, const ViewSink *sink) {
     df_buffer_append_text(out, "\n");
 }
 
+static void write_engines(df_buffer *out, const View *view) {
+    df_buffer_append_text(out, "Engines\n");
+    vec_each (engine, view->engines)
+        df_buffer_printf(out, "  %s: %s%s%s\n", engine->name, engine->can_run ? "yes" : "no",
+                         engine->remark ? "; " : "", engine->remark ? engine->remark : "");
+    df_buffer_append_text(out, "\n");
+}
+
 void write_plan_text(df_buffer *out, const View *view) {
     vec_each (stage, view->stages) write_stage(out, view, stage);
     vec_each (sink, view->sinks) write_sink(out, sink);
+    write_engines(out, view);
     df_buffer_append_text(out, view->drops.count ? "Rows can be dropped at\n" : "No row can be dropped.\n");
     vec_each (drop, view->drops)
         df_buffer_printf(out, "  %s: %s: %s\n", view_place(view, drop->node), node_label(view->arena, drop->node),

@@ -120,7 +120,7 @@ static ViewStage describe_stage(const View *view, const Stage *stage, int64_t co
     return (ViewStage){.stage = stage, .parallelism = text, .instances = instances};
 }
 
-const View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores) {
+View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores) {
     View *view = DF_NEW(arena, View);
     *view = (View){.arena = arena, .plan = plan, .folder = folder};
     view->keyed = DF_NEW_ARRAY(arena, const Keyed *, plan->graph->nodes.count);

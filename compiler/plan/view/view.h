@@ -45,6 +45,12 @@ typedef struct ViewDrop {
     const char *rows; /* Those that go no further. */
 } ViewDrop;
 
+typedef struct ViewEngine {
+    const char *name;
+    bool can_run;
+    const char *remark; /* Why not, or how its rows may differ; or NULL. */
+} ViewEngine;
+
 typedef struct View {
     df_arena *arena;
     const Plan *plan;
@@ -53,10 +59,11 @@ typedef struct View {
     Vec(ViewStage) stages;
     Vec(ViewSink) sinks;
     Vec(ViewDrop) drops;
+    Vec(ViewEngine) engines; /* Left for `view_engines`. */
 } View;
 
 /* `cores` is the parallelism of a job that sets none. */
-const View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores);
+View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores);
 
 /* Its parts. */
 const char *state_of(const View *view, const Node *node);
