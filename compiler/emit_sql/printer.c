@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "compiler/emit_sql/steps/steps.h"
+#include "runtime/base/files.h"
 
 static void put_indented(df_buffer *out, const char *text) {
     df_buffer_append_text(out, "  ");
@@ -35,7 +36,8 @@ static void put_statement(Writer *writer, df_buffer *out, const Query *query) {
     const Dialect *dialect = writer->dialect;
     Span span = query->node->declaration->span;
     df_buffer_append_text(out, "\n-- ");
-    put_comment_text(out, TEXT(writer, "%s:%u: %s", span.file->path, span_line(span), query->node->declaration->name));
+    put_comment_text(
+        out, TEXT(writer, "%s:%u: %s", df_path_name(span.file->path), span_line(span), query->node->declaration->name));
     if (query->kind == QUERY_STATEMENT)
         df_buffer_printf(out, "\n%s", query->before);
     else

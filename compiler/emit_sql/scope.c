@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "compiler/emit_sql/writer.h"
+#include "runtime/base/files.h"
 
 enum { LONGEST_REPEATED = 100 };
 
@@ -79,7 +80,8 @@ Sql sql_bind(Writer *writer, const char *name, Sql value) {
 }
 
 static Sql write_error(Writer *writer, const char *message) {
-    const char *text = TEXT(writer, "%s:%u: %s", writer->span.file->path, span_line(writer->span), message);
+    const char *text =
+        TEXT(writer, "%s:%u: %s", df_path_name(writer->span.file->path), span_line(writer->span), message);
     Sql error = SQL(writer, NULL, writer->dialect->fault, sql_string(writer, text));
     error.may_fault = true;
     writer->fault_count++;

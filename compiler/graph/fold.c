@@ -154,7 +154,8 @@ static Result compute(Folder *folder, const IrExpr *expr, size_t most_weight) {
 
 void folder_set_param(Folder *folder, const IrGlobal *param, const void *value) {
     Result *result = DF_NEW(folder->arena, Result);
-    *result = value ? (Result){.folded.outcome = FOLD_VALUE, value} : compute(folder, param->value, MOST_STEPS);
+    *result =
+        value ? (Result){.folded.outcome = FOLD_VALUE, .value = value} : compute(folder, param->value, MOST_STEPS);
     table_add(folder->arena, &folder->globals, &param->id, sizeof param->id, result);
 }
 

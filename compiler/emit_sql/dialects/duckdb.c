@@ -79,9 +79,11 @@ const Dialect duckdb_dialect = {
     .first_index = "1",
     .transform = "list_transform($1, $2)",
     .filter = "list_filter($1, $2)",
-    /* The state must have the type of the items, so each holds room for both. */
-    .fold = "list_reduce(list_transform($1, lambda $x: {'state': NULL::$T, 'item': $x}), "
-            "lambda $3, $4: {'state': $5, 'item': $4.item}, {'state': $2, 'item': NULL::$6}).state",
+    /* The state must have the type of the items, so each holds room for both. It goes in as the first item: given as
+     * an argument of its own, it makes the lambda read the columns of other rows. */
+    .fold = "list_reduce(list_concat([{'state': $2, 'item': NULL::$6}], "
+            "list_transform($1, lambda $x: {'state': NULL::$T, 'item': $x})), "
+            "lambda $3, $4: {'state': $5, 'item': $4.item}).state",
     .fold_state = "$1.state",
     .fold_item = "$1.item",
     .item = "$1[$2 + 1]",
