@@ -23,15 +23,22 @@ void sql_spend(Writer *writer, size_t bytes) {
     sql_refuse(writer, NULL, "compute this: with its functions written out, the SQL would be too long");
 }
 
-/* Whether it has an operator outside of all brackets and quotes. */
-static bool is_loose(const Writer *writer, const char *text) {
+const char *sql_token_end(const Writer *writer, const char *at) {
+    if (*at == '\'' || *at == writer->dialect->quote) {
+        for (char quote = *at++; *at != quote; at++)
+            at += *at == '\\' && quote == '\'' && writer->dialect->has_backslash_escapes;
+        return at + 1;
+    }
+    const char *end = at;
+    while (isalnum((unsigned char)*end) || *end == '_') end++;
+    return end + (end == at);
+}
+
+/* Whether it has one of those bytes outside of all brackets and quotes. */
+static bool has_outside(const Writer *writer, const char *text, const char *bytes) {
     int depth = 0;
-    for (const char *at = text; *at; at++) {
-        if (*at == '\'' || *at == writer->dialect->quote) {
-            for (char quote = *at++; *at != quote; at++) at += *at == '\\' && writer->dialect->has_backslash_escapes;
-        } else if (!depth && (*at == ' ' || *at == '-')) {
-            return true;
-        }
+    for (const char *at = text; *at; at = sql_token_end(writer, at)) {
+        if (!depth && strchr(bytes, *at)) return true;
         depth += !!strchr("([{", *at) - !!strchr(")]}", *at);
     }
     return false;
@@ -55,10 +62,9 @@ static bool needs_parentheses(const Writer *writer, const char *form, const char
     static const char *const closers[] = {")", "]", "}", ",", " WHEN", " THEN", " ELSE", " END", " AS ", NULL};
     if (!operand.type) return false;
     bool is_postfix = at[2] == '.' || at[2] == '[';
-    if (is_postfix && (strstr(operand.text, "::") || *operand.text == '{')) return true;
+    if (is_postfix && (has_outside(writer, operand.text, ":") || *operand.text == '{')) return true;
     if (follows_any(form, at, openers) && starts_with_any(at + 2, closers)) return false;
-    bool is_case = !strncmp(operand.text, "CASE ", strlen("CASE "));
-    return is_case || is_loose(writer, operand.text);
+    return has_outside(writer, operand.text, " -");
 }
 
 static size_t count_uses(const char *form, size_t operand) {

@@ -4,7 +4,7 @@
 #include "compiler/emit_sql/writer.h"
 #include "runtime/base/files.h"
 
-enum { LONGEST_REPEATED = 100 };
+enum { LONGEST_REPEATED = 100, MOST_NESTED_LETS = 2 };
 
 /* Binds `name` to `value`; or, without a name, gives `outcome` if `value` holds. */
 typedef struct Entry {
@@ -14,6 +14,7 @@ typedef struct Entry {
 typedef struct Scope {
     struct Scope *outer;
     Vec(Entry) entries;
+    size_t let_count;
     bool is_tentative;
 } Scope;
 
@@ -43,14 +44,56 @@ static Sql write_let(Writer *writer, Sql name, Sql value, Sql body) {
     return SQL(writer, body.type, writer->dialect->first_or_null, sql_transform(writer, one, name, body));
 }
 
+static Sql wrap(Writer *writer, const Entry *first, const Entry *end, Sql result) {
+    while (end-- != first)
+        result = end->name.text ? write_let(writer, end->name, end->value, result)
+                                : write_case(writer, end->value, end->outcome, result);
+    return result;
+}
+
+/* The scope's names become fields of `holder`. */
+static Sql qualify(Writer *writer, Sql value, const Table *names, Sql holder) {
+    df_buffer out = {0};
+    for (const char *at = value.text, *end; *at; at = end) {
+        end = sql_token_end(writer, at);
+        if (table_find(names, at, (size_t)(end - at))) df_buffer_printf(&out, "%s.", holder.text);
+        df_buffer_append(&out, at, (size_t)(end - at));
+    }
+    value.text = df_arena_text(writer->arena, out.data, out.size);
+    df_buffer_free(&out);
+    return value;
+}
+
+/* Lets that follow each other rather than nest: a struct in a list of one gains a field at each. `first` is a let. */
+static Sql write_chain(Writer *writer, const Entry *first, const Entry *end, Sql result) {
+    const Dialect *dialect = writer->dialect;
+    Sql holder = sql_parameter(writer, "all", result.type);
+    Sql list = SQL(writer, NULL, dialect->first_let, first->name, first->value);
+    Table names = {0};
+    for (const Entry *guards = first + 1, *next = guards; next <= end; next++) {
+        if (next != end && !next->name.text) continue;
+        table_add_name(writer->arena, &names, guards[-1].name.text, writer);
+        Sql body = next == end ? result : SQL(writer, result.type, dialect->next_let, next->name, next->value, holder);
+        body = qualify(writer, wrap(writer, guards, next, body), &names, holder);
+        if (writer->scope->is_tentative)
+            body = write_case(writer, SQL(writer, writer->boolean, "$1 IS NULL", holder), sql_syntax("NULL"), body);
+        list = SQL(writer, NULL, dialect->transform, list, sql_lambda(writer, holder, body));
+        guards = next + 1;
+    }
+    return SQL(writer, result.type, dialect->first_or_null, list);
+}
+
 Sql sql_close(Writer *writer, Sql result) {
     Scope *scope = writer->scope;
     if (scope->is_tentative) result = sql_as_tentative(writer, result);
     bool is_tentative = result.is_tentative;
-    for (size_t i = scope->entries.count; i-- > 0;) {
-        Entry entry = scope->entries.items[i];
-        result = entry.name.text ? write_let(writer, entry.name, entry.value, result)
-                                 : write_case(writer, entry.value, entry.outcome, result);
+    if (scope->entries.count) {
+        const Entry *first = scope->entries.items, *end = first + scope->entries.count, *chained = end;
+        if (scope->let_count > MOST_NESTED_LETS && writer->dialect->next_let) {
+            for (chained = first; !chained->name.text;) chained++;
+            result = write_chain(writer, chained, end, result);
+        }
+        result = wrap(writer, first, chained, result);
     }
     result.is_tentative = is_tentative;
     writer->scope = scope->outer;
@@ -62,6 +105,7 @@ static Sql name_value(Writer *writer, const char *name, Sql value) {
     named.constant = value.constant;
     named.awaits_params = value.awaits_params;
     vec_push(writer->arena, &writer->scope->entries, (Entry){.name = named, value});
+    writer->scope->let_count++;
     return named;
 }
 

@@ -99,6 +99,9 @@ Sql sql_form(Writer *writer, const Type *type, const char *form, size_t count, c
     sql_form(writer, type, form, DF_COUNT(((const Sql[]){__VA_ARGS__})), (const Sql[]){__VA_ARGS__})
 #define SYNTAX(writer, form, ...) SQL(writer, NULL, form, __VA_ARGS__).text
 
+/* The end of the word, quoted text or other byte at `at`. */
+const char *sql_token_end(const Writer *writer, const char *at);
+
 /* A lambda's parameter. */
 Sql sql_parameter(Writer *writer, const char *name, const Type *type);
 Sql sql_lambda(Writer *writer, Sql parameter, Sql body);

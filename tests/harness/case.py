@@ -174,6 +174,13 @@ class Case:
                 except Mismatch as mismatch:
                     raise Mismatch(f"with -p {parallelism} {arguments} {environment or ''}: {mismatch}") from None
 
+    def run_on(self, engine):
+        for arguments in self.header("args") or [""]:
+            command = [self.dflow, "run", self.path.name, "--engine", engine, "--quiet", *arguments.split()]
+            output, errors = self.call(command, self.exit_status)
+            self.require_messages(errors)
+            self.require_output(output)
+
     def verify(self):
         if self.marks or "check" in self.flags:
             self.check()
@@ -193,18 +200,30 @@ class Case:
             self.build()
 
 
+def flagged_for_sql(path):
+    if not path.is_dir():
+        return [path]
+    return sorted(file for file in path.rglob("*.dflow") if re.search(rb"(?m)^// flags:.*\bsql\b", file.read_bytes()))
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dflow", type=Path)
     parser.add_argument("cases", type=Path, nargs="+")
     parser.add_argument("--example", action="store_true", help="check, test and build it, whatever it says")
+    parser.add_argument("--engine", help="run it there instead; the paths may then be folders")
     options = parser.parse_args()
+    if options.engine:
+        options.cases = [case for path in options.cases for case in flagged_for_sql(path)]
     failures = 0
     for path in options.cases:
         with tempfile.TemporaryDirectory() as scratch:
             case = Case(path.resolve(), options.dflow.resolve(), Path(scratch))
             try:
-                case.verify_example() if options.example else case.verify()
+                if options.engine:
+                    case.run_on(options.engine)
+                else:
+                    case.verify_example() if options.example else case.verify()
             except Mismatch as mismatch:
                 print(f"{path}: {mismatch}")
                 failures += 1

@@ -43,6 +43,8 @@ struct Dialect {
     const char *group_reference;                         /* Number. */
 
     const char *lambda, *lambda_of_two; /* Parameters, body. */
+    /* Name, value, and for the second the struct so far. NULL if lambdas may nest without end. */
+    const char *first_let, *next_let;
     const char *first_index;            /* Of the items that a lambda of two is given. */
     const char *transform, *filter;     /* List, lambda. */
     const char *fold;                   /* List, initial value, the names of the state and the item, body, item type. */

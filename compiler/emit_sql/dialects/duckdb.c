@@ -76,6 +76,9 @@ const Dialect duckdb_dialect = {
 
     .lambda = "lambda $1: $2",
     .lambda_of_two = "lambda $1, $2: $3",
+    /* Each lambda inside another doubles the time that DuckDB takes to bind a query. */
+    .first_let = "[{'$1': $2}]",
+    .next_let = "struct_insert($3, $1 := $2)",
     .first_index = "1",
     .transform = "list_transform($1, $2)",
     .filter = "list_filter($1, $2)",

@@ -17,23 +17,17 @@ static Sql time_column(Writer *writer, const char *name) {
     return sql_column(name, type_scalar(writer->types, TYPE_TIMESTAMP));
 }
 
-static Sql plus(Writer *writer, Sql time, int64_t more) {
-    return more ? SQL(writer, time.type, more < 0 ? "$1 - $2" : "$1 + $2", time,
-                      sql_number(writer, more < 0 ? -more : more))
-                : time;
-}
-
 Sql grid_start(Writer *writer, Sql time, int64_t every, int64_t offset) {
     time = sql_share(writer, time);
-    Sql excess =
-        SQL(writer, writer->integer, writer->dialect->modulo, plus(writer, time, -offset), sql_number(writer, every));
+    Sql excess = SQL(writer, writer->integer, writer->dialect->modulo, sql_shift(writer, time, -offset),
+                     sql_number(writer, every));
     return SQL(writer, time.type, "$1 - $2", time, excess);
 }
 
 static Windows of_fixed_size(Writer *writer, Rows rows, int64_t size) {
     Windows windows = {rows, .start = time_column(writer, "_start")};
-    windows.end = plus(writer, windows.start, size);
-    windows.time = plus(writer, windows.start, size - 1);
+    windows.end = sql_shift(writer, windows.start, size);
+    windows.time = sql_shift(writer, windows.start, size - 1);
     vec_push(writer->arena, &windows.columns, "_start");
     return windows;
 }
@@ -62,7 +56,7 @@ static Windows assign_tumbling(Step step, const Builtin *window, Rows rows) {
     if (zone.is_fixed) return assign_fixed(step, rows, (Grid){grid.size, grid.every, grid.offset - zone.offset});
     Windows windows = {assign_zoned_windows(step, rows, zone, grid.size, grid.offset),
                        .start = time_column(writer, "_start"), .end = time_column(writer, "_end")};
-    windows.time = plus(writer, windows.end, -1);
+    windows.time = sql_shift(writer, windows.end, -1);
     words_add(writer->arena, &windows.columns, WORDS("_start", "_end"));
     return windows;
 }
@@ -77,7 +71,7 @@ static Windows assign_sessions(Step step, Rows rows, Words key, int64_t gap) {
     Windows windows = {
         .rows = with_columns(step, "sessions", rows, WORDS(TEXT(writer, "sum(_opens)%s AS _session", by_time)))};
     windows.start = sql_value("min(_time)", time_of(writer, rows).type);
-    windows.time = windows.end = plus(writer, sql_value("max(_time)", windows.start.type), gap);
+    windows.time = windows.end = sql_shift(writer, sql_value("max(_time)", windows.start.type), gap);
     vec_push(writer->arena, &windows.columns, "_session");
     return windows;
 }

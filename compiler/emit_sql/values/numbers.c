@@ -56,12 +56,6 @@ static Sql int_arithmetic(Writer *writer, const IrExpr *expr, Sql left, Sql righ
     }
 }
 
-Sql sql_round_down(Writer *writer, Sql value, int64_t step) {
-    value = sql_share(writer, value);
-    Sql excess = SQL(writer, writer->integer, writer->dialect->modulo, value, sql_number(writer, step));
-    return SQL(writer, value.type, "$1 - $2", value, excess);
-}
-
 Sql sql_floor_divide(Writer *writer, Sql value, int64_t divisor) {
     value = sql_share(writer, value);
     Sql by = sql_number(writer, divisor),
@@ -118,6 +112,13 @@ static const char *decimal_overflows(Writer *writer, const char *sign, const Typ
     return TEXT(writer, "abs($1::DOUBLE %s $2::DOUBLE) > 1.00000000000001e%d", sign, DF_DECIMAL_DIGITS - type->scale);
 }
 
+/* Here the operands have the result's scale. */
+static const char *sum_overflows(Writer *writer, IrKind kind, const Type *type) {
+    IrExpr largest = {IR_CONSTANT, type, .constant.decimal = df_decimal_power_of_ten(DF_DECIMAL_DIGITS) - 1};
+    return TEXT(writer, "($1 < 0) %s ($2 < 0) AND abs($1) > %s - abs($2)", kind == IR_ADD ? "=" : "<>",
+                sql_literal(writer, &largest).text);
+}
+
 static Sql divide_decimals(Writer *writer, const IrExpr *expr, Sql left, Sql right) {
     const Type *type = expr->type;
     if (expr->kind == IR_REMAINDER) return SQL(writer, type, "($1 % $2)::$T", left, right);
@@ -147,9 +148,9 @@ static Sql decimal_arithmetic(Writer *writer, const IrExpr *expr, Sql left, Sql 
         right = rescale(writer, right, left.type->scale);
     }
     if (expr->kind >= IR_DIVIDE) return divide_decimals(writer, expr, left, right);
-    const char *sign = signs[expr->kind];
-    return sql_raising(writer, type, TEXT(writer, "$1 %s $2", sign), decimal_overflows(writer, sign, type), left,
-                       right);
+    const char *overflows =
+        expr->kind == IR_MULTIPLY ? decimal_overflows(writer, "*", type) : sum_overflows(writer, expr->kind, type);
+    return sql_raising(writer, type, TEXT(writer, "$1 %s $2", signs[expr->kind]), overflows, left, right);
 }
 
 /* DuckDB would round 5e-9 up to any number of places. */

@@ -29,8 +29,7 @@ Sql sql_convert_number(Writer *writer, Sql value, const Type *type);
 Sql sql_decimal_of_text(Writer *writer, Sql text, const Type *type);
 /* Faults unless the float is a number. */
 Sql sql_finite(Writer *writer, Sql value);
-/* Both round down, for a divisor above 0. */
-Sql sql_round_down(Writer *writer, Sql value, int64_t step);
+/* Rounds down, for a divisor above 0. */
 Sql sql_floor_divide(Writer *writer, Sql value, int64_t divisor);
 
 /* collections.c */
@@ -89,6 +88,7 @@ typedef struct Zone {
 
 /* UTC if `name` is not a zone, which is then refused or reported elsewhere. */
 Zone sql_zone(Writer *writer, Sql name);
+Sql sql_shift(Writer *writer, Sql time, int64_t by);
 Sql sql_to_local(Writer *writer, Zone zone, Sql instant);
 Sql sql_from_local(Writer *writer, Zone zone, Sql local);
 Sql sql_zone_offset(Writer *writer, Zone zone, Sql instant);
