@@ -5,7 +5,7 @@
 
 #include "compiler/emit_sql/writer.h"
 
-enum { MOST_OPERANDS = 9, MOST_WRITTEN_BYTES = 256 << 20 };
+enum { MOST_OPERANDS = 9, MOST_WRITTEN_BYTES = 64 << 20 };
 
 Sql sql_refuse(Writer *writer, const Type *type, const char *format, ...) {
     va_list arguments;

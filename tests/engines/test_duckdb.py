@@ -1,0 +1,150 @@
+"""`run --engine`, `auto`, `verify` and `--emit`, with the real DuckDB."""
+
+import json
+import os
+import signal
+import time
+
+from workspace import DFLOW, Workspace
+
+ORDERS = "id,item,price,at\n1,=tea,4.50,2026-01-01T00:00:10Z\n2,cups,,2026-01-01T00:01:10Z\n3,=tea,1.25,2026-01-01\n"
+SOURCE = 'source orders: { id: int, item: string, price: decimal(2)?, at: timestamp } = fromFile("orders.csv", csv())\n'
+TOTALS = SOURCE + "sink out = orders |> keyBy(.item) |> aggregate({ total: sum(.price) }) |> print(orderBy: .item)\n"
+TOTAL_ROWS = '{"item":"=tea","total":5.75}\n{"item":"cups","total":0.00}\n'
+MINUTES = SOURCE + (
+    "let timed = orders |> eventTime(.at, lag: 1s)\n"
+    "sink out = timed |> window(tumbling(1m)) |> aggregate({ n: count() }) |> print()\n"
+)
+
+
+class WithOrders(Workspace):
+    def setUp(self):
+        super().setUp()
+        self.put("orders.csv", ORDERS)
+        self.put("totals.dflow", TOTALS)
+        self.environment.update(XDG_CONFIG_HOME=str(self.folder), DFLOW_ENGINES="", DFLOW_CFLAGS="-O0")
+
+    def on_duckdb(self, text, *arguments, **expectations):
+        self.put("job.dflow", text)
+        return self.dflow("run", "job.dflow", "--engine", "duckdb", *arguments, **expectations)
+
+
+class Running(WithOrders):
+    def test_it_needs_no_c_compiler_and_leaves_nothing_behind(self):
+        self.assertEqual(self.on_duckdb(TOTALS, CC="/no/cc", says="rows read: 3, rows written: 2"), TOTAL_ROWS)
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+    def test_files_and_partitions_are_those_of_a_native_job(self):
+        self.put(
+            "job.dflow",
+            SOURCE + "param to: string\n"
+            'sink a = orders |> toFile("${to}/all.csv", csv(delimiter: ";"))\n'
+            'sink b = orders |> toDirectory("${to}/parts", json(), partitionBy: { .item })\n',
+        )
+        written = []
+        for engine in ("native", "duckdb"):
+            (self.folder / engine).mkdir()
+            self.dflow("run", "job.dflow", "--engine", engine, f"to={engine}")
+            files = [path for path in (self.folder / engine).rglob("*") if path.is_file()]
+            written.append(sorted((path.parent.name.replace(engine, ""), path.read_text()) for path in files))
+        self.assertEqual(len(written[0]), 3)
+        self.assertEqual(*written)
+
+    def test_params_are_checked_as_by_a_job(self):
+        text = SOURCE + "param n: int\nsink out = orders |> keyBy(.id) |> running({}, last: n) |> discard()\n"
+        self.on_duckdb(text, status=2, says="param `n` is required")
+        self.on_duckdb(text, "n=0", status=2, says="job.dflow:3: `last` must be above 0")
+        self.on_duckdb(text, "n=1", "--checkpoints", "kept", status=2, says="keeps no checkpoints")
+        self.assertIn("n=<int>", self.on_duckdb(text, "--help"))
+
+    def test_a_fault_leaves_the_old_file(self):
+        self.put("out.json", "old")
+        text = SOURCE + 'sink out = orders |> map(.price!) |> toFile("out.json", json())\n'
+        self.on_duckdb(text, status=1, says='{"id":2,')
+        self.on_duckdb(text, status=1, says="job.dflow:2: `!` found null", CC="/no/cc", DFLOW_CACHE="elsewhere")
+        self.assertEqual((self.folder / "out.json").read_text(), "old")
+
+    def test_a_value_beyond_the_engine_is_not_taken_for_a_fault(self):
+        text = 'source s: string = fromList(["\\u{1F80}"])\nsink out = s |> map(try upper(it)) |> print()\n'
+        self.on_duckdb(text, status=3, says="DuckDB failed on input that a native job takes")
+
+    def test_ctrl_c_ends_the_engine_and_clears_up(self):
+        slow = self.put_script("slow", "touch started; exec sleep 100")
+        job = self.start(DFLOW, "run", "totals.dflow", "--engine", "duckdb", DUCKDB=slow)
+        while not (self.folder / "started").exists() and job.poll() is None:
+            time.sleep(0.02)
+        job.send_signal(signal.SIGINT)
+        self.finish(job, status=130)
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+
+class Choosing(WithOrders):
+    def auto(self, path="totals.dflow", **expectations):
+        return self.dflow("run", path, "--engine", "auto", **expectations)
+
+    def test_small_input_goes_to_duckdb(self):
+        says = "engine: duckdb, by `use duckdb if bounded and size < 100MB` in the defaults; the input is bounded, 1"
+        self.assertEqual(self.auto(says=says), TOTAL_ROWS)
+
+    def test_a_lag_keeps_it_native(self):
+        self.put("job.dflow", MINUTES)
+        output = self.auto("job.dflow", says="not duckdb: it would keep rows that the `lag` at job.dflow:2 makes late")
+        self.assertEqual([json.loads(line)["n"] for line in output.splitlines()], [1, 1])
+
+    def test_the_file_changes_the_rules(self):
+        self.put("dflow/engines.conf", "# Ours\nuse duckdb if size < 10B\nuse native if size > 0.01kB\nuse duckdb\n")
+        self.assertEqual(self.auto(says="engine: native, by `use native if size > 0.01kB` in "), TOTAL_ROWS)
+
+    def test_the_next_engine_takes_over_from_one_that_fails(self):
+        self.put("rules", "cluster spark spark://127.0.0.1:1\nuse spark if cluster\nuse duckdb\n")
+        self.put_script("spark/bin/spark-sql", 'echo "IOException: no way to $*" >&2; exit 1')
+        settings = {"DFLOW_ENGINES": "rules", "SPARK_HOME": str(self.folder / "spark")}
+        self.assertEqual(self.auto(says="warning: spark failed before it wrote anything", **settings), TOTAL_ROWS)
+        self.auto(says="--master spark://127.0.0.1:1", **settings)
+        self.assertEqual(self.auto(says="engine: native", DUCKDB="false"), TOTAL_ROWS)
+
+    def test_bad_data_is_not_tried_again(self):
+        self.put("orders.csv", ORDERS + "four,cups,1,2026-01-01\n")
+        self.auto(status=1, says="orders.csv:5: field `id`", CC="/no/cc")
+
+
+class Verifying(WithOrders):
+    def verify(self, text, **expectations):
+        self.put("job.dflow", text)
+        return self.dflow("verify", "job.dflow", "--engines", "native,duckdb", **expectations)
+
+    def test_it_counts_rows_and_writes_to_no_sink(self):
+        report = self.verify(SOURCE + 'sink copy = orders |> toFile("copy.csv", csv())\n')
+        self.assertRegex(report, r"native +duckdb\ncopy +3 +3\nseconds .*\n\nThe engines agree\.")
+        self.assertFalse((self.folder / "copy.csv").exists())
+
+    def test_lateness_is_told_apart(self):
+        report = self.verify(MINUTES)
+        self.assertIn("`out` differs between native and duckdb in 2 rows, which lateness explains", report)
+        self.assertRegex(report, r'only duckdb: .*"n":2')
+        self.assertIn("The engines agree, but for late rows.", report)
+
+    def test_wrong_rows_fail_it_but_last_digits_do_not(self):
+        def after(edit):
+            return self.put_script("edited", f"{os.environ['DUCKDB']} \"$@\" && sed -i '{edit}' tmp/dflow-duckdb-*/rows*")
+
+        report = self.verify(MINUTES, status=1, says="do not agree", DUCKDB=after('s/"n":2/"n":7/'))
+        self.assertIn("in 2 rows even when no row is late", report)
+        halves = SOURCE + "sink out = orders |> map({ x: .id / 2 }) |> print()\n"
+        self.assertIn("last digits of floats, in 1 row", self.verify(halves, DUCKDB=after("s/:1.5/&00000000001/")))
+        self.verify(halves, status=1, DUCKDB=after("s/:1.5/&001/"))
+
+
+class Emitting(WithOrders):
+    def run_alone(self, text, *params):
+        self.put("job.dflow", text)
+        self.dflow("build", "job.dflow", "--emit", "duckdb", "-o", "job.sql", *params)
+        return self.finish(self.start(os.environ["DUCKDB"], "-bail", "-f", "job.sql"))
+
+    def test_csv_is_as_dflow_writes_it(self):
+        text = SOURCE + "param least: int\nsink out = orders |> filter(.id >= least) |> print(csv())\n"
+        self.assertEqual(self.run_alone(text, "least=2"), self.on_duckdb(text, "least=2"))
+
+    def test_nested_rows_are_as_dflow_writes_them(self):
+        text = SOURCE + "sink out = orders |> keyBy(.item) |> aggregate({ all: collect(it) }) |> print(orderBy: .item)\n"
+        self.assertEqual(self.run_alone(text), self.on_duckdb(text))
