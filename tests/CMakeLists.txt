@@ -65,15 +65,28 @@ endforeach()
 add_executable(storage_shell storage/storage_shell.c)
 target_link_libraries(storage_shell dflow_runtime)
 set_target_properties(storage_shell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
-file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py services/*/test_*.py)
+# formats/test_NAME.py checks a format against its makers' library, and calls its messages through message_shell.
+add_executable(message_shell formats/message_shell.c unit/formats/harness.c)
+target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
+     services/*/test_*.py)
 foreach(suite ${suites})
   cmake_path(GET suite STEM module)
   cmake_path(GET suite PARENT_PATH folder)
   string(REGEX REPLACE "^test_" "${folder}/" name ${module})
+  # TSan cannot follow the C11 threads that librdkafka starts. Under ASan, a sample of Kafka's suites is enough.
+  if(folder STREQUAL "services/kafka" AND
+     (DFLOW_SANITIZE STREQUAL "thread" OR (DFLOW_SANITIZE AND NOT module MATCHES "source|sink")))
+    continue()
+  endif()
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
-             PYTHONPATH=${root}/tests/cli:${root}/tests/storage ${Python3_EXECUTABLE} -B -m unittest ${module})
+             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats ${Python3_EXECUTABLE} -B -m unittest
+             ${module})
   if(folder MATCHES "^services/")
     set_tests_properties(${prefix}${name} PROPERTIES LABELS services)
+  endif()
+  if(folder STREQUAL "services/kafka") # One of its suites crashes the broker.
+    set_tests_properties(${prefix}${name} PROPERTIES RESOURCE_LOCK kafka)
   endif()
 endforeach()
 

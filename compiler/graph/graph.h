@@ -26,8 +26,11 @@ const IrExpr *builtin_argument(const Builtin *builtin, const char *name);
 /* What stdlib/ declares of a connector, for the arguments that it was given. */
 typedef struct ConnectorTraits {
     bool bounded, replayable, parallel; /* A source's. */
-    bool transactional, takes_tables;   /* A sink's. */
-    bool waits_for_end;                 /* A sink that writes nothing until its input ends. */
+    bool has_message_fields;            /* A source whose rows declare some, such as `_key`. */
+    bool has_tombstones;
+    bool transactional, takes_tables; /* A sink's. */
+    bool takes_changes;               /* A sink that takes each row apart, as in dflow/changes.h. */
+    bool waits_for_end;               /* A sink that writes nothing until its input ends. */
 } ConnectorTraits;
 
 /* One aggregator, instantiated for one call. Its `const` arguments are written into its bodies. */
@@ -126,6 +129,7 @@ struct Node {
     IrLambda right_key; /* Of a lookup or join, over its second input's rows. */
     Builtin window;     /* Of NODE_WINDOW. */
     Builtin format;     /* Of a source or sink. */
+    IrLambda table_key; /* Of a source whose changes name rows only by their key. */
     ConnectorTraits traits;
     IrLambda sink_key, partition_by; /* A sink's `key:` and `partitionBy:`. */
     const Aggregation *aggregation;  /* Of NODE_AGGREGATE, and of NODE_RUNNING, whose `output` also reads `row`. */

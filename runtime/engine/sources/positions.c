@@ -43,7 +43,8 @@ static const df_type *source_type(df_arena *arena) {
     const df_type *position = RECORD(
         df_split_position, NUMBER(df_split_position, offset), NUMBER(df_split_position, rows),
         NUMBER(df_split_position, lines), NUMBER(df_split_position, rejected_count), NUMBER(df_split_position, version),
-        NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type));
+        NUMBER(df_split_position, checksum), DF_MEMBER(df_split_position, ended, &df_bool_type),
+        DF_MEMBER(df_split_position, bound, df_optional_type(arena, &df_int_type, sizeof(df_bound))));
     const df_type *split =
         RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
                DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));
@@ -62,7 +63,7 @@ static const char *branch_name(const df_branch *branch) { return branch->name ? 
 static saved_split save_split(df_arena *arena, const df_split *split, uint32_t branch_count) {
     saved_split saved = {df_str_from_text(arena, split->name->name), df_str_from_text(arena, split->name->shown_name),
                          .position = split->position};
-    for (uint32_t i = 0; i < branch_count; i++)
+    for (uint32_t i = 0; !split->is_foreign && i < branch_count; i++)
         *DF_ADD(arena, &saved.clocks, saved_clock) =
             (saved_clock){split->clocks[i].watermark, (int64_t)df_place_count(split->clocks[i].raised_by)};
     return saved;
@@ -72,7 +73,14 @@ static saved_split save_split(df_arena *arena, const df_split *split, uint32_t b
 static bool has_read_its_share(const df_split_set *set) {
     for (size_t i = 0; i < df_split_count(&set->all); i++)
         if (!df_split_at(&set->all, i)->is_foreign && !df_split_at(&set->all, i)->position.ended) return false;
-    return set->share.reader_count > 1 && !set->watch;
+    return set->share.reader_count > 1 && (!set->watch || set->next_look == DF_END_OF_TIME);
+}
+
+static bool is_saved(const df_split_set *set, const df_split *split) {
+    /* The first reader also names the partitions of the others, without clocks, so that they keep their numbers. */
+    if (plan_of(set)->connector->has_partitions) return !split->is_foreign || set->share.reader == 0;
+    /* A file that was discovered ends only when it is gone, so it cannot be found again. */
+    return !split->is_foreign && !(set->watch && split->position.ended);
 }
 
 void df_positions_save(const df_split_set *set, const df_branch_time *times, df_buffer *state) {
@@ -85,8 +93,7 @@ void df_positions_save(const df_split_set *set, const df_branch_time *times, df_
                            has_read_its_share(set) ? DF_END_OF_TIME : times[i].watermark, times[i].greatest};
     for (size_t i = 0; i < df_split_count(&set->all); i++) {
         const df_split *split = df_split_at(&set->all, i);
-        /* One that was discovered ends only when it is gone, so it cannot be found again. */
-        if (!split->is_foreign && !(set->watch && split->position.ended))
+        if (is_saved(set, split))
             *DF_ADD(&arena, &saved.splits, saved_split) = save_split(&arena, split, plan->branch_count);
     }
     df_any_put(state, source_type(&arena), &saved);
@@ -97,6 +104,7 @@ typedef struct restorer {
     df_split_set *set;
     df_arena arena;
     int64_t *saved_branches; /* For each branch, its place among the saved ones, or -1. */
+    size_t known_count;      /* The splits that the state of other readers has named. */
     df_log *log;
     df_status *status;
 } restorer;
@@ -127,8 +135,10 @@ static df_split *find_split(restorer *self, const char *name, const char *shown_
             set->all.size ? bsearch(name, set->all.data, df_split_count(&set->all), sizeof *found, has_name) : NULL;
         return found ? *found : NULL;
     }
+    for (size_t i = 0; i < self->known_count; i++)
+        if (strcmp(df_split_at(&set->all, i)->name->name, name) == 0) return df_split_at(&set->all, i);
     void *handle = plan_of(set)->connector->find_again(set->watch, name, shown_name);
-    return handle ? df_split_set_add(set, (df_found_split){name, shown_name, handle}, self->status) : NULL;
+    return handle ? df_split_set_add(set, (df_found_split){name, shown_name, .handle = handle}, self->status) : NULL;
 }
 
 static bool refuse(restorer *self, const char *name, const char *problem) {
@@ -167,7 +177,7 @@ static bool restore_split(restorer *self, const saved_split *saved) {
     const char *name = df_arena_text(&self->arena, saved->shown_name.data, saved->shown_name.size);
     df_split *split = find_split(self, df_arena_text(&self->arena, saved->name.data, saved->name.size), name);
     if (!split) return do_without(self, saved, name);
-    if (split->is_foreign) return true;
+    if (split->is_foreign || !saved->clocks.count) return true;
     split->position = saved->position;
     split->fully_claimed = saved->position.ended;
     restore_clocks(self, split, saved->clocks.items);
@@ -197,7 +207,7 @@ static void restore_time(df_split_set *set, uint32_t branch, df_branch_time *tim
 bool df_positions_restore(df_split_set *set, df_branch_time *times, df_cursor state, df_log *log, df_status *status) {
     const df_source_plan *plan = plan_of(set);
     if (set->is_bystander) return true;
-    restorer self = {set, .log = log, .status = status};
+    restorer self = {set, .known_count = df_split_count(&set->all), .log = log, .status = status};
     saved_source saved;
     df_any_get(&self.arena, &state, source_type(&self.arena), &saved);
     self.saved_branches = DF_NEW_ARRAY(&self.arena, int64_t, plan->branch_count);

@@ -32,6 +32,7 @@ static void on_exhausted(void) { df_flink_escape(DF_OUTSIDE, "out of memory"); }
 /* Linux grants more than it has, and later kills the largest process, which would be the JVM. */
 static bool has_room(size_t size) {
     static atomic_size_t asked;
+    if (!present.guard) return true;
     if (size < BYTES_BETWEEN_LOOKS && atomic_fetch_add(&asked, size) + size < BYTES_BETWEEN_LOOKS) return true;
     asked = 0;
     uint64_t headroom = df_memory_headroom();

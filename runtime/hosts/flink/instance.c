@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/engine/sources/sequencer.h"
+#include "runtime/hosts/flink/order.h"
 #include "runtime/storage/system.h"
 
 /* A step sends at most one message on each channel, and all are taken before the next. */
@@ -63,6 +64,7 @@ static df_host host_for(df_flink_instance *self) {
     df_host host = {self->job->plan, &self->splits, .open_storage = df_storage_open,
                     .log = self->job->execution.options.log};
     if (self->setup.is_kept) host.run_name = df_arena_printf(&self->arena, "%016" PRIx64, df_random_bits());
+    host.is_exactly_once = self->setup.restarts_from_checkpoints && !self->job->recovery.is_at_least_once;
     if (self->setup.relays_print) host.printed = &self->printed;
     return host;
 }
@@ -93,7 +95,9 @@ static bool add_sequencer(df_flink_instance *self, df_status *status) {
                                 self->job->execution.options.chunk_bytes,
                                 1,
                                 self->setup.is_kept,
-                                .share = {self->setup.index, self->instance_count}};
+                                self->task.host.log,
+                                .share = {self->setup.index, self->instance_count,
+                                          df_order_of_splits_shows(self->job->plan, self->setup.stage)}};
     return (self->task.host.sequencer = df_sequencer_new(setup, status)) != NULL;
 }
 

@@ -106,7 +106,8 @@ static bool launch(df_flink_job *job, df_cursor *saved_splits, df_status *status
     if (!job->plan) return df_fail(status, job->launch.status.code, "%s", job->launch.status.message);
     df_execution_options options = {1, df_chunk_bytes(), .log = df_standard_error_log(job->flags.quiet),
                                     .saved_splits = saved_splits};
-    return df_execution_open(&job->execution, job->plan, options, status);
+    return df_choose_recovery_options(job->program, job->plan, &job->flags, arena_of(job), &job->recovery, status) &&
+           df_execution_open(&job->execution, job->plan, options, status);
 }
 
 static df_flink_job *new_job(const df_program *program) {
@@ -140,10 +141,7 @@ bool df_flink_job_prepare(df_flink_job **prepared, const df_program *program, df
     char **words = read_words(job, &(df_cursor){given.data, given.data + given.size}, count);
     if (!df_read_arguments(program, count, words, arena_of(job), &job->flags, status)) return false;
     if (job->flags.help) return print_help(program, words[0]);
-    if (!launch(job, NULL, status) ||
-        !df_choose_recovery_options(program, job->plan, &job->flags, arena_of(job), &job->recovery, status) ||
-        !write_ticket(job, count, words, status))
-        return false;
+    if (!launch(job, NULL, status) || !write_ticket(job, count, words, status)) return false;
     shared = job;
     return true;
 }

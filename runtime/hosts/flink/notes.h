@@ -1,7 +1,8 @@
 /* What instances in different processes tell each other, through Board.java, in place of the memory that threads share.
  *
  * A job goes through phases: one for each wave of sources, and then its end. A note starts with the latest phase that
- * its instance is ready for. A reader's also says how far its splits have come, so that others keep level with it. */
+ * its instance is ready for, and whether it waits for a checkpoint. A reader's also says how far its splits have come,
+ * so that others keep level with it. */
 #pragma once
 
 #include "runtime/hosts/flink/instance.h"

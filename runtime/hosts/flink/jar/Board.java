@@ -25,8 +25,8 @@ import org.apache.flink.streaming.api.operators.collect.CollectCoordinationRespo
 /**
  * Where instances leave notes for each other, in the JobManager: see notes.h. It moves the job to a phase once all are
  * ready for it and a checkpoint has passed through since, so that what was sent has arrived and what was written is
- * safe. No task ends before the last phase, so no checkpoint has one that has. It also holds the text of `print` for the
- * client. Nothing here is stored: after a restart, the instances say it all again.
+ * safe. No task ends before the last phase, so no checkpoint has one that has. It also holds the text of `print` for
+ * the client. Nothing here is stored: after a restart, the instances say it all again.
  */
 final class Board implements OperatorCoordinator, CoordinationRequestHandler {
     static final String UID = "board";
@@ -53,7 +53,11 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
         }
 
         long readyFor() {
-            return Session.numbers(bytes).getLong();
+            return Session.numbers(bytes).getInt(0);
+        }
+
+        boolean wantsCheckpoint() {
+            return Session.numbers(bytes).getInt(Integer.BYTES) != 0;
         }
     }
 
@@ -145,8 +149,9 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
 
     private void moveOn() {
         if (notes.size() < instanceCount || awaitsCheckpoint) return;
-        long next = notes.values().stream().mapToLong(Note::readyFor).min().getAsLong();
-        if (next <= phase || next == endPhase && !printed.isEmpty()) return;
+        long ready = notes.values().stream().mapToLong(Note::readyFor).min().getAsLong();
+        long next = ready == endPhase && !printed.isEmpty() ? phase : Math.max(phase, ready);
+        if (next == phase && notes.values().stream().noneMatch(Note::wantsCheckpoint)) return;
         CheckpointCoordinator checkpoints = context.getCheckpointCoordinator();
         if (checkpoints == null || !checkpoints.isPeriodicCheckpointingConfigured()) {
             phase = next;

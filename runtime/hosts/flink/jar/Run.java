@@ -13,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.api.common.JobExecutionResult;
@@ -59,6 +60,8 @@ public final class Run {
         List<byte[]> words = new ArrayList<>();
         for (int i = 2; i < arguments.length; i++) words.add(Base64.getDecoder().decode(arguments[i]));
         Run run = new Run(Path.of(arguments[0]), arguments[1].isEmpty() ? null : arguments[1]);
+        /* If dflow is killed, the job must not go on unseen, holding its locks. */
+        ProcessHandle.current().parent().ifPresent(dflow -> dflow.onExit().thenRun(() -> Runtime.getRuntime().halt(1)));
         int status;
         try {
             status = run.run(words);
@@ -67,7 +70,7 @@ public final class Run {
             status = run.report(error);
         }
         Files.writeString(run.scratch.resolve("status"), Integer.toString(status));
-        /* Every task has closed, and the caller removes the scratch folder, so Flink's own shutdown would only take time. */
+        /* Every task has closed and dflow removes the scratch folder, so Flink's shutdown would only take time. */
         Runtime.getRuntime().halt(status);
     }
 
@@ -88,6 +91,7 @@ public final class Run {
         while (!result.isDone() && signal == null) attend(result);
         if (!result.isDone() && stop(result)) return SIGNAL_BASE + signal.getNumber();
         client.onFinished(result.get());
+        client.notice(String.format(Locale.ROOT, "Flink ran the job in %.2f s", result.get().getNetRuntime() / 1000.0));
         return 0;
     }
 
@@ -118,7 +122,8 @@ public final class Run {
 
     private boolean printRows() throws ExecutionException, InterruptedException {
         CoordinationRequestGateway gateway = (CoordinationRequestGateway) job;
-        byte[] text = Board.Answer.of(gateway.sendCoordinationRequest(Board.UID, new Board.Fetch(fetchedBytes)).get()).bytes;
+        Board.Fetch fetch = new Board.Fetch(fetchedBytes);
+        byte[] text = Board.Answer.of(gateway.sendCoordinationRequest(Board.UID, fetch).get()).bytes;
         try {
             rows.write(text);
         } catch (IOException error) {

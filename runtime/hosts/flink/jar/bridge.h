@@ -41,6 +41,7 @@ typedef struct df_flink_setup {
     uint32_t stage, index;
     uint32_t parallelism; /* Of the stages that set none. */
     uint32_t is_kept;     /* Its state may be stored. */
+    uint32_t restarts_from_checkpoints;
     uint32_t relays_print;
 } df_flink_setup;
 
