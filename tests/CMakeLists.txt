@@ -126,3 +126,21 @@ endforeach()
 dflow_test(simulator/uneven_watermarks ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
            66 --first 66042 --seeds 1)
 dflow_test(recovery/kills ${root} ${Python3_EXECUTABLE} -B tests/recovery/kills.py $<TARGET_FILE:dflow> --kills 8)
+
+# The SQL engines, which engines/session.py installs. Spark is slow, so it gets only the cases that were written for it.
+function(dflow_engine_test name)
+  dflow_test(engines/${name} ${root}/tests/engines ${CMAKE_COMMAND} -E env PYTHONPATH=../cli ${Python3_EXECUTABLE} -B ${ARGN})
+  if("engines/${name}" MATCHES "${wanted}")
+    set_tests_properties(${prefix}engines/${name} PROPERTIES LABELS services)
+  endif()
+endfunction()
+
+set(dflow $<TARGET_FILE:dflow>)
+dflow_engine_test(duckdb_cases session.py duckdb ../harness/case.py ${dflow} --engine duckdb ../language)
+dflow_engine_test(duckdb_commands -m unittest test_duckdb)
+if(NOT DFLOW_SANITIZE)
+  dflow_engine_test(duckdb_pipelines session.py duckdb pipelines.py ${dflow} duckdb)
+  dflow_engine_test(duckdb_expressions session.py duckdb expressions.py ${dflow} duckdb)
+  dflow_engine_test(spark_cases session.py spark ../harness/case.py ${dflow} --engine spark ../language/engines)
+  dflow_engine_test(spark_commands -m unittest test_spark)
+endif()

@@ -22,8 +22,6 @@ class Usage(Workspace):
             "build job.dflow --emti=c": "did you mean `--emit`?",
             "build job.dflow --emit": "`--emit` needs a value",
             "build job.dflow --emit rust": "not `rust`",
-            "build job.dflow --emit=spark": "not supported yet",
-            "run job.dflow --engine duckdb": "not supported yet",
             "run job": "did you mean job.dflow?",
             "run built": "built is a built program",
             "run --quiet": "no pipeline is named",

@@ -1,7 +1,7 @@
-"""Runs a command with an engine at hand: session.py duckdb|spark COMMAND...
+"""Runs a Python script with an engine at hand: session.py duckdb|spark SCRIPT [ARGUMENT...]
 
 The engine is installed unless its variable is set. Spark takes longer to start than most tests take to run, so one real
-`spark-sql` serves the whole command, and the SPARK_HOME that the command sees has a script that passes work on to it.
+`spark-sql` serves the whole script, and the SPARK_HOME that it sees has a client that passes work on to that.
 """
 
 import os
@@ -17,13 +17,18 @@ ROOT = Path(__file__).resolve().parents[2]
 VARIABLES = {"duckdb": "DUCKDB", "spark": "SPARK_HOME"}
 SETTINGS = [
     "spark.master=local[2]",
-    "spark.sql.shuffle.partitions=2",
+    "spark.sql.shuffle.partitions=1",
+    "spark.sql.adaptive.enabled=false",
     "spark.ui.enabled=false",
     "spark.driver.host=127.0.0.1",
     "spark.driver.bindAddress=127.0.0.1",
     "spark.driver.memory=2g",
     "spark.sql.catalogImplementation=in-memory",
     "spark.sql.maxPlanStringLength=1024",
+]
+FLAGS = [
+    "--driver-java-options=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m",
+    *(word for setting in SETTINGS for word in ("--conf", setting)),
 ]
 CLIENT = """#!{python}
 import os, socket, sys
@@ -67,9 +72,7 @@ def serve(listener, spark):
 
 
 def run_with_spark(command, folder):
-    settings = [word for setting in SETTINGS for word in ("--conf", setting)]
-    quick_start = "--driver-java-options=-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:ReservedCodeCacheSize=256m"
-    shell = [Path(install("spark")) / "bin/spark-sql", "-S", quick_start, *settings]
+    shell = [Path(install("spark")) / "bin/spark-sql", "-S", *FLAGS]
     client = folder / "bin/spark-sql"
     client.parent.mkdir()
     client.write_text(CLIENT.format(python=sys.executable, address=str(folder / "socket")))
@@ -90,7 +93,8 @@ def run_with_spark(command, folder):
 
 
 def main():
-    engine, *command = sys.argv[1:]
+    engine, *script = sys.argv[1:]
+    command = [sys.executable, "-B", *script]
     install(engine)
     if engine != "spark":
         return subprocess.run(command, check=False).returncode

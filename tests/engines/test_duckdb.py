@@ -5,6 +5,7 @@ import os
 import signal
 import time
 
+from session import install
 from workspace import DFLOW, Workspace
 
 ORDERS = "id,item,price,at\n1,=tea,4.50,2026-01-01T00:00:10Z\n2,cups,,2026-01-01T00:01:10Z\n3,=tea,1.25,2026-01-01\n"
@@ -15,6 +16,10 @@ MINUTES = SOURCE + (
     "let timed = orders |> eventTime(.at, lag: 1s)\n"
     "sink out = timed |> window(tumbling(1m)) |> aggregate({ n: count() }) |> print()\n"
 )
+
+
+def setUpModule():
+    install("duckdb")
 
 
 class WithOrders(Workspace):
@@ -45,10 +50,14 @@ class Running(WithOrders):
         for engine in ("native", "duckdb"):
             (self.folder / engine).mkdir()
             self.dflow("run", "job.dflow", "--engine", engine, f"to={engine}")
-            files = [path for path in (self.folder / engine).rglob("*") if path.is_file()]
+            files = [path for path in (self.folder / engine).rglob("*.[cj]s*")]
             written.append(sorted((path.parent.name.replace(engine, ""), path.read_text()) for path in files))
         self.assertEqual(len(written[0]), 3)
         self.assertEqual(*written)
+
+    def test_avro_is_written_and_read(self):
+        self.on_duckdb(SOURCE + 'sink out = orders |> toFile("orders.avro", avro())\n')
+        self.assertEqual(self.on_duckdb(TOTALS.replace('.csv", csv', '.avro", avro')), TOTAL_ROWS)
 
     def test_params_are_checked_as_by_a_job(self):
         text = SOURCE + "param n: int\nsink out = orders |> keyBy(.id) |> running({}, last: n) |> discard()\n"
