@@ -77,10 +77,10 @@ struct FileAccess {
     const char *delimiter;       /* String: a further option. */
     /* Statements that make a view: name, path, columns, further options. */
     const char *read_csv, *read_bare_csv, *read_json, *read_lines;
-    const char *json_array_option; /* Where the engine must be told that a file is one array. */
-    const char *read_timestamp;    /* ISO 8601 text. */
-    const char *row_number;        /* Of a row as it is read. */
-    const char *row_order;         /* What that is ordered by, unless NULL. */
+    const char *json_array_option, *json_lines_option; /* For a file that is seen to be one or the other. */
+    const char *read_timestamp;                        /* ISO 8601 text. */
+    const char *row_number;                            /* Of a row as it is read. */
+    const char *row_order;                             /* What that is ordered by, unless NULL. */
 
     /* Statements: query, path, options. The last is NULL if the engine cannot add files to a directory. */
     const char *print, *write_file, *write_directory;

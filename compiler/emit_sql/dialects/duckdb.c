@@ -131,9 +131,11 @@ const FileAccess duckdb_files = {
     .read_csv = "CREATE TEMP VIEW $1 AS\n"
                 "FROM read_csv($2, header = true, all_varchar = true, quote = '\"', escape = '\"'$4)",
     .read_bare_csv = "CREATE TEMP VIEW $1 AS\nFROM read_csv($2, header = false, columns = {$3}$4)",
-    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3})",
+    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}$4)",
     .read_lines = "CREATE TEMP VIEW $1 AS\n"
                   "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3})",
+    .json_array_option = "",
+    .json_lines_option = ", format = 'newline_delimited'",
     .read_timestamp = "epoch_us($1::TIMESTAMPTZ)",
     .row_number = "row_number() OVER ()",
 

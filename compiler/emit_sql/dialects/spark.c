@@ -110,6 +110,7 @@ const FileAccess spark_files = {
                  "USING json OPTIONS (path $2, recursiveFileLookup true, mode 'FAILFAST'$4)",
     .read_lines = "CREATE TEMPORARY VIEW $1 ($3)\nUSING text OPTIONS (path $2, recursiveFileLookup true)",
     .json_array_option = ", multiLine true",
+    .json_lines_option = "",
     .read_timestamp = "unix_micros($1::TIMESTAMP)",
     .row_number = "row_number() OVER (ORDER BY _read)",
     .row_order = "struct(_metadata.file_path, _metadata.file_block_start, monotonically_increasing_id()) AS _read",

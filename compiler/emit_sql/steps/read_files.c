@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 
 #include "compiler/emit_sql/steps/steps.h"
+#include "runtime/base/files.h"
 
 typedef struct Reader {
     Step step;
@@ -116,13 +117,16 @@ static const char *path_to_read(Reader reader, const char *path) {
                ?: sql_refuse(reader.writer, NULL, "read standard input, in a script that stands alone").text;
 }
 
-static bool holds_array(const char *path) {
+static const char *json_options(Reader reader, const char *path) {
+    enum { LONGEST_LINE = 16384 };
     struct stat facts;
     FILE *file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode) ? fopen(path, "r") : NULL;
-    char first = 0;
-    bool is_array = file && fscanf(file, " %c", &first) == 1 && first == '[';
-    if (file) fclose(file);
-    return is_array;
+    if (!file) return "";
+    char line[LONGEST_LINE];
+    if (!fgets(line, sizeof line, file)) *line = '\0';
+    fclose(file);
+    if (*line == '[') return reader.files->json_array_option;
+    return *line == '{' && df_path_ends_with(line, "}\n") ? reader.files->json_lines_option : "";
 }
 
 static Query *add_file_reader(Reader reader, const Type *record) {
@@ -134,8 +138,7 @@ static Query *add_file_reader(Reader reader, const Type *record) {
     if (!strcmp(format->name, "csv"))
         form = step_setting(step, format, "header", true) ? reader.files->read_csv : reader.files->read_bare_csv;
     if (delimiter) options = SYNTAX(step.writer, reader.files->delimiter, sql_string(step.writer, delimiter));
-    if (reader.is_json && reader.files->json_array_option && holds_array(path))
-        options = reader.files->json_array_option;
+    if (reader.is_json) options = json_options(reader, path);
     return add_reader(step, form, sql_string(step.writer, path_to_read(reader, path)), column_list(reader, record),
                       sql_syntax(options));
 }
