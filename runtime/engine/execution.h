@@ -47,6 +47,8 @@ size_t df_chunk_bytes(void);
 bool df_execution_open(df_execution *execution, const df_job_plan *job, df_execution_options options,
                        df_status *status);
 bool df_execution_open_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status);
+/* Makes ready the table that a pass has filled. Opening the next pass does this. */
+void df_execution_settle_lookup(df_execution *execution, uint32_t slot);
 /* Stores the next capture, if there is one, and has the tasks commit. One thread at a time, which may be another. */
 bool df_execution_store(df_execution *execution, df_status *status);
 /* The same, for a host that would lose the notice of it. */

@@ -16,14 +16,20 @@
 #include "runtime/connectors/file/pending_file.h"
 #include "runtime/state/layout.h"
 
+enum { FEWEST_PIECES_TO_JOIN = 16, LEAST_GROWTH = 4, MOST_JOINED_BYTES = 256 << 20 };
+
+/* What the rest of a file that has been begun must agree with. */
+typedef struct file_form {
+    df_str format, header;
+} file_form;
+
 typedef struct file_sink {
     df_pending_file *file;
     df_str header;
-    const char *name;
+    const df_stage_plan *stage;
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
     df_buffer pieces; /* Of df_attachment: all of the file that is in some checkpoint. */
-    const df_format_plan *format;
     df_buffer blocks;
 } file_sink;
 
@@ -38,9 +44,12 @@ static const char *target_of(df_settings settings, df_arena *arena) {
     return realpath(df_path_folder(arena, path), real) ? df_path_join(arena, real, df_path_name(path)) : path;
 }
 
-static df_schema describe(df_arena *arena) {
-    return (df_schema){"toFile", "", .type = DF_RECORD_TYPE(arena, sizeof(df_str), DF_STORED(header, &df_string_type))};
+static const df_type *form_type(df_arena *arena) {
+    return DF_RECORD_TYPE(arena, sizeof(file_form), DF_MEMBER(file_form, format, &df_string_type),
+                          DF_MEMBER(file_form, header, &df_string_type));
 }
+
+static df_schema describe(df_arena *arena) { return (df_schema){"toFile", "", .type = form_type(arena)}; }
 
 static void *open_file(const df_sink_request *request, df_status *status) {
     char *path = df_settings_text(request->stage->sink.settings, "path", status);
@@ -49,8 +58,7 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     if (!file) return NULL;
     file_sink *sink = df_allocate(sizeof *sink);
     bool is_kept = request->run_name && df_pending_file_sync_when_published(file);
-    *sink = (file_sink){file, request->header, request->stage->name, .run_name = is_kept ? request->run_name : NULL};
-    sink->format = &request->stage->sink.format;
+    *sink = (file_sink){file, request->header, request->stage, .run_name = is_kept ? request->run_name : NULL};
     return sink;
 }
 
@@ -59,12 +67,22 @@ static bool append(file_sink *sink, df_str text, df_status *status) {
     return df_pending_file_write(sink->file, text.data, text.size, status);
 }
 
+static file_form form_of(const file_sink *sink, df_arena *arena) {
+    return (file_form){df_str_from_text(arena, sink->stage->sink.format.format->extension), sink->header};
+}
+
 static bool restore(void *opened, df_cursor state, df_status *status) {
     const file_sink *sink = opened;
-    df_str header;
-    df_any_get(NULL, &state, &df_string_type, &header);
-    return df_str_equal(header, sink->header) ||
-           df_fail(status, DF_BAD_DATA, "the file of `%s` was begun with other columns", sink->name);
+    df_arena arena = {0};
+    file_form begun;
+    df_any_get(&arena, &state, form_type(&arena), &begun);
+    bool has_same_format = df_str_equal(begun.format, form_of(sink, &arena).format);
+    df_arena_free(&arena);
+    return (has_same_format && df_str_equal(begun.header, sink->header)) ||
+           df_fail(status, DF_BAD_DATA,
+                   "the file of `%s` was begun %s\n  hint: undo the change, or do without its rows so far with "
+                   "`--drop-state '%s'`",
+                   sink->stage->name, has_same_format ? "with other columns" : "in another format", sink->stage->id);
 }
 
 static df_attachment *last_piece(const file_sink *sink) {
@@ -93,21 +111,44 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
     return (sink->size || append(sink, sink->header, status)) &&
-           append(sink, df_as_stored(sink->format, text, &sink->blocks), status);
+           append(sink, df_as_stored(&sink->stage->sink.format, text, &sink->blocks), status);
 }
 
 static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
 
+/* The last pieces are stored again as one when that is several times the size of any of them. So a long job has few
+ * pieces, and no byte is stored more than a few times. */
+static void join_last_pieces(file_sink *sink) {
+    const df_attachment *pieces = (const df_attachment *)sink->pieces.data;
+    size_t count = sink->pieces.size / sizeof *pieces, joined_from = count - 1;
+    uint64_t largest = 0;
+    for (size_t i = count; i-- > 0 && sink->size - pieces[i].offset <= MOST_JOINED_BYTES;) {
+        if (pieces[i].size > largest) largest = pieces[i].size;
+        if (count - i >= FEWEST_PIECES_TO_JOIN && sink->size - pieces[i].offset >= LEAST_GROWTH * largest)
+            joined_from = i;
+    }
+    sink->pieces.size = (joined_from + 1) * sizeof *pieces;
+}
+
+static void attach_new_text(file_sink *sink) {
+    df_attachment *piece = add_piece(sink);
+    piece->size = sink->size - piece->offset;
+    join_last_pieces(sink);
+    piece = last_piece(sink);
+    piece->size = sink->size - piece->offset;
+    snprintf(piece->name, sizeof piece->name, "%.32s-%" PRIu64 "-%" PRIu64 ".text", sink->run_name, piece->offset,
+             sink->size);
+}
+
 static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
     (void)status;
     file_sink *sink = opened;
-    if (!sink->run_name) return true;
-    if (sink->size > attached_size(sink)) {
-        df_attachment *piece = add_piece(sink);
-        piece->size = sink->size - piece->offset;
-        snprintf(piece->name, sizeof piece->name, "%.32s-%" PRIu64 ".text", sink->run_name, piece->offset);
-    }
-    df_any_put(&snapshot->key_groups[0], &df_string_type, &sink->header);
+    if (!sink->run_name || !sink->size) return true;
+    if (sink->size > attached_size(sink)) attach_new_text(sink);
+    df_arena arena = {0};
+    file_form form = form_of(sink, &arena);
+    df_any_put(&snapshot->key_groups[0], form_type(&arena), &form);
+    df_arena_free(&arena);
     df_buffer_append(&snapshot->attachments, sink->pieces.data, sink->pieces.size);
     return true;
 }

@@ -65,6 +65,7 @@ static df_host host_for(df_flink_instance *self) {
                     .log = self->job->execution.options.log};
     if (self->setup.is_kept) host.run_name = df_arena_printf(&self->arena, "%016" PRIx64, df_random_bits());
     host.is_exactly_once = self->setup.restarts_from_checkpoints && !self->job->recovery.is_at_least_once;
+    host.is_start_chosen = self->setup.is_start_chosen;
     if (self->setup.relays_print) host.printed = &self->printed;
     return host;
 }
