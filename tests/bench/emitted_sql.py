@@ -20,7 +20,12 @@ def shell(engine, script):
     if engine == "duckdb":
         settings = "SET threads = 2; SET preserve_insertion_order = false"
         return [os.environ.get("DUCKDB", "duckdb"), "-bail", "-c", settings, "-f", script]
-    settings = ["master=local[2]", "sql.shuffle.partitions=2", "sql.catalogImplementation=in-memory", "ui.enabled=false"]
+    settings = [
+        "master=local[2]",
+        "sql.shuffle.partitions=2",
+        "sql.catalogImplementation=in-memory",
+        "ui.enabled=false",
+    ]
     settings += ["driver.host=127.0.0.1", "driver.bindAddress=127.0.0.1"]
     flags = [word for setting in settings for word in ("--conf", f"spark.{setting}")]
     return [Path(os.environ["SPARK_HOME"]) / "bin/spark-sql", *flags, "-f", script]

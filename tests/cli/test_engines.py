@@ -37,7 +37,9 @@ class Engines(Workspace):
 
     def test_functions_that_double_are_refused_rather_than_written_out(self):
         functions = "".join(f"fn f{n + 1}(x: int) -> int = f{n}(x) + f{n}(x + 1)\n" for n in range(40))
-        self.put("job.dflow", f"{NUMBERS}fn f0(x: int) -> int = x\n{functions}sink out = numbers |> map(f40) |> print()")
+        self.put(
+            "job.dflow", f"{NUMBERS}fn f0(x: int) -> int = x\n{functions}sink out = numbers |> map(f40) |> print()"
+        )
         self.dflow("build", "job.dflow", "--emit", "duckdb", status=1, says="the SQL would be too long")
 
     def test_a_missing_engine_says_how_to_install_it(self):

@@ -1,7 +1,7 @@
 """Checks that random pipelines give the same rows natively and on an SQL engine.
 
-They are those of tests/model without what SQL refuses, and without `lag`, which it ignores. Several go into one file, so
-that they share a build and a start of the engine.
+They are those of tests/model without what SQL refuses, and without `lag`, which it ignores. Several go into one file,
+so that they share a build and a start of the engine.
 """
 
 import argparse

@@ -50,7 +50,7 @@ class Running(WithOrders):
         for engine in ("native", "duckdb"):
             (self.folder / engine).mkdir()
             self.dflow("run", "job.dflow", "--engine", engine, f"to={engine}")
-            files = [path for path in (self.folder / engine).rglob("*.[cj]s*")]
+            files = (self.folder / engine).rglob("*.[cj]s*")
             written.append(sorted((path.parent.name.replace(engine, ""), path.read_text()) for path in files))
         self.assertEqual(len(written[0]), 3)
         self.assertEqual(*written)
@@ -135,7 +135,9 @@ class Verifying(WithOrders):
 
     def test_wrong_rows_fail_it_but_last_digits_do_not(self):
         def after(edit):
-            return self.put_script("edited", f"{os.environ['DUCKDB']} \"$@\" && sed -i '{edit}' tmp/dflow-duckdb-*/rows*")
+            return self.put_script(
+                "edited", f"{os.environ['DUCKDB']} \"$@\" && sed -i '{edit}' tmp/dflow-duckdb-*/rows*"
+            )
 
         report = self.verify(MINUTES, status=1, says="do not agree", DUCKDB=after('s/"n":2/"n":7/'))
         self.assertIn("in 2 rows even when no row is late", report)
@@ -155,5 +157,7 @@ class Emitting(WithOrders):
         self.assertEqual(self.run_alone(text, "least=2"), self.on_duckdb(text, "least=2"))
 
     def test_nested_rows_are_as_dflow_writes_them(self):
-        text = SOURCE + "sink out = orders |> keyBy(.item) |> aggregate({ all: collect(it) }) |> print(orderBy: .item)\n"
+        text = (
+            SOURCE + "sink out = orders |> keyBy(.item) |> aggregate({ all: collect(it) }) |> print(orderBy: .item)\n"
+        )
         self.assertEqual(self.run_alone(text), self.on_duckdb(text))
