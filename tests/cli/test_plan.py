@@ -49,6 +49,12 @@ Sink report
   guarantee: none (the job has no checkpoints, so after a crash it starts over)
   same rows on every run, at any parallelism: yes
 
+Engines
+  native: yes
+  duckdb: yes; it sees all the input, so no row is late, whatever the `lag` at job.dflow:2
+  spark: yes; it sees all the input, so no row is late, whatever the `lag` at job.dflow:2
+  flink: yes
+
 Rows can be dropped at
   job.dflow:5: filter(.ad != 0): rows that fail the test
   job.dflow:6: lookup(ads |> keyBy(.id), on: .ad): left rows with no match, or a null key

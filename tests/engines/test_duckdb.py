@@ -100,6 +100,11 @@ class Choosing(WithOrders):
         output = self.auto("job.dflow", says="not duckdb: it would keep rows that the `lag` at job.dflow:2 makes late")
         self.assertEqual([json.loads(line)["n"] for line in output.splitlines()], [1, 1])
 
+    def test_what_sql_does_slowly_stays_native(self):
+        deduped = "orders |> eventTime(.at) |> keyBy(.item) |> dedupe(within: 1m)"
+        self.put("job.dflow", f"{SOURCE}sink out = {deduped} |> discard()\n")
+        self.auto("job.dflow", says="not duckdb: the `dedupe` at job.dflow:2 could take time")
+
     def test_the_file_changes_the_rules(self):
         self.put("dflow/engines.conf", "# Ours\nuse duckdb if size < 10B\nuse native if size > 0.01kB\nuse duckdb\n")
         self.assertEqual(self.auto(says="engine: native, by `use native if size > 0.01kB` in "), TOTAL_ROWS)

@@ -6,6 +6,7 @@
 
 #include "compiler/engines/choice/rules.h"
 #include "compiler/engines/redirect.h"
+#include "compiler/plan/flow.h"
 #include "runtime/connectors/file/listing.h"
 #include "runtime/storage/s3/location.h"
 
@@ -98,6 +99,24 @@ static const char *how_rows_could_change(const Chooser *chooser) {
     return has_checkpoints ? "it would not resume from a checkpoint" : NULL;
 }
 
+static bool goes_row_by_row(const Node *node, const Flow *flows) {
+    for (size_t i = 0; node->aggregation && i < node->aggregation->calls.count; i++)
+        if (!node->aggregation->calls.items[i].is_library) return true;
+    if (node->kind == NODE_RUNNING) return builtin_argument(&node->call, "over") && !flows[node->id].in_time_order;
+    return node->kind == NODE_DEDUPE && builtin_argument(&node->call, "within");
+}
+
+/* SQL can do these, but may take hours where a native job takes seconds. */
+static const char *why_it_could_crawl(const Chooser *chooser) {
+    const Flow *flows = trace_flows(chooser->arena, chooser->run->graph);
+    vec_each (node, chooser->run->graph->nodes)
+        if (goes_row_by_row(*node, flows))
+            return df_arena_printf(chooser->arena,
+                                   "the `%s` at %s could take time that grows with the square of a key's rows",
+                                   (*node)->call.name, place_of(chooser->arena, (*node)->call.span));
+    return NULL;
+}
+
 /* NULL if nothing speaks against it. */
 static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     Diags refusals = {.arena = chooser->arena};
@@ -105,7 +124,8 @@ static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     diags_sort(&refusals);
     vec_each (first, refusals.found)
         return df_arena_printf(chooser->arena, "%s: %s", place_of(chooser->arena, (*first)->span), (*first)->message);
-    const char *objection = engine->sees_all_input ? how_rows_could_change(chooser) : NULL;
+    const char *objection =
+        engine->sees_all_input ? how_rows_could_change(chooser) ?: why_it_could_crawl(chooser) : NULL;
     df_status missing = {0};
     if (!objection && !engine->is_installed(chooser->arena, &missing))
         objection = first_line(chooser->arena, missing.message);
