@@ -140,6 +140,8 @@ dflow_engine_test(duckdb_cases session.py duckdb ../harness/case.py ${dflow} --e
 dflow_engine_test(duckdb_commands -m unittest test_duckdb)
 if(NOT DFLOW_SANITIZE)
   dflow_engine_test(duckdb_pipelines session.py duckdb pipelines.py ${dflow} duckdb)
+  # A second `ordered()` of a join's rows must go by their new values.
+  dflow_engine_test(duckdb_reordered session.py duckdb pipelines.py ${dflow} duckdb --first 448 --pipelines 1)
   dflow_engine_test(duckdb_expressions session.py duckdb expressions.py ${dflow} duckdb)
   dflow_engine_test(spark_cases session.py spark ../harness/case.py ${dflow} --engine spark ../language/engines)
   dflow_engine_test(spark_commands -m unittest test_spark)

@@ -115,7 +115,7 @@ const FileAccess spark_files = {
     .json_lines_option = "",
     .read_timestamp = "unix_micros($1::TIMESTAMP)",
     .row_number = "row_number() OVER (ORDER BY _read)",
-    .row_order = "struct(_metadata.file_path, _metadata.file_block_start, monotonically_increasing_id()) AS _read",
+    .row_order = "struct(input_file_name(), input_file_block_start(), monotonically_increasing_id()) AS _read",
 
     .print = "$1",
     .write_file = "INSERT OVERWRITE DIRECTORY $2 USING $3\n$1",

@@ -18,7 +18,7 @@ Rows write_ordered(Step step) {
     Writer *writer = step.writer;
     Rows rows = step.inputs[0];
     rows.is_by_time = true;
-    if (!step.keeps_order || !(rows.has_ties || step.flows[step.node->id].ties_by_value)) return rows;
+    if (!step.keeps_order || !(rows.has_made_rows || step.flows[step.node->id].ties_by_value)) return rows;
     Key key = find_key(step, &rows, step.node->key);
     rows = numbered(step, rows, key.columns, order_in_time(step, rows, NULL));
     Words columns = row_columns(writer, row_of(writer, rows));

@@ -44,6 +44,8 @@ Words sink_order(Writer *writer, const Node *sink, Rows rows) {
     if (sink->function.body) add_value(writer, &terms, sql_apply(writer, sink->function, row_of(writer, rows)));
     if (sink->function.body || comes_in_read_order(sink->inputs.items[0])) {
         rows.has_time = false;
+        rows.has_item &= rows.has_position;
+        rows.has_ties |= rows.has_made_rows;
         words_add(writer->arena, &terms, arrival_order(writer, rows));
     } else if (writer->request.staging) {
         rows.has_time &= rows.is_by_time || rows.has_made_rows;
