@@ -1,4 +1,5 @@
 /* Constants, and records and lists that are put together from their parts. */
+#include <assert.h>
 #include <dflow/print.h>
 #include <inttypes.h>
 #include <math.h>
@@ -157,6 +158,7 @@ Sql sql_list(Writer *writer, const Type *type, size_t count, const Sql *items) {
 }
 
 Sql sql_record(Writer *writer, const Type *type, const Sql *fields) {
+    assert(fields || !type->field_count);
     const char *form = writer->dialect->struct_field;
     Words texts = {0};
     Sql *kept = DF_NEW_ARRAY(writer->arena, Sql, type->field_count);

@@ -53,6 +53,7 @@ static void put_statement(Writer *writer, df_buffer *out, const Query *query) {
 /* A helper is defined before those that call it. */
 static const char *needed_helpers(Writer *writer, const df_buffer *statements) {
     const char *definitions = "";
+    if (!statements->data) return definitions;
     for (const Helper *helper = writer->dialect->helpers; helper->name; helper++) {
         const char *call = TEXT(writer, "%s(", helper->name);
         if (strstr(definitions, call) || memmem(statements->data, statements->size, call, strlen(call)))

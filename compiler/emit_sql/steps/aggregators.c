@@ -1,5 +1,6 @@
 /* Aggregators. Most of the library's have an equal in SQL. For any other, the group's rows are gathered into a list and
  * its own `add` is run over them. */
+#include <assert.h>
 #include <string.h>
 
 #include "compiler/emit_sql/steps/steps.h"
@@ -22,6 +23,11 @@ bool aggregator_needs_order(const AggregatorCall *call) {
     return !call->is_library || is_library(call, "first last collect minBy maxBy top");
 }
 
+static Sql value_of(Call call) {
+    assert(call.arguments.count);
+    return *call.arguments.items;
+}
+
 /* Null where the row does not count. */
 static Sql counted(Call call, Sql value) {
     if (!call.counts.text) return value;
@@ -30,7 +36,7 @@ static Sql counted(Call call, Sql value) {
 
 /* The only argument. SQL skips its nulls by itself. */
 static Sql input(Call call) {
-    Sql value = call.arguments.items[0];
+    Sql value = value_of(call);
     value.type = type_required(value.type);
     return call.call->where ? counted(call, value) : value;
 }
@@ -95,15 +101,15 @@ static Sql ranked(Call call, bool is_reversed) {
     Writer *writer = call.writer;
     Step step = call.measuring->step;
     bool is_plain;
-    Words order = time_order(writer, call.measuring->rows, &step.flows[step.node->inputs.items[0]->id],
-                             call.arguments.items[0], &is_plain);
+    Words order = time_order(writer, call.measuring->rows, &step.flows[step.node->inputs.items[0]->id], value_of(call),
+                             &is_plain);
     Sqls fields = {0};
     if (call.arguments.count > 1) vec_push(writer->arena, &fields, call.arguments.items[1]);
     order = ranks(call, order, is_plain);
     vec_each (term, order)
         vec_push(writer->arena, &fields,
                  SQL(writer, writer->integer, is_reversed ? "-$1" : "$1", sql_value(*term, writer->integer)));
-    vec_push(writer->arena, &fields, call.arguments.items[0]);
+    vec_push(writer->arena, &fields, value_of(call));
     return sql_record(writer, sql_record_type(writer, fields.count, fields.items, NULL), fields.items);
 }
 
@@ -198,9 +204,8 @@ static Measure write_measure(Call call) {
     if (is_library(aggregator, "avg")) add_part(writer, &measure, write_count(call));
     if (is_library(aggregator, "percentile"))
         add_part(writer, &measure,
-                 gather(call,
-                        sql_convert(writer, sql_retyped(call.arguments.items[0], aggregator->parameters.items[0]->type),
-                                    writer->real)));
+                 gather(call, sql_convert(writer, sql_retyped(value_of(call), aggregator->parameters.items[0]->type),
+                                          writer->real)));
     if (!measure.parts.count) {
         measure.kind = MEASURE_STATE;
         add_part(writer, &measure, fold_rows(call));

@@ -198,11 +198,12 @@ static void plan_source(Relay *relay, const Node *node, const Node *rejected) {
 static void plan_sink(Relay *relay, const Node *node) {
     const IrExpr *partition = node->partition_by.body;
     Field fields[] = {{"_row", node->inputs.items[0]->row}, {"_partition", partition ? partition->type : NULL}};
+    size_t count = partition ? 2 : 1;
     Ways *ways = DF_NEW(relay->arena, Ways);
     Way *way = ways->items;
     ways->branches[0] = (df_branch){DF_BRANCH_PLAIN, .run = deliver_rows};
-    *way = way_for(relay, type_record(relay->run->graph->types, fields, partition ? 2 : 1), &relay->rows_written);
-    for (size_t i = 0; i < way->staged->field_count; i++)
+    *way = way_for(relay, type_record(relay->run->graph->types, fields, count), &relay->rows_written);
+    for (size_t i = 0; i < count; i++)
         ((df_field *)way->staged->fields)[i].name = df_str_from_text(relay->arena, fields[i].name);
     way->format = configure(relay, &node->format, way->layout->fields[0].type);
     way->place = place_of(relay->arena, node->call.span);
