@@ -3,9 +3,7 @@
 const Dialect spark_dialect = {
     .name = "spark",
     .title = "Spark",
-    /* The first keeps Spark from analysing each view again wherever it is read. */
-    .settings = "SET spark.sql.legacy.storeAnalyzedPlanForView = true;\n"
-                "SET spark.sql.ansi.enabled = true;\n"
+    .settings = "SET spark.sql.ansi.enabled = true;\n"
                 "SET spark.sql.decimalOperations.allowPrecisionLoss = false;\n"
                 "SET spark.sql.session.timeZone = UTC;\n",
     .helpers = (const Helper[]){{0}},
