@@ -82,6 +82,7 @@ static const char *emit_converter(Emitter *out, const Node *source, bool has_nes
 
 const char *emit_decoder(Emitter *out, const Node *source) {
     const char *format = source->format.name;
+    if (strcmp(format, "parquet") == 0) return "NULL"; /* It is read by its index, and has no text to decode. */
     bool is_csv = strcmp(format, "csv") == 0;
     bool has_cells = is_csv || (strcmp(format, "json") == 0 && source->row->kind == TYPE_RECORD);
     emit_include(out, "dflow/codec.h");

@@ -13,7 +13,7 @@ static const char *connector_problem(Step step) {
     if (!is_called(&node->call, "fromFile fromList fromSequence print toFile toDirectory discard"))
         return TEXT(step.writer, "run `%s`", node->call.name);
     if (node->kind == NODE_SOURCE && !node->traits.bounded) return "read a source that may have no end";
-    if (!node->format.name || is_called(&node->format, "csv json lines")) return NULL;
+    if (!node->format.name || is_called(&node->format, "csv json lines parquet")) return NULL;
     if (!is_called(&node->format, "avro protobuf")) return TEXT(step.writer, "take the format `%s`", node->format.name);
     return step.writer->request.staging
                ? NULL

@@ -136,11 +136,3 @@ struct df_sink_connector {
     bool (*commit)(void *sink, uint64_t checkpoint, df_status *status);
     void (*close)(void *sink);
 };
-
-/* Whole rows as a file holds them. The result may be in `scratch`. Any threads at once. */
-static inline df_str df_as_stored(const df_format_plan *format, df_str rows, df_buffer *scratch) {
-    if (!format->format->write_blocks || !rows.size) return rows;
-    scratch->size = 0;
-    format->format->write_blocks(format->codec, scratch, rows);
-    return (df_str){scratch->data, scratch->size};
-}

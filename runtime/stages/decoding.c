@@ -10,6 +10,11 @@ void df_decoded_piece_init(df_decoded_piece *decoded, df_stage *stage) {
     decoded->timed = df_allocate(plan->branch_count * sizeof(df_timed_rows));
 }
 
+static void give_back_loan(df_chunk *chunk) {
+    if (chunk->loan.memory) chunk->loan.give_back(chunk->loan.memory);
+    chunk->loan.memory = NULL;
+}
+
 void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage) {
     df_chunk *chunk = &decoded->piece.chunk;
     for (uint32_t i = 0; decoded->timed && i < stage->plan->source.branch_count; i++) {
@@ -21,6 +26,7 @@ void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage) {
     df_buffer_free(&chunk->deletes);
     df_buffer_free(&chunk->unreadable);
     df_arena_free(&chunk->arena);
+    give_back_loan(chunk);
     df_buffer_free(&decoded->piece.extent.storage);
     df_buffer_free(&decoded->joined);
     df_status_clear(&decoded->failure);
@@ -45,6 +51,7 @@ static void forget_findings(df_decoded_piece *decoded) {
     chunk->consumed_bytes = chunk->consumed_lines = chunk->row_count = 0;
     chunk->rows.size = chunk->lines.size = chunk->deletes.size = chunk->unreadable.size = 0;
     df_arena_reset(&chunk->arena);
+    give_back_loan(chunk);
     df_status_clear(&decoded->failure);
 }
 

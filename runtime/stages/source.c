@@ -39,7 +39,7 @@ static void note_edge(df_stage *stage, const df_edge_plan *edge, df_output *outp
 static bool open_source(df_stage *stage) {
     source_stage *self = (source_stage *)stage;
     const df_format_plan *format = &stage->plan->source.format;
-    if (format->format) self->decoder = format->format->new_decoder(format->codec);
+    if (format->format && format->format->new_decoder) self->decoder = format->format->new_decoder(format->codec);
     for (size_t i = 0; i < MOST_PIECES; i++) df_decoded_piece_init(&self->pieces[i], stage);
     self->edges = df_allocate(stage->output_count * sizeof(const df_edge_plan *));
     df_chain_each_output(stage, note_edge);

@@ -16,6 +16,21 @@ MINUTES = SOURCE + (
     "let timed = orders |> eventTime(.at, lag: 1s)\n"
     "sink out = timed |> window(tumbling(1m)) |> aggregate({ n: count() }) |> print()\n"
 )
+# Every type that a script which stands alone can pass through Parquet.
+NESTED = """type Row = {
+  id: int, ok: bool, ratio: float?, price: decimal(2), `the text`: string?, blob: bytes, at: timestamp,
+  times: list<timestamp?>, counts: map<string, bytes>?, inner: { `a b`: int, Deep: { at: timestamp }? }?, shop: string?,
+}
+param input: string = "native"
+source rows: Row = fromFile(input, parquet())
+"""
+NESTED_ROWS = (
+    '{"id":1,"ok":true,"ratio":0.5,"price":-4.50,"the text":"é","blob":"\\\\xFF","at":"1969-12-31T23:59:59.999999Z",'
+    '"times":["2026-01-01T00:00:00Z",null],"counts":{"a":"x","b":""},'
+    '"inner":{"a b":1,"Deep":{"at":"2026-01-01T00:00:00Z"}},"shop":"007"}\n'
+    '{"id":2,"ok":false,"ratio":null,"price":0.00,"the text":null,"blob":"","at":"2026-01-01T00:00:00Z",'
+    '"times":[],"counts":null,"inner":null,"shop":null}\n'
+)
 
 
 def setUpModule():
@@ -28,6 +43,20 @@ class WithOrders(Workspace):
         self.put("orders.csv", ORDERS)
         self.put("totals.dflow", TOTALS)
         self.environment.update(XDG_CONFIG_HOME=str(self.folder), DFLOW_ENGINES="", DFLOW_CFLAGS="-O0")
+
+    def copy_parquet_by_script(self, engine, run_script):
+        """From a native job to the engine's own reader, and from its own writer back. `shop` is only in a folder."""
+        self.put("rows.json", NESTED_ROWS)
+        fields = ".id, .ok, .ratio, .price, .`the text`, .blob, .at, .times, .counts, .inner"
+        sink = f"""sink out = rows |> map({{ {fields} }})
+          |> toDirectory("native", parquet(), partitionBy: {{ shop: if .ok then "007" else null }})"""
+        self.put("job.dflow", NESTED.replace("parquet()", "json()") + sink)
+        self.dflow("run", "job.dflow", "input=rows.json")
+        self.put("job.dflow", NESTED + 'sink out = rows |> toFile("copy", parquet(compression: "snappy"))')
+        self.dflow("build", "job.dflow", "--emit", engine, "-o", "job.sql")
+        run_script()
+        self.put("job.dflow", NESTED + "sink out = rows |> print(orderBy: .id)")
+        self.assertEqual(self.dflow("run", "job.dflow", "input=copy"), NESTED_ROWS)
 
     def on_duckdb(self, text, *arguments, **expectations):
         self.put("job.dflow", text)
@@ -58,6 +87,11 @@ class Running(WithOrders):
     def test_avro_is_written_and_read(self):
         self.on_duckdb(SOURCE + 'sink out = orders |> toFile("orders.avro", avro())\n')
         self.assertEqual(self.on_duckdb(TOTALS.replace('.csv", csv', '.avro", avro')), TOTAL_ROWS)
+
+    def test_parquet_is_written_and_read(self):
+        self.on_duckdb(SOURCE + 'sink out = orders |> toFile("orders.parquet", parquet())\n')
+        self.assertEqual(self.on_duckdb(TOTALS.replace('.csv", csv', '.parquet", parquet')), TOTAL_ROWS)
+        self.copy_parquet_by_script("duckdb", lambda: self.finish(self.start(os.environ["DUCKDB"], "-f", "job.sql")))
 
     def test_params_are_checked_as_by_a_job(self):
         text = SOURCE + "param n: int\nsink out = orders |> keyBy(.id) |> running({}, last: n) |> discard()\n"

@@ -76,7 +76,7 @@ struct FileAccess {
     const char *column;          /* Name and type as strings, then as they are. */
     const char *delimiter;       /* String: a further option. */
     /* Statements that make a view: name, path, columns, further options. */
-    const char *read_csv, *read_bare_csv, *read_json, *read_lines;
+    const char *read_csv, *read_bare_csv, *read_json, *read_lines, *read_parquet;
     const char *json_array_option, *json_lines_option; /* For a file that is seen to be one or the other. */
     const char *read_timestamp;                        /* ISO 8601 text. */
     const char *row_number;                            /* Of a row as it is read. */
@@ -86,5 +86,8 @@ struct FileAccess {
     const char *print, *write_file, *write_directory;
     const char *csv_options; /* Whether it has a header; the delimiter. */
     const char *json_options, *lines_options;
-    const char *print_json; /* Columns: as one line of JSON, where `print` takes no options. */
+    const char *parquet_options; /* The codec. */
+    const char *instant;         /* Microseconds: as a timestamp that Parquet marks as UTC. */
+    const char *named_field;     /* Of a struct: its name as a string, and its value. */
+    const char *print_json;      /* Columns: as one line of JSON, where `print` takes no options. */
 };

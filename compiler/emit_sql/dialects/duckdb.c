@@ -134,6 +134,7 @@ const FileAccess duckdb_files = {
     .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}$4)",
     .read_lines = "CREATE TEMP VIEW $1 AS\n"
                   "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3})",
+    .read_parquet = "CREATE TEMP VIEW $1 AS\nFROM read_parquet($2, hive_types_autocast = false)",
     .json_array_option = "",
     .json_lines_option = ", format = 'newline_delimited'",
     .read_timestamp = "epoch_us($1::TIMESTAMPTZ)",
@@ -145,4 +146,7 @@ const FileAccess duckdb_files = {
     .csv_options = "FORMAT csv, HEADER $1, DELIMITER $2",
     .json_options = "FORMAT json",
     .lines_options = "FORMAT csv, HEADER false, QUOTE ''",
+    .parquet_options = "FORMAT parquet, COMPRESSION $1",
+    .instant = "make_timestamptz($1)",
+    .named_field = "$1: $2",
 };

@@ -109,6 +109,8 @@ const FileAccess spark_files = {
     .read_json = "CREATE TEMPORARY VIEW $1 ($3)\n"
                  "USING json OPTIONS (path $2, recursiveFileLookup true, mode 'FAILFAST'$4)",
     .read_lines = "CREATE TEMPORARY VIEW $1 ($3)\nUSING text OPTIONS (path $2, recursiveFileLookup true)",
+    .read_parquet = "SET spark.sql.sources.partitionColumnTypeInference.enabled = false;\n"
+                    "CREATE TEMPORARY VIEW $1\nUSING parquet OPTIONS (path $2)",
     .json_array_option = ", multiLine true",
     .json_lines_option = "",
     .read_timestamp = "unix_micros($1::TIMESTAMP)",
@@ -121,5 +123,8 @@ const FileAccess spark_files = {
                    "ignoreTrailingWhiteSpace false)",
     .json_options = "json OPTIONS (ignoreNullFields false)",
     .lines_options = "text",
+    .parquet_options = "parquet OPTIONS (compression $1)",
+    .instant = "timestamp_micros($1)",
+    .named_field = "$1, $2",
     .print_json = "to_json(struct($1), map('ignoreNullFields', 'false'))",
 };

@@ -1,4 +1,4 @@
-/* `fromFile` by the engine's own readers. They are asked for text, which is converted here. */
+/* `fromFile` by the engine's own readers. Those of text formats are asked for text, which is converted here. */
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -135,6 +135,7 @@ static Query *add_file_reader(Reader reader, const Type *record) {
     const char *path = step_text(step, &step.node->call, "path", ""),
                *delimiter = step_text(step, format, "delimiter", NULL);
     const char *form = reader.is_json ? reader.files->read_json : reader.files->read_lines, *options = "";
+    if (!strcmp(format->name, "parquet")) form = reader.files->read_parquet;
     if (!strcmp(format->name, "csv"))
         form = step_setting(step, format, "header", true) ? reader.files->read_csv : reader.files->read_bare_csv;
     if (delimiter) options = SYNTAX(step.writer, reader.files->delimiter, sql_string(step.writer, delimiter));
@@ -163,7 +164,8 @@ Rows read_file(Step step) {
     Query *input = add_file_reader(reader, record);
     if (step.keeps_order && reader.files->row_order)
         input = add_query(step, "read", WORDS("*", reader.files->row_order), "FROM %s", query_name(writer, input));
-    Sql row = read_record(reader, NULL, record);
+    Sql row = strcmp(format->name, "parquet") != 0 ? read_record(reader, NULL, record)
+                                                   : read_parquet_record(writer, NULL, record);
     Words columns = row_columns(writer, is_lines ? row.fields[0] : row);
     if (step.keeps_order)
         add_column(writer, &columns, SQL(writer, writer->integer, "($1)::$T", sql_syntax(reader.files->row_number)),

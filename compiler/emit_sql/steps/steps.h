@@ -165,3 +165,11 @@ Rows write_as_of_join(Step step);
 
 Rows read_file(Step step);
 void write_file(Step step, Rows rows, Words order);
+
+/* parquet.c */
+
+/* `stored` is as the engine read it. For a record it may be NULL, which stands for the file's columns. */
+Sql read_parquet_value(Writer *writer, Sql stored, const Type *type, const char *name);
+Sql read_parquet_record(Writer *writer, const Sql *stored, const Type *type);
+/* As the engine is to write it. */
+Sql parquet_value(Writer *writer, Sql value);

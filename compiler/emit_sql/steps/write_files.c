@@ -49,6 +49,16 @@ static Words shown_columns(Step step, Sql row, bool is_csv) {
     return columns;
 }
 
+static Words parquet_columns(Writer *writer, Sql row) {
+    Words columns = {0};
+    for (size_t i = 0; i < row.type->field_count; i++) {
+        sql_open(writer);
+        add_column(writer, &columns, sql_close(writer, parquet_value(writer, row.fields[i])),
+                   sql_identifier(writer, row.type->fields[i].name));
+    }
+    return columns;
+}
+
 static const char *statement_form(Step step) {
     const FileAccess *files = step.writer->dialect->files;
     const char *name = step.node->call.name;
@@ -85,6 +95,11 @@ void write_file(Step step, Rows rows, Words terms) {
         options = SYNTAX(writer, files->csv_options,
                          sql_syntax(step_setting(step, format, "header", true) ? "true" : "false"),
                          sql_string(writer, step_text(step, format, "delimiter", ",")));
+    } else if (!strcmp(format->name, "parquet")) {
+        columns = parquet_columns(writer, row);
+        const char *codec = step_text(step, format, "compression", "zstd");
+        options = SYNTAX(writer, files->parquet_options,
+                         sql_string(writer, strcmp(codec, "none") != 0 ? codec : "uncompressed"));
     } else if (is_json && is_flat(writer, row.type) && !(form == files->print && files->print_json)) {
         columns = shown_columns(step, row, false);
         options = files->json_options;

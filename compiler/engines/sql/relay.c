@@ -28,7 +28,7 @@ static const struct {
     {"fromFile", &df_from_file}, {"fromList", &df_from_list},       {"fromSequence", &df_from_sequence},
     {"print", &df_print},        {"toFile", &df_to_file},           {"toDirectory", &df_to_directory},
     {"csv", &df_format_csv},     {"json", &df_format_json},         {"lines", &df_format_lines},
-    {"avro", &df_format_avro},   {"protobuf", &df_format_protobuf},
+    {"avro", &df_format_avro},   {"protobuf", &df_format_protobuf}, {"parquet", &df_format_parquet},
 };
 
 /* What a branch of a source stage does with its rows. Its output has the branch's number. */

@@ -127,10 +127,10 @@ static Value source(Checker *checker, Call *call) {
         diag_hint(diag, "declare the source as `%s`, and make other rows with `map`", name_of(checker, made));
     }
     node->is_table = gives_table(call);
+    node->traits.bounded = has_trait(checker, call, "bounded", false);
     describe_connector(checker, call, node);
     node->traits.has_message_fields = check_message_fields(checker, call, node);
     node->traits.has_tombstones = has_trait(checker, call, "tombstones", false);
-    node->traits.bounded = has_trait(checker, call, "bounded", false);
     node->traits.replayable = has_trait(checker, call, "replayable", true);
     node->traits.parallel = has_trait(checker, call, "parallel", true);
     return finish_node(checker, call, stream);

@@ -62,6 +62,29 @@ static void check_protobuf(Checker *checker, const Node *node) {
     diag_hint(diag, "a schema wraps the inner one in a message, so wrap it in a record");
 }
 
+static bool has_empty_record(const Type *type) {
+    bool has_one = (type->kind == TYPE_RECORD && !type->field_count) || (type->key && has_empty_record(type->key)) ||
+                   (type->item && has_empty_record(type->item));
+    for (size_t i = 0; !has_one && i < type->field_count; i++) has_one = has_empty_record(type->fields[i].type);
+    return has_one;
+}
+
+static void check_parquet(Checker *checker, const Call *connector, const Node *node) {
+    Span span = node->format.span;
+    if (!call_argument(connector, "path")) {
+        Diag *diag = report(checker, RULE_BAD_CALL, span, "`%s` cannot take `parquet`, which is for whole files",
+                            node->call.name);
+        diag_hint(diag, "it goes with `fromFile`, `toFile` and `toDirectory`");
+    } else if (node->kind == NODE_SOURCE && !node->traits.bounded) {
+        Diag *diag =
+            report(checker, RULE_BAD_CALL, span, "Parquet cannot be followed, since a file is read from its end");
+        diag_hint(diag, "remove `follow`");
+    } else if (node->kind == NODE_SINK && node->row->field_count && has_empty_record(node->row)) {
+        Diag *diag = report(checker, RULE_TYPE_MISMATCH, span, "`parquet` cannot hold a record that has no fields");
+        diag_hint(diag, "leave it out, or give it a field");
+    }
+}
+
 /* NULL after a mistake. */
 static const Field *field_of_key(Checker *checker, const Node *source, const IrExpr *name) {
     if (name->kind != IR_CONSTANT) {
@@ -102,6 +125,7 @@ static void take_table_key(Checker *checker, Node *source) {
 void apply_format(Checker *checker, const Call *connector, const Setting *format, Node *node) {
     if (strcmp(node->format.name, "avro") == 0) check_avro(checker, connector, node);
     if (strcmp(node->format.name, "protobuf") == 0) check_protobuf(checker, node);
+    if (strcmp(node->format.name, "parquet") == 0) check_parquet(checker, connector, node);
     if (!attribute_flag(find_attribute(format->entity, "intrinsic"), "table")) return;
     if (node->kind == NODE_SOURCE) {
         take_table_key(checker, node);

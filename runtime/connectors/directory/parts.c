@@ -36,6 +36,7 @@ static df_part **sealed_parts(const df_parts *parts, size_t *count) {
 static void free_part(df_part *part) {
     if (part->upload) part->upload->storage->calls->cancel(part->upload);
     df_buffer_free(&part->unwritten);
+    df_file_encoder_free(&part->encoder);
     df_buffer_free(&part->ticket);
     df_free(part->name);
     df_free(part);
@@ -72,7 +73,8 @@ static df_part *part_for(df_parts *parts, df_str folder) {
     df_buffer_printf(&name, "%.*s" PART_PREFIX "%010" PRId64 ".%s", (int)folder.size, folder.data, parts->next_number,
                      parts->format->format->extension);
     df_part *part = df_allocate(sizeof *part);
-    *part = (df_part){.name = name.data, .folder_size = folder.size, .number = parts->next_number++};
+    *part = (df_part){
+        .name = name.data, .folder_size = folder.size, .encoder.format = parts->format, .number = parts->next_number++};
     ((open_part *)df_table_add(&parts->open, sizeof *entry, hash))->part = part;
     return part;
 }
@@ -87,22 +89,22 @@ static bool write_out(df_parts *parts, df_part *part, df_status *status) {
         parts->upload_count += part->upload != NULL;
         if (!part->upload || !upload(part, parts->header, status)) return false;
     }
-    df_buffer blocks = {0};
     df_str rows = {part->unwritten.data, part->unwritten.size};
     part->unwritten.size = 0;
-    bool is_written = upload(part, df_as_stored(parts->format, rows, &blocks), status);
-    df_buffer_free(&blocks);
+    bool is_written = upload(part, df_file_encoder_flush(&part->encoder, rows), status);
+    df_file_encoder_shrink(&part->encoder);
     return is_written;
 }
 
 static bool prepare(df_parts *parts, df_part *part, df_status *status) {
     if (part->ticket.size) return true;
-    if (!write_out(parts, part, status)) return false;
-    df_upload *upload = part->upload;
+    if (!write_out(parts, part, status) || !upload(part, df_file_encoder_footer(&part->encoder), status)) return false;
+    df_file_encoder_free(&part->encoder);
+    df_upload *written = part->upload;
     part->upload = NULL;
     parts->upload_count--;
     df_buffer_free(&part->unwritten);
-    if (!parts->storage->calls->prepare(upload, &part->ticket, status)) return false;
+    if (!parts->storage->calls->prepare(written, &part->ticket, status)) return false;
     df_buffer_append(&part->ticket, "", 1);
     return true;
 }
@@ -132,7 +134,9 @@ bool df_parts_write(df_parts *parts, df_str folder, df_str text, df_status *stat
     df_buffer_append(&part->unwritten, text.data, text.size);
     parts->unwritten_bytes += part->unwritten.capacity - capacity_before;
     if (parts->unwritten_bytes >= MOST_UNWRITTEN_BYTES) return write_all_out(parts, status);
-    return part->unwritten.size < BYTES_TO_WRITE || !may_upload(parts, part) || write_out(parts, part, status);
+    bool is_enough =
+        part->unwritten.size >= BYTES_TO_WRITE && part->unwritten.size >= parts->format->format->block_bytes;
+    return !is_enough || !may_upload(parts, part) || write_out(parts, part, status);
 }
 
 static void seal(df_parts *parts, df_part *part, uint64_t checkpoint) {

@@ -11,12 +11,14 @@
 #include <dflow/table.h>
 #include <dflow/value.h>
 
+#include "runtime/formats/file_encoder.h"
 #include "runtime/storage/storage.h"
 
 typedef struct df_part {
     char *name;
     size_t folder_size;  /* Of the start of its name. */
     df_buffer unwritten; /* Rows. Small parts take no descriptor until they are prepared. */
+    df_file_encoder encoder;
     df_upload *upload;
     df_buffer ticket; /* Once it is prepared. */
     int64_t number;

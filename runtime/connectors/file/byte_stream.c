@@ -38,7 +38,7 @@ static const signature contents[] = {
     {STARTS("\xfe\xff"), .encoding = "UTF-16"},
     {STARTS("\x1f\x8b"), .unsupported = "compressed twice"},
     {STARTS("\x28\xb5\x2f\xfd"), .unsupported = "compressed twice"},
-    {STARTS("PAR1\x15"), .unsupported = "a Parquet file"},
+    {STARTS("PAR1\x15"), .unsupported = "a Parquet file, which needs `parquet()`"},
     {STARTS("ustar\0"), .offset = TAR_MARK_OFFSET, .unsupported = "a tar archive"},
     {STARTS("ustar  \0"), .offset = TAR_MARK_OFFSET, .unsupported = "a tar archive"},
     {0},

@@ -1,7 +1,32 @@
 /* `fromFile`: each file is a split. */
 #include "runtime/connectors/file/follower.h"
+#include "runtime/connectors/file/indexed_split.h"
 #include "runtime/connectors/file/text_split.h"
 #include "runtime/storage/s3/location.h"
+
+/* The calls for one kind of split. */
+typedef struct split_calls {
+    void *(*open)(const df_split_request *request, df_stored_input stored, df_status *status);
+    df_verdict (*verify)(const df_split_request *request, df_stored_input stored, df_fingerprint fingerprint,
+                         df_status *status);
+    bool (*reads_in_claim)(const void *split); /* NULL for no. */
+    df_claim (*claim)(void *split, df_extent *extent, df_status *status);
+    bool (*read)(const void *split, df_extent *extent, df_chunk *chunk, df_status *status);
+    void (*close)(void *split);
+} split_calls;
+
+typedef struct file_split {
+    const split_calls *calls;
+    void *split;
+} file_split;
+
+static const split_calls *calls_for(const df_split_request *request) {
+    static const split_calls text = {df_text_split_open,  df_text_split_verify, df_text_split_reads_in_claim,
+                                     df_text_split_claim, df_text_split_read,   df_text_split_close};
+    static const split_calls indexed = {df_indexed_split_open,  df_indexed_split_verify, NULL,
+                                        df_indexed_split_claim, df_indexed_split_read,   df_indexed_split_close};
+    return request->plan->format.format->indexed ? &indexed : &text;
+}
 
 /* A pipe is followed anyway. */
 static bool follows(const df_source_plan *plan) {
@@ -54,7 +79,32 @@ static void *open_file(const df_split_request *request, df_status *status) {
         df_stored_open_spool(&stored, request->handle);
     else if (!df_stored_open(&stored, request->name, status))
         return NULL;
-    return df_text_split_open(request, stored, status);
+    void *split = calls_for(request)->open(request, stored, status);
+    if (!split) return NULL;
+    file_split *file = df_allocate(sizeof *file);
+    *file = (file_split){calls_for(request), split};
+    return file;
+}
+
+static bool reads_in_claim(const void *opened) {
+    const file_split *file = opened;
+    return file->calls->reads_in_claim && file->calls->reads_in_claim(file->split);
+}
+
+static df_claim claim_extent(void *opened, df_extent *extent, df_status *status) {
+    file_split *file = opened;
+    return file->calls->claim(file->split, extent, status);
+}
+
+static bool read_extent(const void *opened, df_extent *extent, df_chunk *chunk, df_status *status) {
+    const file_split *file = opened;
+    return file->calls->read(file->split, extent, chunk, status);
+}
+
+static void close_file(void *opened) {
+    file_split *file = opened;
+    file->calls->close(file->split);
+    df_free(file);
 }
 
 static void *find_file_again(void *follower, const char *name, const char *shown_name) {
@@ -73,7 +123,7 @@ static df_verdict verify_file(const df_split_request *request, df_fingerprint fi
     } else if (!df_stored_open(&stored, request->name, status)) {
         return DF_VERDICT_FAILED;
     }
-    return df_text_split_verify(request, stored, fingerprint, status);
+    return calls_for(request)->verify(request, stored, fingerprint, status);
 }
 
 const df_source_connector df_from_file = {
@@ -86,8 +136,8 @@ const df_source_connector df_from_file = {
     .find_again = find_file_again,
     .verify = verify_file,
     .open = open_file,
-    .reads_in_claim = df_text_split_reads_in_claim,
-    .claim = df_text_split_claim,
-    .read = df_text_split_read,
-    .close = df_text_split_close,
+    .reads_in_claim = reads_in_claim,
+    .claim = claim_extent,
+    .read = read_extent,
+    .close = close_file,
 };

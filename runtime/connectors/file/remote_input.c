@@ -143,3 +143,13 @@ bool df_remote_input_read(df_remote_input *input, df_buffer *bytes, uint64_t off
     }
     return true;
 }
+
+bool df_remote_input_read_apart(const df_remote_input *input, df_buffer *bytes, uint64_t offset, size_t size,
+                                df_status *status) {
+    assert(offset + size <= input->version.size);
+    const df_buffer *first = &input->blocks->bytes;
+    if (offset + size > first->size)
+        return df_s3_read(&input->bucket, input->key, &input->version, offset, size, bytes, status);
+    df_buffer_append(bytes, first->data + offset, size);
+    return true;
+}

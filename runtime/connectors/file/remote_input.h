@@ -16,3 +16,6 @@ uint64_t df_remote_input_size(const df_remote_input *input);
 const char *df_remote_input_version(const df_remote_input *input);
 /* Appends exactly those bytes, which must lie within the size. Any threads at once. */
 bool df_remote_input_read(df_remote_input *input, df_buffer *bytes, uint64_t offset, size_t size, df_status *status);
+/* The same for a reader that goes here and there, and uses only this: it fetches no more than is asked for. */
+bool df_remote_input_read_apart(const df_remote_input *input, df_buffer *bytes, uint64_t offset, size_t size,
+                                df_status *status);

@@ -14,6 +14,7 @@
 #include "runtime/connectors/connector.h"
 #include "runtime/connectors/file/output_name.h"
 #include "runtime/connectors/file/pending_file.h"
+#include "runtime/formats/file_encoder.h"
 #include "runtime/state/layout.h"
 
 enum { FEWEST_PIECES_TO_JOIN = 16, LEAST_GROWTH = 4, MOST_JOINED_BYTES = 256 << 20 };
@@ -21,6 +22,7 @@ enum { FEWEST_PIECES_TO_JOIN = 16, LEAST_GROWTH = 4, MOST_JOINED_BYTES = 256 << 
 /* What the rest of a file that has been begun must agree with. */
 typedef struct file_form {
     df_str format, header;
+    df_optional_str index; /* For its footer. */
 } file_form;
 
 typedef struct file_sink {
@@ -30,7 +32,8 @@ typedef struct file_sink {
     const char *run_name; /* NULL if checkpoints are not to hold its text. */
     uint64_t size;
     df_buffer pieces; /* Of df_attachment: all of the file that is in some checkpoint. */
-    df_buffer blocks;
+    df_file_encoder encoder;
+    bool has_footer;
 } file_sink;
 
 /* A device, such as /dev/null, is written to and not replaced. */
@@ -45,8 +48,9 @@ static const char *target_of(df_settings settings, df_arena *arena) {
 }
 
 static const df_type *form_type(df_arena *arena) {
+    const df_type *index = df_optional_type(arena, df_packed_type(arena, NULL), sizeof(df_optional_str));
     return DF_RECORD_TYPE(arena, sizeof(file_form), DF_MEMBER(file_form, format, &df_string_type),
-                          DF_MEMBER(file_form, header, &df_string_type));
+                          DF_MEMBER(file_form, header, &df_string_type), DF_MEMBER(file_form, index, index));
 }
 
 static df_schema describe(df_arena *arena) { return (df_schema){"toFile", "", .type = form_type(arena)}; }
@@ -58,7 +62,8 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     if (!file) return NULL;
     file_sink *sink = df_allocate(sizeof *sink);
     bool is_kept = request->run_name && df_pending_file_sync_when_published(file);
-    *sink = (file_sink){file, request->header, request->stage, .run_name = is_kept ? request->run_name : NULL};
+    *sink = (file_sink){file, request->header, request->stage, .run_name = is_kept ? request->run_name : NULL,
+                        .encoder.format = &request->stage->sink.format};
     return sink;
 }
 
@@ -68,17 +73,23 @@ static bool append(file_sink *sink, df_str text, df_status *status) {
 }
 
 static file_form form_of(const file_sink *sink, df_arena *arena) {
-    return (file_form){df_str_from_text(arena, sink->stage->sink.format.format->extension), sink->header};
+    const df_buffer *index = &sink->encoder.index;
+    return (file_form){df_str_from_text(arena, sink->stage->sink.format.format->extension),
+                       sink->header,
+                       {{index->data, index->size}, index->size > 0}};
 }
 
 static bool restore(void *opened, df_cursor state, df_status *status) {
-    const file_sink *sink = opened;
+    file_sink *sink = opened;
+    const df_format_plan *plan = &sink->stage->sink.format;
     df_arena arena = {0};
     file_form begun;
     df_any_get(&arena, &state, form_type(&arena), &begun);
     bool has_same_format = df_str_equal(begun.format, form_of(sink, &arena).format);
     df_arena_free(&arena);
-    return (has_same_format && df_str_equal(begun.header, sink->header)) ||
+    if (begun.index.present) df_buffer_append(&sink->encoder.index, begun.index.value.data, begun.index.value.size);
+    return (has_same_format && df_str_equal(begun.header, sink->header) &&
+            (!begun.index.present || plan->format->fits_index(plan->codec, begun.index.value))) ||
            df_fail(status, DF_BAD_DATA,
                    "the file of `%s` was begun %s\n  hint: undo the change, or do without its rows so far with "
                    "`--drop-state '%s'`",
@@ -111,10 +122,22 @@ static bool restore_attachment(void *opened, const char *name, df_str bytes, df_
 static bool write_file(void *opened, df_str text, df_status *status) {
     file_sink *sink = opened;
     return (sink->size || append(sink, sink->header, status)) &&
-           append(sink, df_as_stored(&sink->stage->sink.format, text, &sink->blocks), status);
+           append(sink, df_file_encoder_add(&sink->encoder, text), status);
 }
 
-static bool end_file(void *sink, df_status *status) { return write_file(sink, DF_STR(""), status); }
+static bool flush(file_sink *sink, df_status *status) {
+    return append(sink, df_file_encoder_flush(&sink->encoder, DF_STR("")), status);
+}
+
+/* The footer does not count in the size, so no checkpoint holds it and a restored job can add more rows. */
+static bool end_file(void *opened, df_status *status) {
+    file_sink *sink = opened;
+    if (sink->has_footer) return true;
+    sink->has_footer = true;
+    if (!write_file(sink, DF_STR(""), status) || !flush(sink, status)) return false;
+    df_str footer = df_file_encoder_footer(&sink->encoder);
+    return df_pending_file_write(sink->file, footer.data, footer.size, status);
+}
 
 /* The last pieces are stored again as one when that is several times the size of any of them. So a long job has few
  * pieces, and no byte is stored more than a few times. */
@@ -141,9 +164,9 @@ static void attach_new_text(file_sink *sink) {
 }
 
 static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
-    (void)status;
     file_sink *sink = opened;
     if (!sink->run_name || !sink->size) return true;
+    if (!flush(sink, status)) return false;
     if (sink->size > attached_size(sink)) attach_new_text(sink);
     df_arena arena = {0};
     file_form form = form_of(sink, &arena);
@@ -154,14 +177,15 @@ static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
 }
 
 static bool commit_file(void *sink, uint64_t checkpoint, df_status *status) {
-    return checkpoint != DF_LAST_CHECKPOINT || df_pending_file_publish(((file_sink *)sink)->file, status);
+    return checkpoint != DF_LAST_CHECKPOINT ||
+           (end_file(sink, status) && df_pending_file_publish(((file_sink *)sink)->file, status));
 }
 
 static void close_file(void *opened) {
     file_sink *sink = opened;
     df_pending_file_close(sink->file);
     df_buffer_free(&sink->pieces);
-    df_buffer_free(&sink->blocks);
+    df_file_encoder_free(&sink->encoder);
     df_free(sink);
 }
 

@@ -6,28 +6,29 @@
 
 #include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
+#include "runtime/formats/file_encoder.h"
 
 /* Several sinks may print, and their rows must not be cut into each other. */
 static pthread_mutex_t output_lock = PTHREAD_MUTEX_INITIALIZER;
 
 typedef struct print_sink {
     df_str unwritten_header; /* It waits for the first rows, so that a job that fails at once prints nothing. */
-    const df_format_plan *format;
-    df_buffer blocks;
+    df_file_encoder encoder;
     df_buffer *printed;
 } print_sink;
 
 static void *open_print(const df_sink_request *request, df_status *status) {
     (void)status;
     print_sink *sink = df_allocate(sizeof *sink);
-    *sink = (print_sink){
-        .unwritten_header = request->header, .format = &request->stage->sink.format, .printed = request->printed};
+    *sink = (print_sink){.unwritten_header = request->header,
+                         .encoder.format = &request->stage->sink.format,
+                         .printed = request->printed};
     return sink;
 }
 
 static bool write_print(void *opened, df_str text, df_status *status) {
     print_sink *sink = opened;
-    text = df_as_stored(sink->format, text, &sink->blocks);
+    text = df_file_encoder_flush(&sink->encoder, text);
     df_str header = sink->unwritten_header;
     sink->unwritten_header.size = 0;
     if (sink->printed) {
@@ -47,7 +48,7 @@ static bool write_print(void *opened, df_str text, df_status *status) {
 static bool end_print(void *sink, df_status *status) { return write_print(sink, DF_STR(""), status); }
 
 static void close_print(void *sink) {
-    df_buffer_free(&((print_sink *)sink)->blocks);
+    df_file_encoder_free(&((print_sink *)sink)->encoder);
     df_free(sink);
 }
 

@@ -46,4 +46,4 @@ size_t df_avro_find_block(const void *layout, df_str text);
 df_decode_function df_avro_decode_blocks;
 void df_avro_write_header(const void *codec, df_buffer *text);
 bool df_avro_encode_row(const void *codec, df_buffer *rows, const void *row, df_status *status);
-void df_avro_write_blocks(const void *codec, df_buffer *text, df_str rows);
+void df_avro_write_blocks(const void *codec, df_buffer *index, df_buffer *text, df_str rows);

@@ -239,7 +239,8 @@ static void put_block(const avro_codec *codec, df_buffer *text, int64_t count, d
     df_buffer_append(text, codec->sync, AVRO_SYNC_BYTES);
 }
 
-void df_avro_write_blocks(const void *codec, df_buffer *text, df_str rows) {
+void df_avro_write_blocks(const void *codec, df_buffer *index, df_buffer *text, df_str rows) {
+    (void)index;
     df_buffer records = {0};
     df_buffer_reserve(&records, (size_t)df_least((int64_t)rows.size, USUAL_BLOCK_BYTES));
     for (df_cursor cursor = df_cursor_on(rows); df_cursor_more(&cursor); records.size = 0) {

@@ -2,6 +2,7 @@
 
 #include <bzlib.h>
 #include <libdeflate.h>
+#include <lz4.h>
 #include <lzma.h>
 #include <pthread.h>
 #include <snappy-c.h>
@@ -42,6 +43,32 @@ static void compress_deflate(df_str bytes, df_buffer *block) {
 }
 
 const df_compression df_deflate = {NULL, expand_deflate, compress_deflate};
+
+/* It may have several members. */
+static df_expansion expand_gzip(df_str block, char *to, size_t *size) {
+    struct libdeflate_decompressor *state = libdeflate_alloc_decompressor();
+    if (!state) df_out_of_memory();
+    enum libdeflate_result result = LIBDEFLATE_SUCCESS;
+    size_t room = *size;
+    *size = 0;
+    for (size_t done = 0, read = 0, made = 0; done < block.size && result == LIBDEFLATE_SUCCESS;
+         done += read, *size += made)
+        result = libdeflate_gzip_decompress_ex(state, block.data + done, block.size - done, to + *size, room - *size,
+                                               &read, &made);
+    libdeflate_free_decompressor(state);
+    return outcome(result == LIBDEFLATE_SUCCESS, result == LIBDEFLATE_INSUFFICIENT_SPACE);
+}
+
+static void compress_gzip(df_str bytes, df_buffer *block) {
+    struct libdeflate_compressor *state = libdeflate_alloc_compressor(FASTEST_LEVEL);
+    if (!state) df_out_of_memory();
+    size_t room = libdeflate_gzip_compress_bound(state, bytes.size);
+    char *to = df_buffer_reserve(block, room);
+    block->size += libdeflate_gzip_compress(state, bytes.data, bytes.size, to, room);
+    libdeflate_free_compressor(state);
+}
+
+const df_compression df_gzip = {NULL, expand_gzip, compress_gzip};
 
 static df_expansion expand_zstd(df_str block, char *to, size_t *size) {
     *size = ZSTD_decompress(to, *size, block.data, block.size);
@@ -85,6 +112,25 @@ static void compress_snappy(df_str bytes, df_buffer *block) {
 }
 
 const df_compression df_snappy = {load_snappy, expand_snappy, compress_snappy};
+
+static struct lz4_calls { DF_FUNCTION(LZ4_, decompress_safe); } lz4;
+
+static bool load_lz4(df_status *status) {
+    static const df_symbol symbols[] = {DF_SYMBOL(struct lz4_calls, LZ4_, decompress_safe), {0}};
+    static bool is_loaded;
+    df_shared_library library = {"LZ4", "liblz4-1", (const char *[]){"liblz4.so.1", NULL}, symbols};
+    return load_once(&library, &lz4, &is_loaded, status);
+}
+
+/* It does not say why it failed, but a block can grow only so much. */
+static df_expansion expand_lz4(df_str block, char *to, size_t *size) {
+    enum { MOST_GROWTH = 255 };
+    int used = lz4.decompress_safe(block.data, to, (int)block.size, (int)*size);
+    if (used >= 0) *size = (size_t)used;
+    return outcome(used >= 0, *size < MOST_GROWTH * block.size);
+}
+
+const df_compression df_lz4 = {load_lz4, expand_lz4, NULL};
 
 static struct bzip2_calls { DF_FUNCTION(BZ2_, bzBuffToBuffDecompress); } bzip2;
 

@@ -16,8 +16,8 @@ typedef struct df_compression {
     void (*compress)(df_str bytes, df_buffer *block);
 } df_compression;
 
-/* Deflate and Snappy are bare, with no header or checksum. */
-extern const df_compression df_deflate, df_snappy, df_zstd, df_bzip2, df_xz;
+/* Deflate, Snappy and LZ4 are bare, with no header or checksum. */
+extern const df_compression df_deflate, df_gzip, df_snappy, df_lz4, df_zstd, df_bzip2, df_xz;
 
 /* Replaces the contents of `bytes`, which grows as far as it must, but not far past `most`. */
 df_expansion df_expand(const df_compression *compression, df_str block, size_t most, df_buffer *bytes);

@@ -78,7 +78,7 @@ static DF_COLD bool fail_to_fit(df_reading *reading, df_decimal digits, int scal
                            df_type_phrase(reading->arena, type));
 }
 
-static bool read_digits(df_reading *reading, df_decimal digits, int scale, const df_type *type, void *value) {
+bool df_read_digits(df_reading *reading, df_decimal digits, int scale, const df_type *type, void *value) {
     if (type->kind == DF_FLOAT) {
         *(double *)value = df_decimal_to_float(digits, scale);
         return true;
@@ -95,7 +95,7 @@ static bool read_digits(df_reading *reading, df_decimal digits, int scale, const
 }
 
 bool df_read_whole(df_reading *reading, df_decimal number, df_measure measure, const df_type *type, void *value) {
-    if (!is_time(type)) return read_digits(reading, number, 0, type, value);
+    if (!is_time(type)) return df_read_digits(reading, number, 0, type, value);
     int64_t unit = measure.nanoseconds ? measure.nanoseconds : MILLI;
     /* Such a number is far more likely to be in a finer unit than to be meant. */
     bool is_unlikely = !measure.nanoseconds && type->kind == DF_TIMESTAMP &&
@@ -131,7 +131,7 @@ bool df_read_big_decimal(df_reading *reading, df_str bytes, int scale, const df_
     }
     if (!fits || !df_decimal_fits(digits))
         return df_reading_fail(reading, "found a decimal of more than %d digits", DF_DECIMAL_DIGITS);
-    return read_digits(reading, digits, scale, type, value);
+    return df_read_digits(reading, digits, scale, type, value);
 }
 
 bool df_read_any_string(df_reading *reading, df_str text, const df_type *type, void *value) {

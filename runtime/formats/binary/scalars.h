@@ -24,6 +24,7 @@ bool df_as_whole(df_measure measure, const df_type *type, int64_t value, int64_t
 bool df_read_double(df_reading *reading, double number, const df_type *type, void *value);
 
 bool df_decimal_can_be(const df_type *type);
+bool df_read_digits(df_reading *reading, df_decimal digits, int scale, const df_type *type, void *value);
 /* `bytes` are its digits in two's complement, the highest first. */
 bool df_read_big_decimal(df_reading *reading, df_str bytes, int scale, const df_type *type, void *value);
 /* False if digits would be lost. */

@@ -1,11 +1,12 @@
-/* A format turns text into rows and rows into text. It does no I/O and knows nothing of threads.
+/* A format turns text into rows and rows into text. It does no I/O of its own and starts no thread.
  *
  * Input is cut into chunks at places that are only likely to be the start of a record, so that threads can decode them
  * at once. A decoder reads the whole records of its chunk and leaves the rest. If anything is left, the cut was a wrong
  * guess, and the next chunk is decoded again with that rest in front. So decoding has no effects beyond its chunk, does
  * not change the text, and survives any bytes.
  *
- * The "text" of a binary format is bytes, and each of its records counts as a line. */
+ * The "text" of a binary format is bytes, and each of its records counts as a line. A format whose files have an index
+ * is not given text at all: it asks for the bytes that it wants, through a df_random_input. */
 #pragma once
 
 #include <dflow/arena.h>
@@ -26,6 +27,12 @@ typedef struct df_unreadable {
     bool fatal;    /* The records after it cannot be told apart, so it stops the job even with `rejected`. */
 } df_unreadable;
 
+/* Memory that several chunks share. */
+typedef struct df_loan {
+    void *memory; /* Or NULL. */
+    void (*give_back)(void *memory);
+} df_loan;
+
 typedef struct df_chunk {
     /* Given. */
     df_str text;
@@ -44,6 +51,7 @@ typedef struct df_chunk {
     df_buffer deletes;    /* For each row of a table a bool. */
     df_buffer unreadable; /* df_unreadable, in order. */
     df_arena arena;       /* Whatever else the rows and reasons point to. */
+    df_loan loan;         /* Likewise. The caller gives it back. */
 } df_chunk;
 
 /* What stands before the first record of one input: a byte order mark, a title, a header, an opening bracket. */
@@ -58,12 +66,40 @@ typedef struct df_preamble {
  * threads. `decoder` is one thread's working memory, used for chunks of any input of its codec. */
 typedef void df_decode_function(void *decoder, const void *layout, df_chunk *chunk);
 
+typedef struct df_random_input {
+    const char *name;
+    uint64_t size;
+    size_t least_read_bytes; /* That are worth a call. */
+    /* Appends exactly those bytes. Any threads at once. */
+    bool (*read)(const void *source, df_buffer *bytes, uint64_t offset, size_t size, df_status *status);
+    const void *source;
+} df_random_input;
+
+typedef struct df_input_summary {
+    uint64_t row_count;
+    uint32_t checksum; /* Of its index. */
+} df_input_summary;
+
+/* Reading a file by its index. Failures name the input. */
+typedef struct df_indexed_reading {
+    /* For the rows from `first_row` on. NULL after a failure. */
+    void *(*open)(const void *codec, df_random_input input, uint64_t first_row, size_t chunk_bytes,
+                  df_input_summary *summary, df_status *status);
+    /* Where the chunk ends that starts at that row, which is where the one before ended. It does no reading. */
+    uint64_t (*claim)(void *reader, uint64_t first_row);
+    /* Once for each claim, on any threads at once. The chunk may outlast the reader. */
+    bool (*read)(void *reader, uint64_t first_row, size_t row_count, df_chunk *chunk, df_status *status);
+    void (*close)(void *reader);
+} df_indexed_reading;
+
 typedef struct df_format {
     const char *extension; /* Of the files that it writes. */
     bool is_binary;        /* So its input has no encoding to recognise. */
     /* NULL, with DF_BAD_USAGE, if a setting is wrong. */
     const void *(*configure)(df_arena *arena, df_settings settings, const df_type *row, df_status *status);
 
+    /* If this is set, the next five are not. */
+    const df_indexed_reading *indexed;
     /* `text` starts the input, and with `last` is all of it. The message of a failure does not name the place. */
     bool (*read_preamble)(const void *codec, df_arena *arena, df_str text, bool last, df_preamble *preamble,
                           df_status *status);
@@ -81,8 +117,13 @@ typedef struct df_format {
     void (*write_header)(const void *codec, df_buffer *text);
     /* As `decode`, this has a generated equal for each sink. False after a failure, such as a time out of range. */
     bool (*encode)(const void *codec, df_buffer *text, const void *row, df_status *status);
-    /* Appends whole rows, as `encode` left them, in the blocks that a file holds. NULL if it holds them as they are. */
-    void (*write_blocks)(const void *codec, df_buffer *text, df_str rows);
+    /* Appends whole rows, as `encode` left them, in the blocks that a file holds. NULL if it holds them as they are.
+     * `index` starts empty for each file, and gathers what its footer needs, as bytes that a checkpoint can hold. */
+    void (*write_blocks)(const void *codec, df_buffer *index, df_buffer *text, df_str rows);
+    size_t block_bytes; /* How much of rows to gather for each such call, if that can be done. */
+    /* Both are NULL where a file ends with its last block. The second says whether this codec can go on with a file. */
+    void (*write_footer)(const void *codec, df_str index, df_buffer *text);
+    bool (*fits_index)(const void *codec, df_str index);
 
     /* Messages, as on Kafka. Each is one value, with no preamble or line end. All are NULL if it has none. */
 
@@ -95,4 +136,4 @@ typedef struct df_format {
 } df_format;
 
 extern const df_format df_format_csv, df_format_json, df_format_lines, df_format_avro, df_format_protobuf,
-    df_format_debezium;
+    df_format_debezium, df_format_parquet;

@@ -27,6 +27,27 @@ class SameRows(OnFlink):
                 case.require_messages(errors)
                 case.require_output(output)
 
+    def test_parquet_is_read_and_written(self):
+        copy = """source rows: { n: int, tags: list<string> } = fromFile("in", parquet())
+            sink parts = rows |> toDirectory("parts", parquet())
+            sink file = rows |> toFile("out.parquet", parquet())"""
+        self.put(
+            "make.dflow",
+            """source numbers: int = fromSequence(count: 50_000)
+            sink out = numbers |> map({ n: it, tags: ["${it}"] })
+              |> toDirectory("in", parquet(), partitionBy: { part: .n % 3 })""",
+        )
+        self.put(
+            "count.dflow",
+            """param input: string
+            source rows: { n: int, tags: list<int> } = fromFile(input, parquet())
+            sink out = rows |> filter(.tags == [.n]) |> aggregate({ n: sum(.n) }) |> print()""",
+        )
+        self.dflow("run", "make.dflow")
+        self.run_job(copy, *ON_CLUSTER, "-p2")
+        for written in "parts", "out.parquet":
+            self.assert_column(self.dflow("run", "count.dflow", f"input={written}"), [sum(range(50_000))])
+
     def test_random_pipelines(self):
         for seed in SEEDS:
             with self.subTest(seed):

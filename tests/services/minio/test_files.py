@@ -15,6 +15,16 @@ param output: string = "/dev/stdout"
 source rows: { n: int, text: string } = fromFile(input, csv())
 sink out = rows |> toFile(output, csv(), orderBy: .n)
 """,
+    "write_parquet": """param output: string
+source numbers: int = fromSequence(count: 200_000)
+let rows = numbers |> map({ text: sha256("${it}"), n: it })
+sink file = rows |> toFile("${output}/file.parquet", parquet(compression: "none"))
+sink parts = rows |> toDirectory("${output}/parts", parquet(), partitionBy: { odd: .n % 2 })
+""",
+    "read_parquet": """param input: string
+source rows: { n: int, text: string, odd: int? } = fromFile(input, parquet())
+sink out = rows |> filter(.text == sha256("${.n}")) |> aggregate({ n: sum(.n), odd: sum(.odd ?? 0) }) |> print(csv())
+""",
     "echo": """param input: string
 source rows: string = fromFile(input, lines())
 sink out = rows |> print(lines())
@@ -53,6 +63,12 @@ class Files(BucketTest):
             self.job("copy", f"input={self.place}/{name}", f"output={output}", f"--parallelism={threads}")
             self.assertTrue(self.contents()[f"out {threads}"] == data, output)
         self.assertEqual((self.unfinished(), list((self.folder / "tmp").iterdir())), (0, []))
+
+    def test_parquet_is_written_and_read(self):
+        self.job("write_parquet", f"output={self.place}")
+        for name, odd in ("file.parquet", 0), ("parts", 100_000):
+            output = self.job("read_parquet", f"input={self.place}/{name}", "--parallelism=3")
+            self.assertEqual(output, f"n,odd\n{sum(range(200_000))},{odd}\n")
 
     def test_a_path_names_what_it_would_on_disk(self):
         for name in [*TREE, "a[1].csv", "a1.csv"]:

@@ -104,7 +104,7 @@ static df_str sample_file(const Reader *writer, size_t *head_size) {
     *head_size = file.size;
     for (int i = 0; i < 3; i++) assert_true(format->encode(codec, &rows, sample_row(), &status));
     df_str block = kept(&rows);
-    for (int i = 0; i < 2 && format->write_blocks; i++) format->write_blocks(codec, &file, block);
+    for (int i = 0; i < 2 && format->write_blocks; i++) format->write_blocks(codec, NULL, &file, block);
     if (!format->write_blocks) df_buffer_append(&file, block.data, block.size);
     return kept(&file);
 }
