@@ -70,23 +70,29 @@ add_executable(message_shell formats/message_shell.c unit/formats/harness.c)
 target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
      services/*/test_*.py)
+# A JVM cannot load a sanitized library, and TSan cannot follow the C11 threads that librdkafka starts. Trials with
+# kills are too slow to repeat.
+if(DFLOW_SANITIZE)
+  list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|kafka/test_(exactly_once|example|failures|formats))")
+endif()
+if(DFLOW_SANITIZE STREQUAL "thread")
+  list(FILTER suites EXCLUDE REGEX "^services/kafka/")
+endif()
 foreach(suite ${suites})
   cmake_path(GET suite STEM module)
   cmake_path(GET suite PARENT_PATH folder)
   string(REGEX REPLACE "^test_" "${folder}/" name ${module})
-  # TSan cannot follow the C11 threads that librdkafka starts. Under ASan, a sample of Kafka's suites is enough.
-  if(folder STREQUAL "services/kafka" AND
-     (DFLOW_SANITIZE STREQUAL "thread" OR (DFLOW_SANITIZE AND NOT module MATCHES "source|sink")))
-    continue()
-  endif()
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
              PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats ${Python3_EXECUTABLE} -B -m unittest
              ${module})
-  if(folder MATCHES "^services/")
-    set_tests_properties(${prefix}${name} PROPERTIES LABELS services)
-  endif()
-  if(folder STREQUAL "services/kafka") # One of its suites crashes the broker.
-    set_tests_properties(${prefix}${name} PROPERTIES RESOURCE_LOCK kafka)
+  # A suite may crash its server, so it has it to itself. flink/test_kafka.py takes both.
+  if(name MATCHES "^services/" AND name MATCHES "${wanted}")
+    string(REGEX MATCHALL "[^/]+$" own ${name})
+    cmake_path(GET folder FILENAME servers)
+    if(IS_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/services/${own})
+      list(APPEND servers ${own})
+    endif()
+    set_tests_properties(${prefix}${name} PROPERTIES LABELS services RESOURCE_LOCK "${servers}")
   endif()
 endforeach()
 

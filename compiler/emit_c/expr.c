@@ -50,6 +50,10 @@ const char *declare_result(const Scope *scope, const Type *type, const char *nam
     return variable;
 }
 
+const char *declare_out_result(const Scope *scope, const Type *type, const char *name) {
+    return declare_result(scope, type, name, c_zero(scope->out, type));
+}
+
 const char *make_simple(Emitter *out, const Type *type, const char *name, const char *value) {
     bool is_text_literal = strncmp(value, "DF_STR(\"", 8) == 0 && strcmp(skip_literal(value + 7), ")") == 0;
     return is_text_literal || !strpbrk(value, "([ ") ? value : emit_variable(out, type, name, value);

@@ -119,7 +119,7 @@ const char *write_call(const Scope *scope, const IrExpr *expr) {
     if (callee.takes_context) vec_push(out->arena, &arguments, "context");
     for (size_t i = 0; i < expr->operands.count; i++)
         vec_push(out->arena, &arguments, c_bare(out, write_operand(scope, expr, i)));
-    const char *result = callee.faults ? declare_result(scope, expr->type, function->name, NULL) : NULL;
+    const char *result = callee.faults ? declare_out_result(scope, expr->type, function->name) : NULL;
     if (result) vec_push(out->arena, &arguments, c_text(out, "&%s", result));
 
     const char *call = c_text(out, "%s(%s)", callee.name, c_join(out, arguments, ", "));

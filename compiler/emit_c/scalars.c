@@ -46,7 +46,7 @@ const char *write_primitive(const Scope *scope, const IrExpr *expr) {
 
     size_t last = expr->operands.count - 1;
     const char *left = write_operand(scope, expr, 0), *right = last ? write_operand(scope, expr, last) : left;
-    const char *result = primitive->faults ? declare_result(scope, expr->type, result_name(expr->kind), NULL) : "";
+    const char *result = primitive->faults ? declare_out_result(scope, expr->type, result_name(expr->kind)) : "";
     const Substitution words[] = {
         {"left", left},
         {"right", right},
@@ -72,7 +72,7 @@ const char *write_conversion(const Scope *scope, const IrExpr *expr) {
     if (from->kind != TYPE_JSON)
         return c_text(out, "df_json_text(context, %s, &%s)", c_descriptor(out, from),
                       emit_variable(out, from, "value", value));
-    const char *result = declare_result(scope, expr->type, "converted", NULL);
+    const char *result = declare_out_result(scope, expr->type, "converted");
     write_check(scope, c_text(out, "df_json_read(context, %s, %s, &%s)", value, c_descriptor(out, expr->type), result));
     return result;
 }

@@ -7,30 +7,61 @@
 #include "runtime/base/shared_library.h"
 #include "runtime/state/disk.h"
 
-#define DF_ROCKSDB_FUNCTIONS(EACH)                                                                                     \
-    EACH(cache_create_lru)                                                                                             \
-    EACH(cache_destroy)                                                                                                \
-    EACH(options_create)                                                                                               \
-    EACH(get_options_from_string) EACH(options_destroy) EACH(options_set_create_if_missing)                            \
-        EACH(options_set_write_buffer_size) EACH(options_set_max_write_buffer_number)                                  \
-            EACH(options_set_block_based_table_factory) EACH(options_set_compression) EACH(options_set_info_log_level) \
-                EACH(options_set_level_compaction_dynamic_level_bytes) EACH(options_set_stats_dump_period_sec) EACH(   \
-                    block_based_options_create) EACH(block_based_options_destroy)                                      \
-                    EACH(block_based_options_set_block_cache) EACH(block_based_options_set_filter_policy) EACH(        \
-                        block_based_options_set_cache_index_and_filter_blocks)                                         \
-                        EACH(block_based_options_set_cache_index_and_filter_blocks_with_high_priority) EACH(           \
-                            block_based_options_set_index_type) EACH(block_based_options_set_partition_filters)        \
-                            EACH(filterpolicy_create_bloom_full) EACH(readoptions_create) EACH(readoptions_destroy)    \
-                                EACH(readoptions_set_fill_cache) EACH(writeoptions_create) EACH(writeoptions_destroy)  \
-                                    EACH(writeoptions_disable_WAL) EACH(open) EACH(open_for_read_only) EACH(close)     \
-                                        EACH(free) EACH(get_pinned) EACH(pinnableslice_value)                          \
-                                            EACH(pinnableslice_destroy) EACH(write) EACH(writebatch_create)            \
-                                                EACH(writebatch_destroy) EACH(writebatch_clear) EACH(writebatch_put)   \
-                                                    EACH(writebatch_delete) EACH(create_iterator) EACH(iter_destroy)   \
-                                                        EACH(iter_seek) EACH(iter_valid) EACH(iter_next)               \
-                                                            EACH(iter_key) EACH(iter_value) EACH(iter_get_error)       \
-                                                                EACH(checkpoint_object_create) EACH(checkpoint_create) \
-                                                                    EACH(checkpoint_object_destroy)
+// clang-format off
+#define DF_ROCKSDB_FUNCTIONS(EACH) \
+    EACH(cache_create_lru) \
+    EACH(cache_destroy) \
+    EACH(options_create) \
+    EACH(get_options_from_string) \
+    EACH(options_destroy) \
+    EACH(options_set_create_if_missing) \
+    EACH(options_set_write_buffer_size) \
+    EACH(options_set_max_write_buffer_number) \
+    EACH(options_set_block_based_table_factory) \
+    EACH(options_set_compression) \
+    EACH(options_set_info_log_level) \
+    EACH(options_set_level_compaction_dynamic_level_bytes) \
+    EACH(options_set_stats_dump_period_sec) \
+    EACH(block_based_options_create) \
+    EACH(block_based_options_destroy) \
+    EACH(block_based_options_set_block_cache) \
+    EACH(block_based_options_set_filter_policy) \
+    EACH(block_based_options_set_cache_index_and_filter_blocks) \
+    EACH(block_based_options_set_cache_index_and_filter_blocks_with_high_priority) \
+    EACH(block_based_options_set_index_type) \
+    EACH(block_based_options_set_partition_filters) \
+    EACH(filterpolicy_create_bloom_full) \
+    EACH(readoptions_create) \
+    EACH(readoptions_destroy) \
+    EACH(readoptions_set_fill_cache) \
+    EACH(writeoptions_create) \
+    EACH(writeoptions_destroy) \
+    EACH(writeoptions_disable_WAL) \
+    EACH(open) \
+    EACH(open_for_read_only) \
+    EACH(close) \
+    EACH(free) \
+    EACH(get_pinned) \
+    EACH(pinnableslice_value) \
+    EACH(pinnableslice_destroy) \
+    EACH(write) \
+    EACH(writebatch_create) \
+    EACH(writebatch_destroy) \
+    EACH(writebatch_clear) \
+    EACH(writebatch_put) \
+    EACH(writebatch_delete) \
+    EACH(create_iterator) \
+    EACH(iter_destroy) \
+    EACH(iter_seek) \
+    EACH(iter_valid) \
+    EACH(iter_next) \
+    EACH(iter_key) \
+    EACH(iter_value) \
+    EACH(iter_get_error) \
+    EACH(checkpoint_object_create) \
+    EACH(checkpoint_create) \
+    EACH(checkpoint_object_destroy)
+// clang-format on
 
 typedef struct df_rocksdb {
 #define DF_DECLARE(name) DF_FUNCTION(rocksdb_, name);

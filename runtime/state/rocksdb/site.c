@@ -25,6 +25,11 @@ static const df_shared_library library = {
     .symbols = (const df_symbol[]){DF_ROCKSDB_FUNCTIONS(SYMBOL){0}},
 };
 
+#ifdef __SANITIZE_THREAD__
+/* The library is not built with the sanitizer, which therefore misses the atomics that order its threads. */
+__attribute__((visibility("default"))) const char *__tsan_default_suppressions(void) { return "race:librocksdb.so"; }
+#endif
+
 static int remove_one(const char *path, const struct stat *facts, int kind, struct FTW *walk) {
     (void)facts, (void)kind, (void)walk;
     remove(path);

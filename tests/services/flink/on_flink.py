@@ -4,7 +4,6 @@ import json
 import os
 import subprocess
 import time
-import unittest
 import urllib.request
 from pathlib import Path
 
@@ -42,7 +41,6 @@ def cancel_all():
             ask(f"jobs/{job['id']}?mode=cancel", "PATCH")
 
 
-@unittest.skipIf(any(name in DFLOW for name in ("/asan/", "/tsan/")), "a JVM cannot load a sanitized library")
 class OnFlink(Live):
     def setUp(self):
         super().setUp()
