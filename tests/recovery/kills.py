@@ -68,6 +68,7 @@ class Trial:
     def outcome(self, job):
         errors = job.communicate(timeout=200)[1]
         assert job.returncode == 0, errors
+        self.totals.update(resumes="resuming from" in errors)
         rows = Counter()
         for name in self.place.names():
             if name.startswith("out/"):

@@ -1,4 +1,4 @@
-"""Shows that the simulator finds faults: plants each of these in a copy of one runtime file, which is linked in its place."""
+"""Shows that the simulator finds faults: plants each of these in a copy of one runtime file, linked in its place."""
 
 import os
 import subprocess
@@ -8,7 +8,11 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUGS = {
-    "barriers are not aligned": ("engine/gate.c", "return !gate->only_counts || message->ends;", "return message->ends;"),
+    "barriers are not aligned": (
+        "engine/gate.c",
+        "return !gate->only_counts || message->ends;",
+        "return message->ends;",
+    ),
     "a split's watermark is not saved": (
         "engine/sources/positions.c",
         "{split->clocks[i].watermark, ",
@@ -68,7 +72,7 @@ def main():
     missed = 0
     for name, change in BUGS.items():
         with tempfile.TemporaryDirectory() as scratch:
-            failure = first_failure(os.path.abspath(sys.argv[1]), plant(*change, Path(scratch)))
+            failure = first_failure(str(Path(sys.argv[1]).resolve()), plant(*change, Path(scratch)))
         print(f"{name}: {failure or 'NOT FOUND'}", flush=True)
         missed += not failure
     sys.exit(1 if missed else 0)

@@ -19,7 +19,8 @@ TRAPS = Path(__file__).with_name("traps")
 STRICT = {"UBSAN_OPTIONS": "print_stacktrace=1"}
 # What is stateless shows a lost row even where the guarantee allows doubles.
 COPIES = """
-sink copy = in0 |> map({ sink: "copy", row: { .v, .k } }) |> toDirectory("out/copy", json(), partitionBy: { odd: .row.v % 2 })
+sink copy = in0 |> map({ sink: "copy", row: { .v, .k } })
+  |> toDirectory("out/copy", json(), partitionBy: { odd: .row.v % 2 })
 sink sorted = in0 |> map({ sink: "sorted", row: .v }) |> toFile("sorted.jsonl", json(), orderBy: .row)
 """
 
@@ -87,7 +88,9 @@ def judge(pipeline, report, totals):
     heading, *lines = report.splitlines()
     _, seed, mode, lives, _, restored, _, checkpoints, _ = heading.split()
     actual, expected = pipeline.tally(lines), pipeline.expected
-    totals.update({"seeds": 1, mode: 1, "lives": int(lives), "restores": int(restored), "checkpoints": int(checkpoints)})
+    totals.update(
+        {"seeds": 1, mode: 1, "lives": int(lives), "restores": int(restored), "checkpoints": int(checkpoints)}
+    )
     if mode == "at-least-once" and int(restored):
         expected = {sink: rows for sink, rows in expected.items() if sink in ("copy", "sorted")}
         actual = {sink: actual[sink] & rows for sink, rows in expected.items()}

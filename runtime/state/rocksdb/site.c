@@ -101,16 +101,16 @@ static rocksdb_options_t *new_options(const df_rocksdb *calls, size_t block_cach
     return options;
 }
 
-/* Of what the library's own code leaves of the budget, the last quarter is for batches, compactions and what the
- * allocator wastes. */
+/* Of what the library's own code leaves of the budget, our cache, the block cache and the memtables get a fifth each.
+ * The rest is for batches, compactions and what the allocator wastes. */
 df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t quarter = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 4;
+    size_t fifth = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 5;
     site->lock = -1;
-    site->cache_bytes = quarter / store_count;
+    site->cache_bytes = fifth / store_count;
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {
-        site->options = new_options(&site->calls, quarter, quarter / store_count);
+        site->options = new_options(&site->calls, fifth, fifth / store_count);
         return site;
     }
     df_disk_site_close(site);
