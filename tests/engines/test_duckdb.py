@@ -25,7 +25,7 @@ param input: string = "native"
 source rows: Row = fromFile(input, parquet())
 """
 NESTED_ROWS = (
-    '{"id":1,"ok":true,"ratio":0.5,"price":-4.50,"the text":"é","blob":"\\\\xFF","at":"1969-12-31T23:59:59.999999Z",'
+    '{"id":1,"ok":true,"ratio":0.5,"price":-4.50,"the text":"é","blob":"\\\\xff","at":"1969-12-31T23:59:59.999999Z",'
     '"times":["2026-01-01T00:00:00Z",null],"counts":{"a":"x","b":""},'
     '"inner":{"a b":1,"Deep":{"at":"2026-01-01T00:00:00Z"}},"shop":"007"}\n'
     '{"id":2,"ok":false,"ratio":null,"price":0.00,"the text":null,"blob":"","at":"2026-01-01T00:00:00Z",'

@@ -111,7 +111,7 @@ def as_printed(value, name=None):
     if isinstance(value, timedelta):
         return Decimal(value // timedelta(microseconds=1)) / 1000
     if isinstance(value, bytes):
-        return value.decode(errors="backslashreplace").replace("\\xff", "\\xFF")
+        return value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return Decimal(repr(value))
     return iso(value) if isinstance(value, datetime) else value

@@ -48,12 +48,13 @@ class EveryType(Parquet):
         self.build(EVERY + COPY)
         rows = every_row(2500)
         table, printed = pa.Table.from_pylist(rows, SCHEMA), as_printed(rows)
+        self.write(table, "model.parquet")
         for (way, options), compression in zip(WAYS.items(), ["zstd", "none", "snappy", "gzip"] * 2):
             with self.subTest(way):
                 self.write(table, **options)
                 self.assert_same(self.shown("input=in.parquet", f"compression={compression}"), printed)
                 self.assertTrue(self.read("out.parquet").cast(SCHEMA).equals(table))
-                for one, other in ("in", "out"), ("out", "in"):
+                for one, other in ("model", "out"), ("out", "model"):
                     self.assertEqual(self.sql(DIFFERENCE % (one, other)), [])
         self.assertEqual(self.read("out.parquet").schema.field("span").type, pa.duration("us"))
 
@@ -73,7 +74,6 @@ class EveryType(Parquet):
     def test_what_duckdb_writes_is_read(self):
         self.build(EVERY.replace("duration", "int") + COPY)
         self.write(pa.Table.from_pylist(every_row(5000), SCHEMA))
-        self.sql("COPY (FROM './in.parquet') TO './plain.parquet' (COMPRESSION uncompressed)")
         expected = self.shown("input=in.parquet")
         self.assertEqual(len(expected), 5000)
         for options in "COMPRESSION snappy", "PARQUET_VERSION v2, COMPRESSION lz4, ROW_GROUP_SIZE 2048":
@@ -207,7 +207,7 @@ class Writing(Parquet):
         self.build("""
           source numbers: int = fromSequence(count: 500_000)
           let rows = numbers |> map({
-            n: it - 7, shop: "shop ${div(it, 1000)}", price: (it - 400_000) * 0.01, ratio: 0.0 * it,
+            n: it - 7, shop: "shop ${div(it, 1000)}", price: ((it - 400_000) / 100) as decimal(2), ratio: 0.0 * it,
             rare: if it % 100_000 == 0 then it else null,
           })
           sink file = rows |> toFile("out.parquet", parquet())
@@ -223,7 +223,7 @@ class Writing(Parquet):
             for number, column in enumerate(file.read_row_group(group).columns):
                 stated = file.metadata.row_group(group).column(number).statistics
                 values = column.drop_null().to_pylist()
-                self.assertEqual((stated.min, stated.max), (min(values), max(values)))
+                self.assertEqual((stated.min, stated.max), (min(values, default=None), max(values, default=None)))
                 self.assertEqual(stated.null_count, column.null_count)
         self.assertIn("RLE_DICTIONARY", file.metadata.row_group(0).column(1).encodings)
         totals = "SELECT count(*), sum(n), sum(price), count(DISTINCT shop), count(rare) FROM './%s'"
