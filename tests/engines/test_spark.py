@@ -14,7 +14,8 @@ SELECT INTERVAL '0.000001' SECOND * span AS span, extra, array(1, 2) AS old, map
 FROM parquet.`spans.parquet`;
 """
 READ_SPARKS_OWN = """
-source rows: { span: duration, extra: json, old: list<int>, pairs: map<string, decimal(1)> } = fromFile("own", parquet())
+type Row = { span: duration, extra: json, old: list<int>, pairs: map<string, decimal(1)> }
+source rows: Row = fromFile("own", parquet())
 sink out = rows |> print()
 """
 

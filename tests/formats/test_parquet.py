@@ -157,7 +157,10 @@ class Reading(Parquet):
             self.assertEqual(rows_of(bad[0]["raw"]), [{"text": "b", "tags": [1], "ratio": 0}])
             self.assertEqual(
                 [row["reason"].split("`")[:2] for row in bad],
-                [[f"in.parquet:{n}: field ", name] for n, name in enumerate(["id", "text", "tags[1]", "id", "ratio"], 2)],
+                [
+                    [f"in.parquet:{n}: field ", name]
+                    for n, name in enumerate(["id", "text", "tags[1]", "id", "ratio"], 2)
+                ],
             )
 
     def test_what_cannot_be_read_is_named(self):
@@ -166,7 +169,11 @@ class Reading(Parquet):
             ({"di": [1]}, {}, "in.parquet: field `id`: the file has no such column"),
             ({"id": [1.5]}, {}, "in.parquet: field `id`: the file has a float, which cannot be read as an `int`"),
             ({"id": [[1]]}, {}, "the file has a list, which cannot be read as an `int`"),
-            ({"id": [1]}, {"compression": "brotli"}, "in.parquet: column `id` of row group 1 is compressed with BROTLI"),
+            (
+                {"id": [1]},
+                {"compression": "brotli"},
+                "in.parquet: column `id` of row group 1 is compressed with BROTLI",
+            ),
         ]:
             self.write(table, **options)
             self.run_job(status=1, says=problem)
@@ -228,7 +235,9 @@ class Writing(Parquet):
         self.assertIn("RLE_DICTIONARY", file.metadata.row_group(0).column(1).encodings)
         totals = "SELECT count(*), sum(n), sum(price), count(DISTINCT shop), count(rare) FROM './%s'"
         self.assertEqual(self.sql(totals % "parts/*/*.parquet"), self.sql(totals % "out.parquet"))
-        self.assertEqual(self.sql("SELECT n FROM './out.parquet' WHERE price = -0.01 AND shop = 'shop 399'"), [(399_992,)])
+        self.assertEqual(
+            self.sql("SELECT n FROM './out.parquet' WHERE price = -0.01 AND shop = 'shop 399'"), [(399_992,)]
+        )
         self.assertEqual(self.read("keys.parquet").to_pylist(), [{"m": [{"key": None, "value": "x"}]}])
 
     def kill_once_it_has_committed(self):
