@@ -43,7 +43,7 @@ class Spark(WithOrders):
         self.dflow("run", "job.dflow")
         self.copy_parquet_by_script("spark", run_scripts)
         self.put("job.dflow", READ_SPARKS_OWN)
-        self.assertEqual(self.dflow("run", "job.dflow"), '{"span":1.500,"extra":[1],"old":[1,2],"pairs":{"k":1.5}}\n')
+        self.assertEqual(self.dflow("run", "job.dflow"), '{"span":1.5,"extra":[1],"old":[1,2],"pairs":{"k":1.5}}\n')
         written = "".join(path.read_text() for path in sorted(self.folder.glob("out/part-*")))
         rows = [line for line in written.splitlines() if line != "id,item,price,at"]
         self.assertEqual(rows[:2], ["3,'=tea,1.25,2026-01-01T00:00:00Z", "2,cups,,2026-01-01T00:01:10Z"])
