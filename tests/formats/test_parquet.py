@@ -177,6 +177,8 @@ class Reading(Parquet):
         ]:
             self.write(table, **options)
             self.run_job(status=1, says=problem)
+        self.sql("COPY (SELECT 1::VARIANT AS id) TO './in.parquet'")
+        self.run_job(status=1, says="the file has a variant")
         self.write({"id": [1], "other": [2]}, compression={"id": "none", "other": "brotli"}, write_page_checksum=True)
         self.assertEqual(self.shown(), [{"id": 1}])
 
