@@ -1,5 +1,7 @@
 #include "compiler/graph/user_operators.h"
 
+#include <assert.h>
+
 #include "compiler/graph/members.h"
 #include "compiler/graph/streams.h"
 #include "compiler/types/build.h"
@@ -43,8 +45,9 @@ static void declare_states(Checker *checker, const AstDeclaration *ast, Operator
     }
     size_t next = 0;
     vec_each (member, ast->members) {
-        if (member->kind == AST_MEMBER_STATE)
-            bind_state(checker, member, build_local(checker, made->states.items[next++].local, member->name.span));
+        if (member->kind != AST_MEMBER_STATE) continue;
+        assert(next < made->states.count && made->states.items);
+        bind_state(checker, member, build_local(checker, made->states.items[next++].local, member->name.span));
     }
 }
 

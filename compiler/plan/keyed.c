@@ -1,4 +1,5 @@
 /* Placing the operators that keep state by key. */
+#include <assert.h>
 #include <string.h>
 
 #include "compiler/plan/keys.h"
@@ -61,6 +62,7 @@ static Keyed describe(Planner *planner, const Node *node) {
                    .window = window_of(node), .is_changing = flow_of(plan, node)->is_changing,
                    .is_timed = true,          .in_time_order = true,
                    .late_slot = DF_NO_SLOT};
+    assert(node->inputs.count);
     for (size_t i = 0; i < node->inputs.count; i++) {
         const Flow *input = flow_of(plan, node->inputs.items[i]);
         vec_push(planner->builder.arena, &keyed.inputs, describe_input(plan, node, i));

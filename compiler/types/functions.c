@@ -1,5 +1,6 @@
 #include "compiler/types/functions.h"
 
+#include <assert.h>
 #include <ctype.h>
 
 #include "compiler/types/attributes.h"
@@ -216,6 +217,7 @@ static void define_extern(Checker *checker, const Entity *entity) {
     }
     for (size_t i = 0; i < ast->parameters.count; i++)
         require_c_type(checker, entity->signature.parameters[i], ast->parameters.items[i].type->span);
+    assert(entity->signature.result);
     require_c_type(checker, entity->signature.result, ast->type->span);
 }
 

@@ -1,3 +1,4 @@
+#include <assert.h>
 #include <ctype.h>
 #include <string.h>
 
@@ -90,10 +91,12 @@ static Type *new_type(Types *types, Type shape) {
 }
 
 static void add_to_key(Types *types, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) vec_push(types->arena, &types->key, ((const char *)bytes)[i]);
+    for (size_t i = 0; i < size; i++) vec_push(types->arena, &types->key, 0);
+    if (size) memcpy(types->key.items + types->key.count - size, bytes, size);
 }
 
 const Type *type_intern(Types *types, Type shape) {
+    assert(shape.kind != TYPE_OPTIONAL || shape.item);
     if (shape.kind == TYPE_OPTIONAL && (shape.item->kind == TYPE_OPTIONAL || type_is_error(shape.item)))
         return shape.item;
     uint32_t head[] = {shape.kind, shape.scale, shape.item ? shape.item->id : 0, shape.key ? shape.key->id : 0};
@@ -222,7 +225,7 @@ static void write_arguments(df_buffer *text, const Type *type) {
 
 static void write_structure(df_buffer *text, const Type *type) {
     switch ((int)type->kind) {
-    case TYPE_VARIABLE: df_buffer_append_text(text, type->alias); break;
+    case TYPE_VARIABLE: df_buffer_append_text(text, type->alias ? type->alias : "_"); break;
     case TYPE_DECIMAL: df_buffer_printf(text, "decimal(%d)", type->scale); break;
     case TYPE_OPTIONAL:
         if (type->item->kind != TYPE_UNKNOWN) write_type(text, type->item);

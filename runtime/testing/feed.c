@@ -28,7 +28,10 @@ bool df_feed_add_lines(df_feed *feed, df_list lines, df_status *status) {
     return is_written || df_fail(status, DF_OUTSIDE, "cannot hold the text of `raw`: %s", strerror(errno));
 }
 
-void df_feed_end(df_feed *feed) { feed->has_ended = feed->text.is_complete = true; }
+void df_feed_end(df_feed *feed) {
+    feed->text.is_complete = true;
+    feed->has_ended = true;
+}
 
 typedef struct df_fed_split {
     df_counted_split rows;

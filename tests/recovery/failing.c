@@ -21,7 +21,8 @@ static bool fails(int error) {
 /* Half of the bytes get there first. */
 ssize_t __wrap_write(int descriptor, const void *bytes, size_t size) {
     struct stat facts;
-    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) || !fails(ENOSPC)) return __real_write(descriptor, bytes, size);
+    if (fstat(descriptor, &facts) != 0 || !S_ISREG(facts.st_mode) || !fails(ENOSPC))
+        return __real_write(descriptor, bytes, size);
     __real_write(descriptor, bytes, size / 2);
     errno = ENOSPC;
     return -1;

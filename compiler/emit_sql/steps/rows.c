@@ -18,7 +18,8 @@ static bool names_column(const Type *row, const char *name) {
 const char *unused_name(Writer *writer, const char *wanted, const Type *row) {
     const char *stem = sql_plain_name(writer->arena, wanted), *name = stem;
     size_t *last = table_find_name(&writer->query_names, stem) ?: DF_NEW(writer->arena, size_t);
-    while (table_find_name(&writer->query_names, name) || names_column(row, name)) name = TEXT(writer, "%s_%zu", stem, 1 + ++*last);
+    while (table_find_name(&writer->query_names, name) || names_column(row, name))
+        name = TEXT(writer, "%s_%zu", stem, 1 + ++*last);
     table_add_name(writer->arena, &writer->query_names, name, DF_NEW(writer->arena, size_t));
     return sql_identifier(writer, name);
 }
