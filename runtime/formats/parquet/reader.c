@@ -2,6 +2,7 @@
  * thread comes first, and then each thread assembles the rows of its own chunk. A column's stripes must be unpacked in
  * order, but columns and row groups are independent. So a thread that would have to wait unpacks something further on,
  * and memory does not grow with the size of a row group. */
+#include <assert.h>
 #include <pthread.h>
 
 #include "runtime/formats/parquet/assemble.h"
@@ -135,7 +136,7 @@ static Stripe *add_stripe(Reader *reader) {
 
 static void drop_stripe(Reader *reader, Stripe *stripe) {
     Stripe **link = &reader->oldest;
-    while (*link != stripe) link = &(*link)->next;
+    for (; *link != stripe; link = &(*link)->next) assert(*link);
     if (!(*link = stripe->next)) reader->end = link;
     if (!--stripe->group->stripe_count && stripe->group != reader->open_group) free_group(reader, stripe->group);
     release_stripe(stripe);
