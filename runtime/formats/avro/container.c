@@ -62,7 +62,7 @@ static const Layout *make_layout(const avro_codec *codec, df_arena *arena, const
     Layout *layout = DF_NEW(arena, Layout);
     layout->compression = packing->compression;
     memcpy(layout->sync, header->sync.data, AVRO_SYNC_BYTES);
-    if (layout->compression && layout->compression->load && !layout->compression->load(status)) return NULL;
+    if (!df_prepare_to_expand(layout->compression, status)) return NULL;
 
     df_reading reading = {.style = &codec->style, .arena = arena};
     df_str text = df_str_keep(arena, header->schema);

@@ -41,8 +41,7 @@ static bool choose_packing(avro_codec *codec, df_settings settings, df_status *s
     const df_str *name = DF_SETTING(settings, "compression", DF_STRING, df_str);
     codec->packing = df_avro_packing_for(name ? *name : DF_STR("none"));
     if (!codec->packing) return df_fail(status, DF_BAD_USAGE, "Avro has no such `compression`");
-    const df_compression *compression = codec->packing->compression;
-    return !compression || !compression->load || compression->load(status);
+    return df_prepare_to_compress(codec->packing->compression, status);
 }
 
 static const void *configure(df_arena *arena, df_settings settings, const df_type *row, df_status *status) {

@@ -10,6 +10,7 @@
 #include <zstd_errors.h>
 
 #include "runtime/base/shared_library.h"
+#include "runtime/formats/binary/snappy.h"
 
 enum { FASTEST_LEVEL = 1, GROWTH = 4, MOST_XZ_MEMORY = 128 << 20 };
 
@@ -86,23 +87,16 @@ const df_compression df_zstd = {NULL, expand_zstd, compress_zstd};
 
 static struct snappy_calls {
     DF_FUNCTION(snappy_, compress);
-    DF_FUNCTION(snappy_, uncompress);
     DF_FUNCTION(snappy_, max_compressed_length);
 } snappy;
 
 static bool load_snappy(df_status *status) {
     static const df_symbol symbols[] = {DF_SYMBOL(struct snappy_calls, snappy_, compress),
-                                        DF_SYMBOL(struct snappy_calls, snappy_, uncompress),
                                         DF_SYMBOL(struct snappy_calls, snappy_, max_compressed_length),
                                         {0}};
     static bool is_loaded;
     df_shared_library library = {"Snappy", "libsnappy1v5", (const char *[]){"libsnappy.so.1", NULL}, symbols};
     return load_once(&library, &snappy, &is_loaded, status);
-}
-
-static df_expansion expand_snappy(df_str block, char *to, size_t *size) {
-    snappy_status result = snappy.uncompress(block.data, block.size, to, size);
-    return outcome(result == SNAPPY_OK, result == SNAPPY_BUFFER_TOO_SMALL);
 }
 
 static void compress_snappy(df_str bytes, df_buffer *block) {
@@ -111,7 +105,7 @@ static void compress_snappy(df_str bytes, df_buffer *block) {
     block->size += size;
 }
 
-const df_compression df_snappy = {load_snappy, expand_snappy, compress_snappy};
+const df_compression df_snappy = {load_snappy, df_snappy_expand, compress_snappy};
 
 static struct lz4_calls { DF_FUNCTION(LZ4_, decompress_safe); } lz4;
 
@@ -170,6 +164,14 @@ static df_expansion expand_xz(df_str block, char *to, size_t *size) {
 }
 
 const df_compression df_xz = {load_xz, expand_xz, NULL};
+
+bool df_prepare_to_expand(const df_compression *compression, df_status *status) {
+    return compression == &df_snappy || df_prepare_to_compress(compression, status);
+}
+
+bool df_prepare_to_compress(const df_compression *compression, df_status *status) {
+    return !compression || !compression->load || compression->load(status);
+}
 
 /* Blocks of one input are alike, so the room that the last one needed is usually enough. */
 df_expansion df_expand(const df_compression *compression, df_str block, size_t most, df_buffer *bytes) {

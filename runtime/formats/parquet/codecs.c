@@ -52,7 +52,3 @@ const parquet_packing *df_parquet_packing_for(df_str setting) {
             return each;
     return NULL;
 }
-
-bool df_parquet_load_packing(const parquet_packing *packing, df_status *status) {
-    return !packing->compression || !packing->compression->load || packing->compression->load(status);
-}

@@ -14,4 +14,3 @@ typedef struct parquet_packing {
 /* NULL if there is none. */
 const parquet_packing *df_parquet_packing(int64_t number);
 const parquet_packing *df_parquet_packing_for(df_str setting);
-bool df_parquet_load_packing(const parquet_packing *packing, df_status *status);

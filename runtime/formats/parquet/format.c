@@ -13,7 +13,7 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     *codec = (parquet_codec){df_plain_style, row,
                              .packing = df_parquet_packing_for(compression ? *compression : DF_STR("zstd"))};
     if (!codec->packing) df_fail(status, DF_BAD_USAGE, "Parquet has no such `compression`");
-    if (!codec->packing || !df_parquet_load_packing(codec->packing, status)) return NULL;
+    if (!codec->packing || !df_prepare_to_compress(codec->packing->compression, status)) return NULL;
     df_reading writing = {.style = &codec->style, .arena = arena};
     if (!df_parquet_lay_out(&writing, row, &codec->layout)) codec->misfit = df_reading_reason(&writing);
     return codec;

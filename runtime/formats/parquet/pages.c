@@ -200,7 +200,7 @@ static bool choose_packing(parquet_pages *pages) {
     int64_t number = chunk_of(pages)->codec;
     const parquet_packing *packing = pages->packing = df_parquet_packing(number);
     if (!packing) return df_parquet_refuse_column(pages, "has an unknown codec, number %" PRId64, number);
-    if (packing->is_supported) return df_parquet_load_packing(packing, &pages->status);
+    if (packing->is_supported) return df_prepare_to_expand(packing->compression, &pages->status);
     return df_parquet_refuse_column(pages, "is compressed with %s; Snappy, gzip, zstd and LZ4 can be read",
                                     packing->name);
 }
