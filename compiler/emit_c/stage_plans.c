@@ -82,7 +82,9 @@ static const char *emit_branch(Program *program, const Stage *source, const Bran
 static void add_message_plan(Emitter *out, const Node *source, Texts *fields) {
     if (source->traits.has_message_fields) add_line(out, fields, ".messages.has_fields = true");
     if (source->traits.has_tombstones && source->is_table)
-        add_line(out, fields, ".messages.tombstones = DF_TOMBSTONES_SKIPPED");
+        add_line(out, fields,
+                 source->table_key.body ? ".messages.tombstones = DF_TOMBSTONES_DECODED"
+                                        : ".messages.tombstones = DF_TOMBSTONES_SKIPPED");
     bool *is_in_key = DF_NEW_ARRAY(emitter_arena(out), bool, source->row->field_count);
     if (!mark_tombstone_key(source, is_in_key)) return;
     Texts names = {0};

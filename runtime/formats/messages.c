@@ -22,6 +22,7 @@ typedef struct findings {
 
 typedef struct assembly {
     const df_source_plan *plan;
+    void *decoder;
     const df_delivery *delivery;
     df_chunk *chunk;
     df_message_field *origins; /* Of each of the row's fields. */
@@ -85,15 +86,23 @@ static void add_row(assembly *self, const df_envelope *envelope, const bool *del
     if (deletes) df_buffer_append(&chunk->deletes, deletes, sizeof *deletes);
 }
 
-static void add_tombstone(assembly *self, const df_envelope *envelope) {
+/* NULL, or why the key is unreadable. */
+static const char *read_deleted_row(assembly *self, df_str key, void *row) {
     const df_source_plan *plan = self->plan;
-    if (plan->messages.tombstones == DF_TOMBSTONES_SKIPPED) return;
-    if (plan->messages.tombstones == DF_TOMBSTONES_UNREADABLE) return reject(self, envelope, TOMBSTONE_ADVICE);
-    void *row = df_buffer_reserve(&self->chunk->rows, plan->row->size);
     df_make_blank(plan->row, row);
-    if (df_read_tombstone_key(&self->reading, plan, envelope->key, row)) return add_row(self, envelope, &(bool){true});
-    reject(self, envelope,
-           df_arena_printf(&self->chunk->arena, "in the key of a tombstone, %s", df_reading_reason(&self->reading)));
+    if (plan->messages.tombstones == DF_TOMBSTONES_DECODED)
+        return plan->format.format->decode_tombstone(self->decoder, key, &self->chunk->arena, row);
+    return df_read_tombstone_key(&self->reading, plan, key, row) ? NULL : df_reading_reason(&self->reading);
+}
+
+static void add_tombstone(assembly *self, const df_envelope *envelope) {
+    df_tombstones use = self->plan->messages.tombstones;
+    if (use == DF_TOMBSTONES_SKIPPED || (use == DF_TOMBSTONES_DECODED && !envelope->key.data)) return;
+    if (use == DF_TOMBSTONES_UNREADABLE) return reject(self, envelope, TOMBSTONE_ADVICE);
+    const char *reason =
+        read_deleted_row(self, envelope->key, df_buffer_reserve(&self->chunk->rows, self->plan->row->size));
+    if (!reason) return add_row(self, envelope, &(bool){true});
+    reject(self, envelope, df_arena_printf(&self->chunk->arena, "in the key of a tombstone, %s", reason));
 }
 
 static void add_value(assembly *self, const df_envelope *envelope, uint32_t number, findings *found) {
@@ -111,8 +120,9 @@ static void add_value(assembly *self, const df_envelope *envelope, uint32_t numb
     }
 }
 
-static void assemble(const df_source_plan *plan, const df_delivery *delivery, df_chunk *chunk) {
-    assembly self = {plan, delivery, chunk, DF_NEW_ARRAY(&chunk->arena, df_message_field, plan->row->field_count), {0}};
+static void assemble(const df_source_plan *plan, void *decoder, const df_delivery *delivery, df_chunk *chunk) {
+    assembly self = {
+        plan, decoder, delivery, chunk, DF_NEW_ARRAY(&chunk->arena, df_message_field, plan->row->field_count), {0}};
     for (size_t i = 0; i < plan->row->field_count; i++)
         self.origins[i] = df_message_field_named(plan->row->fields[i].name);
     findings found = take_findings(chunk);
@@ -143,7 +153,7 @@ bool df_decode_messages(const df_source_plan *plan, void *decoder, const df_deli
     if (are_values_all(plan, delivery, chunk))
         for (size_t i = 0; i < chunk->row_count; i++) lines[i] = delivery->envelopes[lines[i]].line;
     else
-        assemble(plan, delivery, chunk);
+        assemble(plan, decoder, delivery, chunk);
     chunk->text = DF_STR("");
     chunk->consumed_bytes = chunk->consumed_lines = 0;
     return is_decoded;

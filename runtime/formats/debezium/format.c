@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include <dflow/any.h>
+#include <dflow/json.h>
 
 #include "runtime/formats/binary/decoding.h"
 #include "runtime/formats/debezium/columns.h"
@@ -20,7 +21,7 @@ typedef struct Codec {
     df_json_codec json;
     debezium_spelling *spellings; /* For each field, as is the next. */
     bool *is_in_key;
-    bool has_key;
+    size_t key_count;
 } Codec;
 
 typedef struct Decoder {
@@ -57,7 +58,8 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     for (int64_t i = 0; key && i < key->count; i++) {
         size_t field = field_named(row, DF_ITEMS(df_str, *key)[i], "key", status);
         if (status->code) return NULL;
-        codec->has_key = codec->is_in_key[field] = true;
+        codec->key_count += !codec->is_in_key[field];
+        codec->is_in_key[field] = true;
     }
     const df_map *encodings = DF_SETTING(settings, "encodings", DF_MAP, df_map);
     for (int64_t i = 0; encodings && i < encodings->entries.count; i++) {
@@ -150,11 +152,11 @@ static bool add_change(Decoder *decoder, df_str before, df_str after) {
     df_debezium_find_columns(decoder->reading.arena, after, codec->json.row, decoder->after);
     bool deletes = before.size, inserts = after.size;
     char *rows = df_progress_reserve(progress, 2), *new_row = rows + deletes * progress->row_size;
-    if (deletes && !read_image(decoder, decoder->before, codec->has_key, rows))
+    if (deletes && !read_image(decoder, decoder->before, codec->key_count, rows))
         return df_reading_fail(&decoder->reading, "in the row as it was, %s%s", df_reading_reason(&decoder->reading),
-                               codec->has_key ? "" : "; if the database logs only its key, " KEY_ADVICE);
+                               codec->key_count ? "" : "; if the database logs only its key, " KEY_ADVICE);
     if (inserts && !read_image(decoder, decoder->after, false, new_row)) return false;
-    if (deletes && inserts && codec->has_key && keeps_key(codec, rows, new_row)) {
+    if (deletes && inserts && codec->key_count && keeps_key(codec, rows, new_row)) {
         memcpy(rows, new_row, progress->row_size);
         deletes = false;
     }
@@ -178,13 +180,13 @@ static bool read_envelope(Decoder *decoder, const Event *event) {
     if (op != 'd' && !df_json_opens(event->after, '{'))
         return df_reading_fail(reading, "the event has no row in `after`");
     if (op == 'd' && !has_before) return df_reading_fail(reading, "the deletion has no row in `before`");
-    if (op == 'u' && !has_before && !decoder->codec->has_key)
+    if (op == 'u' && !has_before && !decoder->codec->key_count)
         return df_reading_fail(reading, "the update has no row in `before`, so " KEY_ADVICE);
     return add_change(decoder, has_before ? event->before : DF_STR(""), op == 'd' ? DF_STR("") : event->after);
 }
 
 static bool read_flattened(Decoder *decoder, df_str json, const Event *event) {
-    if (!decoder->codec->has_key)
+    if (!decoder->codec->key_count)
         return df_reading_fail(&decoder->reading,
                                "an event without `op` and `after` does not say which row it replaces, so " KEY_ADVICE);
     bool deletes =
@@ -198,10 +200,14 @@ static Event take_apart(df_str json) {
     return event;
 }
 
+static bool has_payload(const Event *event) {
+    return event->payload.size && (df_json_opens(event->schema, '{') || df_json_opens(event->schema, 'n'));
+}
+
 static bool read_event(Decoder *decoder, df_str json) {
     Event event = take_apart(json);
     df_str schema = event.schema;
-    bool is_wrapped = event.payload.size && (df_json_opens(schema, '{') || df_json_opens(schema, 'n'));
+    bool is_wrapped = has_payload(&event);
     if (is_wrapped) event = take_apart(json = event.payload);
     if (df_json_is_missing(json)) return true; /* The tombstone that follows a deletion. */
     if (!df_json_opens(json, '{'))
@@ -250,6 +256,60 @@ static bool decode_message(void *memory, df_str message, uint32_t line, df_chunk
     return true;
 }
 
+/* Tombstones. Where events are flattened, or a topic is compacted, one may be all that tells of a deletion. */
+
+static bool read_key_object(Decoder *decoder, df_str json, char *row) {
+    const df_type *type = decoder->codec->json.row;
+    df_debezium_find_columns(decoder->reading.arena, json, type, decoder->before);
+    for (size_t i = 0; i < type->field_count; i++)
+        if (decoder->codec->is_in_key[i] && !decoder->before[i].size)
+            return df_reading_fail(&decoder->reading, "found %s, which lacks `%.*s` of `key`",
+                                   df_excerpt(decoder->reading.arena, json), (int)type->fields[i].name.size,
+                                   type->fields[i].name.data);
+    return read_image(decoder, decoder->before, true, row);
+}
+
+/* Kafka Connect's StringConverter writes a key of one field as its text, or as `Struct{id=7}`. */
+static df_str key_text_as_json(df_arena *arena, df_str text, df_str name) {
+    const char *opening = df_arena_printf(arena, "Struct{%.*s=", (int)name.size, name.data);
+    size_t size = strlen(opening);
+    if (text.size > size && memcmp(text.data, opening, size) == 0)
+        text = (df_str){text.data + size, text.size - size - 1};
+    if (df_parse_any_int(text, &(int64_t){0}) == DF_READABLE) return text;
+    df_buffer quoted = {0};
+    df_json_write_string(&quoted, text);
+    text = df_str_keep(arena, (df_str){quoted.data, quoted.size});
+    df_buffer_free(&quoted);
+    return text;
+}
+
+static bool read_key(Decoder *decoder, df_str key, char *row) {
+    const Codec *codec = decoder->codec;
+    df_reading *reading = &decoder->reading;
+    const char *problem = NULL;
+    df_str json = df_json_whole(reading->arena, key, &problem);
+    Event wrapper = take_apart(json);
+    decoder->spellings = codec->spellings;
+    if (has_payload(&wrapper)) json = wrapper.payload;
+    if (has_payload(&wrapper) && df_json_opens(wrapper.schema, '{')) follow_schema(decoder, wrapper.schema, false);
+    if (df_json_opens(json, '{')) return read_key_object(decoder, json, row);
+    if (codec->key_count > 1)
+        return df_reading_fail(reading, "found %s, expected a JSON object", df_excerpt(reading->arena, key));
+    size_t index = 0;
+    while (!codec->is_in_key[index]) index++;
+    const df_field *field = &codec->json.row->fields[index];
+    if (problem) json = key_text_as_json(reading->arena, key, field->name);
+    return df_debezium_read_column(reading, json, decoder->spellings[index], field->type, row + field->offset) ||
+           df_reading_in_field(reading, field->name);
+}
+
+static const char *decode_tombstone(void *memory, df_str key, df_arena *arena, void *row) {
+    Decoder *decoder = memory;
+    decoder->reading = (df_reading){.style = &decoder->codec->json.style, .arena = arena};
+    if (!df_utf8_valid(key) || memchr(key.data, 0, key.size)) return "found bytes that are not text, expected JSON";
+    return read_key(decoder, key, row) ? NULL : df_reading_reason(&decoder->reading);
+}
+
 const df_format df_format_debezium = {
     .configure = configure,
     .read_preamble = df_json_read_preamble,
@@ -258,4 +318,5 @@ const df_format df_format_debezium = {
     .free_decoder = free_decoder,
     .decode = decode,
     .decode_message = decode_message,
+    .decode_tombstone = decode_tombstone,
 };

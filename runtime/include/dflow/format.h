@@ -88,6 +88,8 @@ typedef struct df_format {
 
     /* Appends the message's rows, or a df_unreadable, under `line`. False after a failure outside, as of a registry. */
     bool (*decode_message)(void *decoder, df_str message, uint32_t line, df_chunk *chunk, df_status *status);
+    /* For a table with a key: fills in the row that a tombstone deletes. NULL, or why it cannot. May be NULL. */
+    const char *(*decode_tombstone)(void *decoder, df_str key, df_arena *arena, void *row);
     /* Before a sink's first message: gives the codec for a registry's `subject`. NULL after a failure. May be NULL. */
     const void *(*for_subject)(const void *codec, df_arena *arena, const char *subject, df_status *status);
     bool (*encode_message)(const void *codec, df_buffer *message, const void *row, df_status *status);

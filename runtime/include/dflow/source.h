@@ -114,7 +114,8 @@ typedef struct df_format_plan {
 /* What becomes of a message without a value. */
 typedef enum df_tombstones {
     DF_TOMBSTONES_UNREADABLE,
-    DF_TOMBSTONES_SKIPPED, /* The format has its own way to delete. */
+    DF_TOMBSTONES_SKIPPED, /* The format gives a table, but knows no key to delete by. */
+    DF_TOMBSTONES_DECODED, /* The format makes a deletion of each that has a key. */
     DF_TOMBSTONES_DELETE,  /* Each is a row that is marked in `deletes`, and goes only to `latest`. */
 } df_tombstones;
 

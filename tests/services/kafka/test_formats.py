@@ -102,3 +102,15 @@ class Formats(WithBroker):
                 ("2", None),
             ],
         )
+
+    def test_a_tombstone_alone_deletes_its_row_from_a_debezium_table(self):
+        topic = self.topic()
+        self.send(topic, [{"id": key, "name": "North"} for key in ("1", "2", "3", "4", "a,b", "c", "kept")])
+        wrapped = json.dumps({"schema": {"fields": [{"field": "id", "type": "int32"}]}, "payload": {"id": 2}})
+        for key in '{"id":1}', '{"id":1}', wrapped, "3", "Struct{id=4}", "Struct{id=a,b}", "c", '{"no":1}', b"\0\1":
+            self.send(topic, [None], key=key)
+        rows = self.job("deletions", input=topic).end()
+        self.assertEqual([row["id"] for row in rows if "id" in row], ["kept"])
+        lacking, binary = (row["reason"] for row in rows if "reason" in row)
+        self.assertRegex(lacking, "in the key of a tombstone, .* lacks `id`")
+        self.assertIn("not text", binary)
