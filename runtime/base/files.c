@@ -27,9 +27,9 @@ const char *df_path_name(const char *path) {
     return slash ? slash + 1 : path;
 }
 
-bool df_path_ends_with(const char *path, const char *extension) {
-    const char *dot = strrchr(path, '.');
-    return dot && !strcmp(dot, extension);
+bool df_path_ends_with(const char *path, const char *ending) {
+    size_t size = strlen(path), ending_size = strlen(ending);
+    return size >= ending_size && !strcmp(path + size - ending_size, ending);
 }
 
 const char *df_path_join(df_arena *arena, const char *folder, const char *name) {

@@ -10,7 +10,7 @@ char *df_copy_text(const char *text);
 /* The folder that holds `path`, which is "." for a bare name; and its name there. */
 const char *df_path_folder(df_arena *arena, const char *path);
 const char *df_path_name(const char *path);
-bool df_path_ends_with(const char *path, const char *extension);
+bool df_path_ends_with(const char *path, const char *ending);
 const char *df_path_join(df_arena *arena, const char *folder, const char *name);
 
 /* False if either is not there. */

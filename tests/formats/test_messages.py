@@ -1,4 +1,4 @@
-"""Avro and Debezium as messages. The schema registry is a stand-in, written from Confluent's reference of its API."""
+"""Formats as messages. The schema registry is a stand-in, written from Confluent's reference of its API."""
 
 import base64
 import io
@@ -102,6 +102,26 @@ class WithRegistry(Binary):
         for row, text in zip(rows, self.ask(self.avro, rows), strict=True):
             self.assertEqual(bytes.fromhex(text)[:5], frame(70000))
             self.assertEqual(decode(self.server.posted["schema"], bytes.fromhex(text)[5:]), row)
+
+    def test_a_protobuf_sink_registers_its_file_after_the_imports(self):
+        text = """syntax = "proto3"; import "lib/money.proto"; import "google/protobuf/timestamp.proto";
+            message First { int64 id = 1; message Inner { int64 id = 1; } } enum Kind { NONE = 0; }
+            message Second { int64 id = 1; Money price = 2; }"""
+        self.put("shop.proto", text)
+        self.put("lib/money.proto", 'syntax = "proto3"; message Money { int64 cents = 1; }')
+        imported = "/subjects/lib%2Fmoney.proto"
+        self.server.answers |= {f"{imported}/versions": {"id": 5}, imported: {"id": 5, "version": 3}}
+        protobuf = ["protobuf", "{id:i}", "schema=shop.proto", self.avro[2]]
+        for name, indexes in ("First", b"\0"), ("Second", b"\2\2"):
+            written = frame(70000) + indexes + b"\x08\7"
+            answers = self.ask([*protobuf, f"message={name}"], [{"id": 7}, written])
+            self.assertEqual(answers, [written.hex(), '{"id":7}'])
+        self.assertEqual(self.server.asked[:3], [f"{imported}/versions", imported, "/subjects/orders%2Fall-value/versions"])
+        references = [{"name": "lib/money.proto", "subject": "lib/money.proto", "version": 3}]
+        self.assertEqual(self.server.posted, {"schema": text, "schemaType": "PROTOBUF", "references": references})
+        self.ask([*protobuf, "message=Inner"], [{"id": 7}], 2, "declares `First.Inner` at its top level")
+        self.put("lib/money.proto", 'import "shop.proto";')
+        self.ask([*protobuf, "message=First"], [{"id": 7}], 2, "or form a loop")
 
     def test_failures_say_what_happened_and_hide_the_credentials(self):
         at = f"the schema registry at http://{self.place} "

@@ -148,6 +148,12 @@ class Protobuf(Binary):
         answers = self.ask(arguments, [b"\x9a\1\1x\xa0\1\1\x90\1\x09", {"colour": "9"}])
         self.assertEqual(answers, ['{"card":null,"colour":"9"}', "900109"])
 
+    def test_a_message_is_found_by_any_end_of_its_name(self):
+        self.compile("shop/every.proto", "shop.v1.Every")
+        for name in "Line", "Every.Line", "v1.Every.Line":
+            arguments = ["protobuf", "{sku:s}", "schema=set.desc", f"message={name}"]
+            self.assertEqual(self.ask(arguments, [b"\n\1x"]), ['{"sku":"x"}'])
+
     def test_features_of_an_edition(self):
         """Debian's protoc is older than editions, so these bytes are worked out by hand."""
         self.put(

@@ -166,8 +166,8 @@ static bool decode_message(void *memory, df_str message, uint32_t line, df_chunk
 static const void *for_subject(const void *memory, df_arena *arena, const char *subject, df_status *status) {
     avro_codec *codec = memcpy(DF_NEW(arena, avro_codec), memory, sizeof *codec);
     if (!has_schemas(codec, status) || !can_write(codec, status)) return NULL;
-    return !codec->registry || df_registry_add(codec->registry, subject, codec->schema_text, &codec->id, status) ? codec
-                                                                                                                 : NULL;
+    df_registry_schema schema = {.text = codec->schema_text};
+    return !codec->registry || df_registry_add(codec->registry, subject, &schema, &codec->id, status) ? codec : NULL;
 }
 
 static bool encode_message(const void *memory, df_buffer *message, const void *row, df_status *status) {

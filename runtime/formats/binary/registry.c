@@ -102,12 +102,12 @@ static bool fail_answer(const Session *session, const char *wish) {
                    wish, code, (int)message.size, message.data);
 }
 
-static const char *versions_path(df_arena *arena, const char *subject) {
+static const char *subject_path(df_arena *arena, const char *subject) {
     df_buffer path = {0};
     df_buffer_append_text(&path, "/subjects/");
     for (const uint8_t *next = (const uint8_t *)subject; *next; next++)
         df_buffer_printf(&path, isalnum(*next) || strchr("-_.", *next) ? "%c" : "%%%02X", *next);
-    const char *text = df_arena_printf(arena, "%.*s/versions", (int)path.size, path.data);
+    const char *text = df_arena_text(arena, path.data, path.size);
     df_buffer_free(&path);
     return text;
 }
@@ -128,7 +128,7 @@ static bool take_schema(Session *session, const char *wish, df_buffer *texts) {
         const char *subject = df_json_as_text(arena, df_json_get(reference, "subject"));
         int64_t version = df_json_as_count(df_json_get(reference, "version"));
         if (!subject || session->asked_count == MOST_REFERENCES) return fail_answer(session, wish);
-        const char *path = df_arena_printf(arena, "%s/%" PRId64, versions_path(arena, subject), version);
+        const char *path = df_arena_printf(arena, "%s/versions/%" PRId64, subject_path(arena, subject), version);
         if (was_asked(session, path)) continue;
         session->asked[session->asked_count++] = path;
         if (!ask(session, path, NULL) || !take_schema(session, df_arena_printf(arena, "for %s", path), texts))
@@ -151,21 +151,58 @@ bool df_registry_fetch(const df_registry *registry, df_arena *arena, uint32_t id
     return take_schema(&session, df_arena_printf(arena, "for schema %" PRIu32, id), &found->texts);
 }
 
-bool df_registry_add(const df_registry *registry, const char *subject, df_str avro_schema, uint32_t *id,
+/* Adding. */
+
+static bool post(Session *session, const char *subject, const char *ending, const df_buffer *body, const char *wanted,
+                 int64_t *number) {
+    df_arena *arena = session->arena;
+    if (!ask(session, df_arena_printf(arena, "%s%s", subject_path(arena, subject), ending), body)) return false;
+    *number = df_json_as_count(df_json_get(session->answer, wanted));
+    return (session->code == 200 && *number >= 0) ||
+           fail_answer(session, df_arena_printf(arena, "to add a schema to the subject `%s`", subject));
+}
+
+static bool put_schema(Session *session, const df_registry_schema *schema, df_buffer *body);
+
+/* Only a second request tells which version a schema became. */
+static bool put_reference(Session *session, const df_registry_schema *schema, df_buffer *references) {
+    if (++session->asked_count > MOST_REFERENCES)
+        return df_fail(session->status, DF_BAD_USAGE, "the schema's imports are too many to register, or form a loop");
+    df_buffer body = {0};
+    int64_t id, version = 0;
+    bool is_added = put_schema(session, schema, &body) && post(session, schema->name, "/versions", &body, "id", &id) &&
+                    post(session, schema->name, "", &body, "version", &version);
+    df_buffer_free(&body);
+    df_str name = df_str_from_text(session->arena, schema->name);
+    df_buffer_append_text(references, "{\"name\":");
+    df_json_write_string(references, name);
+    df_buffer_append_text(references, ",\"subject\":");
+    df_json_write_string(references, name);
+    df_buffer_printf(references, ",\"version\":%" PRId64 "}", version);
+    return is_added;
+}
+
+static bool put_schema(Session *session, const df_registry_schema *schema, df_buffer *body) {
+    df_buffer_append_text(body, "{\"schema\":");
+    df_json_write_string(body, schema->text);
+    if (schema->kind) df_buffer_printf(body, ",\"schemaType\":\"%s\"", schema->kind);
+    for (size_t i = 0; i < schema->reference_count; i++) {
+        df_buffer_append_text(body, i ? "," : ",\"references\":[");
+        if (!put_reference(session, schema->references[i], body)) return false;
+    }
+    df_buffer_append_text(body, schema->reference_count ? "]}" : "}");
+    return true;
+}
+
+bool df_registry_add(const df_registry *registry, const char *subject, const df_registry_schema *schema, uint32_t *id,
                      df_status *status) {
     df_arena arena = {0};
     Session session = {.registry = registry, .arena = &arena, .status = status};
     df_buffer body = {0};
-    df_buffer_append_text(&body, "{\"schema\":");
-    df_json_write_string(&body, avro_schema);
-    df_buffer_append_text(&body, "}");
-    if (ask(&session, versions_path(&arena, subject), &body)) {
-        int64_t given = df_json_as_count(df_json_get(session.answer, "id"));
-        *id = (uint32_t)given;
-        if (session.code != 200 || given < 0)
-            fail_answer(&session, df_arena_printf(&arena, "to add a schema to the subject `%s`", subject));
-    }
+    int64_t given = 0;
+    bool is_added = put_schema(&session, schema, &body) && post(&session, subject, "/versions", &body, "id", &given);
+    *id = (uint32_t)given;
     df_buffer_free(&body);
     df_arena_free(&arena);
-    return !status->code;
+    return is_added;
 }

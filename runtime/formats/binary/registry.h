@@ -32,8 +32,17 @@ typedef struct df_registered {
     df_buffer texts;  /* Of df_str: the schemas that it refers to, each after its own, and last itself. */
 } df_registered;
 
+typedef struct df_registry_schema {
+    const char *kind; /* NULL for Avro. */
+    const char *name; /* By which others refer to it, and so its subject. */
+    df_str text;
+    const struct df_registry_schema **references;
+    size_t reference_count;
+} df_registry_schema;
+
 /* These try again for some seconds while the registry is out of reach. The caller frees `texts`. */
 bool df_registry_fetch(const df_registry *registry, df_arena *arena, uint32_t id, df_registered *found,
                        df_status *status);
-bool df_registry_add(const df_registry *registry, const char *subject, df_str avro_schema, uint32_t *id,
+/* What it refers to is added first. */
+bool df_registry_add(const df_registry *registry, const char *subject, const df_registry_schema *schema, uint32_t *id,
                      df_status *status);

@@ -15,6 +15,10 @@ typedef struct Codec {
     const proto_plan *plan;
     const char *misfit;
     uint8_t wires[PROTO_INDEXED_NUMBERS]; /* For each field, a bit for each wire type that it can have. */
+
+    const df_registry *registry; /* Or NULL. */
+    const df_registry_schema *source;
+    df_str frame; /* What goes before each message, once the schema is registered. */
 } Codec;
 
 /* By its full name, or by an end of that which no other has. Without a name, the only one of the main file. */
@@ -42,6 +46,7 @@ static bool make_plan(Codec *codec, df_arena *arena, const char *path, const cha
     const proto_type *message =
         df_proto_load(&schema, path, status) ? choose_message(&schema, path, name, status) : NULL;
     if (!message) return false;
+    codec->source = schema.source;
     for (const proto_field *field = message->fields; field; field = field->next)
         if (field->number < PROTO_INDEXED_NUMBERS)
             codec->wires[field->number] =
@@ -59,6 +64,8 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     char *path = df_settings_text(settings, "schema", status), *name = df_settings_text(settings, "message", status);
     if (!path || row->kind != DF_RECORD)
         df_fail(status, DF_BAD_USAGE, "`protobuf` needs a `schema`, and rows that are records");
+    const df_str *address = DF_SETTING(settings, "registry", DF_STRING, df_str);
+    if (address && !status->code) codec->registry = df_registry_at(arena, *address, status);
     if (!status->code) make_plan(codec, arena, path, name, status);
     df_free(path);
     df_free(name);
@@ -169,12 +176,43 @@ static bool decode_message(void *decoder, df_str message, uint32_t line, df_chun
     return true;
 }
 
-static bool encode_message(const void *codec, df_buffer *message, const void *row, df_status *status) {
+/* The frame names the message by its place in the file: as a list of one number, or an empty list for the first. */
+static df_str make_frame(df_arena *arena, uint32_t id, const proto_type *message) {
+    int64_t place = 0;
+    for (const proto_type *earlier = message->next; earlier; earlier = earlier->next) place += earlier->is_main;
+    df_buffer bytes = {0};
+    df_put_frame(&bytes, id);
+    if (place) df_varint_put(&bytes, df_zigzag(1));
+    df_varint_put(&bytes, df_zigzag(place));
+    df_str frame = df_str_keep(arena, (df_str){bytes.data, bytes.size});
+    df_buffer_free(&bytes);
+    return frame;
+}
+
+static const void *for_subject(const void *memory, df_arena *arena, const char *subject, df_status *status) {
+    Codec *codec = memcpy(DF_NEW(arena, Codec), memory, sizeof *codec);
+    if (!can_write(codec, status)) return NULL;
+    if (!codec->registry) return codec;
+    if (!codec->source || !codec->plan->type->is_main) {
+        df_fail(status, DF_BAD_USAGE,
+                "with a `registry`, `schema` must be a .proto file that declares `%s` at its top level",
+                codec->plan->type->full_name);
+        return NULL;
+    }
+    uint32_t id;
+    if (!df_registry_add(codec->registry, subject, codec->source, &id, status)) return NULL;
+    codec->frame = make_frame(arena, id, codec->plan->type);
+    return codec;
+}
+
+static bool encode_message(const void *memory, df_buffer *message, const void *row, df_status *status) {
+    const Codec *codec = memory;
+    if (codec->frame.size) df_buffer_append(message, codec->frame.data, codec->frame.size);
     df_arena arena = {0};
     df_reading writing = {.arena = &arena};
     size_t start = message->size;
-    bool is_written = df_proto_write(&writing, message, ((const Codec *)codec)->plan, row) &&
-                      df_check_record_size(&writing, message->size - start);
+    bool is_written =
+        df_proto_write(&writing, message, codec->plan, row) && df_check_record_size(&writing, message->size - start);
     return df_end_writing(is_written, &writing, "Protocol Buffers", status);
 }
 
@@ -197,5 +235,6 @@ const df_format df_format_protobuf = {
     .decode = decode,
     .encode = encode,
     .decode_message = decode_message,
+    .for_subject = for_subject,
     .encode_message = encode_message,
 };

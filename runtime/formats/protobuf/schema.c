@@ -103,29 +103,59 @@ static const char *locate(df_arena *arena, const char *main_file, const char *im
     return realpath(import, real) ? df_arena_printf(arena, "%s", real) : NULL;
 }
 
-static bool is_among(const char *const *paths, size_t count, const char *path) {
-    while (count && (!paths[count - 1] || strcmp(paths[count - 1], path) != 0)) count--;
-    return count;
+typedef struct File {
+    df_registry_schema source;
+    const char *path;
+    struct File *earlier;
+} File;
+
+typedef struct Loader {
+    proto_schema *schema;
+    const char *main_file;
+    File *latest;
+    df_status *status;
+} Loader;
+
+static const File *parse_file(Loader *loader, const char *name, const char *path, df_str text);
+
+/* NULL if it is built in or missing, and after a failure. */
+static const File *import_file(Loader *loader, const char *name) {
+    proto_schema *schema = loader->schema;
+    if (strncmp(name, "google/protobuf/", strlen("google/protobuf/")) == 0) return NULL;
+    const char *path = locate(schema->arena, loader->main_file, name);
+    if (!path && !schema->missing_import) schema->missing_import = name;
+    if (!path) return NULL;
+    for (const File *file = loader->latest; file; file = file->earlier)
+        if (strcmp(file->path, path) == 0) return file;
+    df_str text;
+    if (read_file(schema->arena, path, &text)) return parse_file(loader, name, path, text);
+    df_fail(loader->status, DF_BAD_USAGE, "cannot read the import %s: %s", path, strerror(errno));
+    return NULL;
+}
+
+static const File *parse_file(Loader *loader, const char *name, const char *path, df_str text) {
+    bool is_main = !loader->latest;
+    File *file = DF_NEW(loader->schema->arena, File);
+    *file = (File){{"PROTOBUF", name, .text = text}, path, loader->latest};
+    loader->latest = file;
+    df_buffer imports = {0};
+    df_proto_parse(loader->schema, is_main ? name : path, text.data, is_main, &imports, loader->status);
+    size_t count = imports.size / sizeof name;
+    file->source.references = DF_NEW_ARRAY(loader->schema->arena, const df_registry_schema *, count);
+    for (size_t i = 0; i < count && !loader->status->code; i++) {
+        const File *imported = import_file(loader, ((const char **)imports.data)[i]);
+        if (imported) file->source.references[file->source.reference_count++] = &imported->source;
+    }
+    df_buffer_free(&imports);
+    return file;
 }
 
 static bool parse_with_imports(proto_schema *schema, const char *path, df_str text, df_status *status) {
     char real[PATH_MAX];
-    const char *main_file = realpath(path, real) ? real : path;
-    df_buffer files = {0}; /* Each import becomes its real path when its turn comes. */
-    df_buffer_append(&files, &main_file, sizeof main_file);
-    bool is_sound = df_proto_parse(schema, path, text.data, true, &files, status);
-    for (size_t i = 1; is_sound && i < files.size / sizeof path; i++) {
-        const char **paths = (const char **)files.data, *import = paths[i];
-        bool is_built_in = strncmp(import, "google/protobuf/", strlen("google/protobuf/")) == 0;
-        paths[i] = path = is_built_in ? NULL : locate(schema->arena, main_file, import);
-        if (!path && !is_built_in && !schema->missing_import) schema->missing_import = import;
-        if (!path || is_among(paths, i, path)) continue;
-        is_sound = read_file(schema->arena, path, &text)
-                       ? df_proto_parse(schema, path, text.data, false, &files, status)
-                       : df_fail(status, DF_BAD_USAGE, "cannot read the import %s: %s", path, strerror(errno));
-    }
-    df_buffer_free(&files);
-    return is_sound;
+    Loader loader = {schema, df_arena_printf(schema->arena, "%s", realpath(path, real) ? real : path),
+                     .status = status};
+    schema->source = &parse_file(&loader, df_arena_printf(schema->arena, "%s", path), loader.main_file, text)->source;
+    return !status->code;
 }
 
 bool df_proto_load(proto_schema *schema, const char *path, df_status *status) {

@@ -5,6 +5,8 @@
 #include <dflow/list.h>
 #include <dflow/status.h>
 
+#include "runtime/formats/binary/registry.h"
+
 /* Numbered as in descriptor.proto. */
 typedef enum proto_kind {
     PROTO_NAMED, /* A message or an enum, until its name is looked up. */
@@ -54,7 +56,8 @@ typedef struct proto_type {
 typedef struct proto_schema {
     df_arena *arena;
     proto_type *types;
-    const char *missing_import; /* The first. That matters only if a type is missed too. */
+    const char *missing_import;       /* The first. That matters only if a type is missed too. */
+    const df_registry_schema *source; /* The main file and its imports. NULL for a descriptor set. */
 } proto_schema;
 
 /* Tells the two kinds of file by their contents. Fails with DF_BAD_USAGE. */
