@@ -39,6 +39,16 @@ static void add_text(df_arena *arena, Types *types, Builtin *call, const char *n
     vec_push(arena, &call->arguments, (Argument){name, value});
 }
 
+/* The connector then tells nobody how far it has read. */
+static void mark_as_trial(df_arena *arena, Types *types, Builtin *call) {
+    IrExpr *yes = DF_NEW(arena, IrExpr);
+    *yes = (IrExpr){IR_CONSTANT, type_scalar(types, TYPE_BOOL), call->span, .constant.boolean = true};
+    Builtin before = *call;
+    call->arguments = (__typeof__(call->arguments)){0};
+    vec_each (argument, before.arguments) vec_push(arena, &call->arguments, *argument);
+    vec_push(arena, &call->arguments, (Argument){"_trial", yes});
+}
+
 const char *redirected_path(df_arena *arena, const char *folder, const Node *sink) {
     return df_arena_printf(arena, "%s/sink%u.json", folder, sink->id);
 }
@@ -61,8 +71,10 @@ static void redirect_sink(df_arena *arena, Types *types, Node *sink, const char 
 const Graph *redirect_sinks(df_arena *arena, const Graph *graph, const char *folder) {
     Node *nodes;
     Graph *copy = copy_graph(arena, graph, &nodes);
-    for (Node *node = nodes; node < nodes + graph->nodes.count; node++)
+    for (Node *node = nodes; node < nodes + graph->nodes.count; node++) {
+        if (node->kind == NODE_SOURCE) mark_as_trial(arena, graph->types, &node->call);
         if (node->kind == NODE_SINK) redirect_sink(arena, graph->types, node, folder);
+    }
     drop_argument(arena, &copy->job, "checkpoints");
     drop_argument(arena, &copy->job, "guarantee");
     drop_argument(arena, &copy->job, "unaligned");

@@ -3,7 +3,8 @@
 
 #include "compiler/engines/launch.h"
 
-/* Each sink writes JSON to its file in `folder`, or discards its rows if that is NULL. Nothing is checkpointed. */
+/* Each sink writes JSON to its file in `folder`, or discards its rows if that is NULL. Nothing is checkpointed, and
+ * no offset is committed. */
 const Graph *redirect_sinks(df_arena *arena, const Graph *graph, const char *folder);
 const char *redirected_path(df_arena *arena, const char *folder, const Node *sink);
 

@@ -104,7 +104,8 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                                     execution->options.chunk_bytes,
                                     stage->instance_count,
                                     is_kept,
-                                    .log = execution->options.log};
+                                    .log = execution->options.log,
+                                    .acknowledges_at_end = !is_kept && !execution->job->is_endless};
         shared.sequencer = df_sequencer_new(setup, status);
     }
     stage->tasks = &execution->tasks[execution->task_count];
@@ -256,14 +257,24 @@ bool df_execution_commit_stored(df_execution *execution, df_status *status) {
     return for_each_task(execution, commit_stored, status);
 }
 
-static bool commit_all(df_task *task) { return df_task_commit(task, DF_LAST_CHECKPOINT); }
+static bool commit_unless_source(df_task *task) {
+    return task->host.sequencer || df_task_commit(task, DF_LAST_CHECKPOINT);
+}
+static bool commit_if_source(df_task *task) {
+    return !task->host.sequencer || df_task_commit(task, DF_LAST_CHECKPOINT);
+}
+
+/* A source acknowledges its input only once all output is in place. */
+static bool commit_all(df_execution *execution, df_status *status) {
+    return for_each_task(execution, commit_unless_source, status) && for_each_task(execution, commit_if_source, status);
+}
 
 bool df_execution_finish(df_execution *execution, df_status *status) {
-    if (!execution->takes_checkpoints) return for_each_task(execution, commit_all, status);
+    if (!execution->takes_checkpoints) return commit_all(execution, status);
     if (!df_execution_store(execution, status)) return false;
     df_scheduler *scheduler = execution->coordinator.scheduler;
     df_coordinator_begin_last(&execution->coordinator, scheduler->now(scheduler));
-    return df_execution_store(execution, status) && for_each_task(execution, commit_all, status) &&
+    return df_execution_store(execution, status) && commit_all(execution, status) &&
            df_recovery_mark_committed(&execution->recovery, status);
 }
 

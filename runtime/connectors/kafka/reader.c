@@ -20,7 +20,8 @@ static bool open_client(df_kafka_reader *reader, const char *group, df_status *s
         {"queued.min.messages", "5000"},
         {"queued.max.messages.kbytes", "2048"},
         {"max.partition.fetch.bytes", "524288"},
-        {"fetch.max.bytes", "8388608"},
+        /* The library refuses a fetch that is smaller than a message, and left to itself chooses one that fits. */
+        {"fetch.max.bytes", df_kafka_setting(&reader->settings, "message.max.bytes") ? NULL : "8388608"},
         {"fetch.min.bytes", "131072"}, /* A fetch for every few messages would cost more than the messages. */
         {"fetch.wait.max.ms", "20"},
         {"fetch.error.backoff.ms", "100"},
@@ -93,8 +94,9 @@ static bool add_topics(df_kafka_reader *reader, df_list given, df_status *status
 df_kafka_reader *df_kafka_reader_open(const df_source_plan *plan, df_log *log, df_status *status) {
     df_kafka_reader *reader = df_allocate(sizeof *reader);
     const df_str *given_group = DF_SETTING(plan->settings, "group", DF_STRING, df_str);
+    bool is_trial = DF_SETTING(plan->settings, "_trial", DF_BOOL, bool); /* As by `dflow verify`. */
     *reader = (df_kafka_reader){plan, .is_bounded = *DF_SETTING(plan->settings, "bounded", DF_BOOL, bool),
-                                .has_group = given_group, .lock = PTHREAD_MUTEX_INITIALIZER,
+                                .commits = given_group && !is_trial, .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .has_work = PTHREAD_COND_INITIALIZER};
     const char *group = given_group ? df_kafka_text(&reader->arena, "group", *given_group, status) : NULL;
     if (!status->code && df_kafka_settings_read(&reader->settings, &reader->arena, plan->settings, log, status) &&
@@ -112,7 +114,7 @@ bool df_kafka_reader_check(const df_kafka_reader *reader, df_status *status) {
 }
 
 void df_kafka_reader_commit(df_kafka_reader *reader, const df_split_mark *marks, size_t count) {
-    if (!reader->has_group) return;
+    if (!reader->commits) return;
     rd_kafka_topic_partition_list_t *offsets = df_rdkafka.topic_partition_list_new((int)count);
     for (size_t i = 0; i < count; i++) {
         const df_kafka_partition *partition = marks[i].handle;

@@ -33,7 +33,7 @@ typedef struct df_kafka_reader {
     df_kafka_settings settings;
     df_kafka client;
     df_kafka_topic_state *topics, *topics_end; /* In order of name. */
-    bool is_bounded, has_group;
+    bool is_bounded, commits;
 
     pthread_t thread;
     bool is_running;

@@ -366,7 +366,8 @@ void df_sequencer_snapshot(df_sequencer *sequencer, uint64_t checkpoint, df_buff
 
 void df_sequencer_commit(df_sequencer *sequencer, uint64_t checkpoint) {
     pthread_mutex_lock(&sequencer->lock);
-    df_marks_acknowledge(&sequencer->marks, &sequencer->splits, checkpoint);
+    if (checkpoint == DF_LAST_CHECKPOINT || !sequencer->setup.acknowledges_at_end)
+        df_marks_acknowledge(&sequencer->marks, &sequencer->splits, checkpoint);
     if (sequencer->awaits_checkpoint) df_waiters_wake(&sequencer->waiters);
     sequencer->awaits_checkpoint = false;
     pthread_mutex_unlock(&sequencer->lock);

@@ -68,6 +68,8 @@ typedef struct df_sequencer_setup {
     bool is_kept; /* In checkpoints. */
     df_log *log;
     df_share share;
+    /* A bounded job without checkpoints has nothing to show for what it has read until it ends. */
+    bool acknowledges_at_end;
 } df_sequencer_setup;
 
 /* NULL after a failure. */

@@ -98,7 +98,9 @@ static bool add_sequencer(df_flink_instance *self, df_status *status) {
                                 self->setup.is_kept,
                                 self->task.host.log,
                                 .share = {self->setup.index, self->instance_count,
-                                          df_order_of_splits_shows(self->job->plan, self->setup.stage)}};
+                                          df_order_of_splits_shows(self->job->plan, self->setup.stage)},
+                                .acknowledges_at_end =
+                                    !self->setup.restarts_from_checkpoints && !self->job->plan->is_endless};
     return (self->task.host.sequencer = df_sequencer_new(setup, status)) != NULL;
 }
 

@@ -4,7 +4,7 @@ import json
 import time
 import uuid
 
-from broker import BROKERS, WithBroker, numbered, numbers, program
+from broker import BROKERS, HERE, WithBroker, numbered, numbers, program, rows_of
 
 KEPT = ("--checkpoints", "ckpt", "--checkpoint-every", "100ms")
 LOOKS_OFTEN = {"topic.metadata.refresh.interval.ms": "200"}
@@ -25,6 +25,11 @@ class Starts(WithBroker):
             )
             self.assertEqual(numbers(job.end()), list(range(30010)))
 
+    def test_it_takes_the_config_of_a_sink_of_large_messages(self):
+        topic = self.topic()
+        self.send(topic, numbered(0, 1))
+        self.assertEqual(self.job("read", input=[topic], config={"message.max.bytes": "20000000"}).end(), [{"n": 0}])
+
     def test_a_time_starts_at_the_first_message_that_late(self):
         topic, base = self.topic(2, retention_ms=-1), 1767225600000
         self.send(topic, numbered(0, 10), partition=0, timestamp=lambda row: base + row["n"] * 1000)
@@ -41,6 +46,16 @@ class Starts(WithBroker):
         job = self.job("follow", *KEPT, input=[topic], start="group", group=group)
         job.until(lambda: self.group_offsets(group, topic, 2) == [5, 3])
         self.assertEqual(numbers(job.stop()), [5, 6, 7])
+
+    def test_without_checkpoints_a_bounded_job_commits_only_with_its_output_and_verify_never(self):
+        topic = self.topic()
+        self.send(topic, numbered(0, 5))
+        self.job("batch", "--checkpoint-every", "20ms", input=topic, failsAt=4).end(1, "division by zero")
+        verify = ("verify", HERE / "pipelines/batch.dflow", "--engines", "native,native")
+        self.assertRegex(self.dflow(*verify, f"brokers={BROKERS}", f"input={topic}"), r"out +5 +5")
+        self.job("batch", input=topic).end()
+        self.assertEqual(numbers(rows_of((self.folder / "out.jsonl").read_text())), list(range(5)))
+        self.assertEqual(self.group_offsets(topic, topic, 1), [5])
 
     def test_a_job_started_at_latest_gets_what_reached_an_empty_partition_while_it_was_down(self):
         topic, rarely = self.topic(2), ("--checkpoints", "ckpt", "--checkpoint-every", "1h")
