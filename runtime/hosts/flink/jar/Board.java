@@ -21,6 +21,8 @@ import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
 import org.apache.flink.runtime.operators.coordination.OperatorEvent;
 import org.apache.flink.streaming.api.graph.StreamingJobGraphGenerator;
 import org.apache.flink.streaming.api.operators.collect.CollectCoordinationResponse;
+import org.apache.flink.streaming.runtime.tasks.StreamTask;
+import org.apache.flink.util.SerializedValue;
 
 /**
  * Where instances leave notes for each other, in the JobManager: see notes.h. It moves the job to a phase once all are
@@ -33,7 +35,7 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
     static final OperatorID OPERATOR = StreamingJobGraphGenerator.generateOperatorID(UID);
     private static final int MOST_PRINTED_BYTES = 4 << 20;
 
-    /** Asks which attempt this is, so that a note from an earlier one can be told apart. */
+    /** Asks which attempt this is, so that a note from an earlier one can be told apart; and the phase. */
     static final class Greeting implements CoordinationRequest {
         private static final long serialVersionUID = 1;
     }
@@ -127,10 +129,16 @@ final class Board implements OperatorCoordinator, CoordinationRequestHandler {
         endPhase = plan.endPhase();
     }
 
+    static CompletableFuture<Answer> ask(StreamTask<?, ?> task, CoordinationRequest request) throws IOException {
+        return task.getEnvironment().getOperatorCoordinatorEventGateway()
+                .sendRequestToCoordinator(OPERATOR, new SerializedValue<>(request))
+                .thenApply(Answer::of);
+    }
+
     @Override
     public synchronized CompletableFuture<CoordinationResponse> handleCoordinationRequest(CoordinationRequest request) {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-        long number = 0;
+        long number = phase;
         if (request instanceof Note) number = post((Note) request, bytes);
         if (request instanceof Printed) number = hold(((Printed) request).text) ? 1 : 0;
         if (request instanceof Fetch) fetch(((Fetch) request).offset, bytes);

@@ -2,31 +2,16 @@ package dflow.flink;
 
 import org.apache.flink.runtime.jobgraph.OperatorID;
 import org.apache.flink.runtime.operators.coordination.OperatorCoordinator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.CoordinatedOperatorFactory;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorParameters;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 
-/** Flink runs a coordinator only for some operator. This is the Board's, and does nothing itself. */
+/** Flink runs a coordinator only for some operator. This gives the Board to the EndOperator. */
 final class BoardOperator extends AbstractStreamOperatorFactory<byte[]>
         implements OneInputStreamOperatorFactory<byte[], byte[]>, CoordinatedOperatorFactory<byte[]> {
     private static final long serialVersionUID = 1;
-
-    private static final class Idle extends AbstractStreamOperator<byte[]>
-            implements OneInputStreamOperator<byte[], byte[]> {
-        private static final long serialVersionUID = 1;
-
-        Idle(StreamOperatorParameters<byte[]> parameters) {
-            super(parameters);
-        }
-
-        @Override
-        public void processElement(StreamRecord<byte[]> record) {}
-    }
 
     private final Plan plan;
 
@@ -37,12 +22,12 @@ final class BoardOperator extends AbstractStreamOperatorFactory<byte[]>
     @Override
     @SuppressWarnings("unchecked")
     public <T extends StreamOperator<byte[]>> T createStreamOperator(StreamOperatorParameters<byte[]> parameters) {
-        return (T) new Idle(parameters);
+        return (T) new EndOperator(plan, parameters);
     }
 
     @Override
-    public Class<Idle> getStreamOperatorClass(ClassLoader loader) {
-        return Idle.class;
+    public Class<EndOperator> getStreamOperatorClass(ClassLoader loader) {
+        return EndOperator.class;
     }
 
     @Override

@@ -10,9 +10,12 @@ import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 
-/** The place that `--checkpoints` names. Flink files each run's apart, so the newest has to be looked for. */
+/**
+ * The place that `--checkpoints` names. Flink files each run's apart, so the newest has to be looked for. It removes
+ * them when a job finishes or is stopped, so the job leaves a mark that says which it was.
+ */
 final class Checkpoints {
-    private static final String METADATA = "_metadata", FINISHED = "finished", ORIGIN = "origin";
+    private static final String METADATA = "_metadata", FINISHED = "finished", STOPPED = "stopped", ORIGIN = "origin";
 
     final Path place;
     private final FileSystem files;
@@ -39,40 +42,55 @@ final class Checkpoints {
         for (FileStatus entry : files.listStatus(folder)) {
             if (entry.isDir() && depth > 0) search(entry.getPath(), depth - 1);
             boolean isNewer = newest == null || entry.getModificationTime() > newest.getModificationTime();
-            if (isNewer && entry.getPath().getName().equals(METADATA)) newest = entry;
+            String name = entry.getPath().getName();
+            if (isNewer && (name.equals(METADATA) || name.equals(STOPPED))) newest = entry;
         }
     }
 
     /** A checkpoint or a savepoint, or null. */
-    Path newest() {
-        return newest == null ? null : newest.getPath().getParent();
+    Path newest() throws IOException {
+        if (newest == null) return null;
+        return newest.getPath().getName().equals(STOPPED) ? new Path(read(STOPPED)) : newest.getPath().getParent();
+    }
+
+    static boolean holds(Path place, Path checkpoint) {
+        return checkpoint.toUri().getPath().startsWith(place.toUri().getPath() + "/");
     }
 
     boolean hasFinished() throws IOException {
         return files.exists(new Path(place, FINISHED));
     }
 
-    void markFinished() throws IOException {
-        write(FINISHED, "");
+    static void markFinished(Path place) throws IOException {
+        write(place, FINISHED, "");
+    }
+
+    /** `flink stop` may put its savepoint anywhere. */
+    static void markStopped(Path place, Path savepoint) throws IOException {
+        if (!holds(place, savepoint)) write(place, STOPPED, savepoint.toString());
     }
 
     /** The same command is given again after a crash, and must then go on from where it had got to. */
     boolean hasGoneOnFrom(String from) throws IOException {
         Path origin = new Path(place, ORIGIN);
         if (!files.exists(origin)) return false;
-        try (InputStream text = files.open(origin)) {
-            long begun = files.getFileStatus(origin).getModificationTime();
-            return new String(text.readAllBytes(), UTF_8).equals(from)
-                    && (hasFinished() || newest != null && newest.getModificationTime() > begun);
-        }
+        long begun = files.getFileStatus(origin).getModificationTime();
+        return read(ORIGIN).equals(from) && (hasFinished() || newest != null && newest.getModificationTime() > begun);
     }
 
     void markOrigin(String from) throws IOException {
         files.delete(new Path(place, FINISHED), false);
-        write(ORIGIN, from);
+        write(place, ORIGIN, from);
     }
 
-    private void write(String name, String text) throws IOException {
+    private String read(String name) throws IOException {
+        try (InputStream text = files.open(new Path(place, name))) {
+            return new String(text.readAllBytes(), UTF_8);
+        }
+    }
+
+    private static void write(Path place, String name, String text) throws IOException {
+        FileSystem files = place.getFileSystem();
         try (OutputStream file = files.create(new Path(place, name), FileSystem.WriteMode.OVERWRITE)) {
             file.write(text.getBytes(UTF_8));
         }

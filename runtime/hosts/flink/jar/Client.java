@@ -9,6 +9,7 @@ import org.apache.flink.api.common.JobExecutionResult;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.core.fs.Path;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Turns a job's command line into a job of Flink's, for `flink run` and `dflow run` alike. */
@@ -76,9 +77,10 @@ final class Client {
         } else if (checkpoints != null && checkpoints.hasFinished()) {
             return false;
         } else if (checkpoints != null && checkpoints.newest() != null) {
-            set("execution.state-recovery.path", checkpoints.newest());
-            set("execution.state-recovery.claim-mode", "CLAIM");
-            notice("resuming from " + checkpoints.newest());
+            Path newest = checkpoints.newest();
+            set("execution.state-recovery.path", newest);
+            if (Checkpoints.holds(checkpoints.place, newest)) set("execution.state-recovery.claim-mode", "CLAIM");
+            notice("resuming from " + newest);
         }
         if (plan.is("drops state")) set("execution.state-recovery.ignore-unclaimed-state", true);
         return true;
@@ -108,6 +110,7 @@ final class Client {
             set("execution.checkpointing.storage", checkpoints != null ? "filesystem" : "jobmanager");
         }
         if (checkpoints != null) {
+            plan.checkpoints = checkpoints.place;
             set("execution.checkpointing.dir", checkpoints.place);
             set("execution.checkpointing.savepoint-dir", checkpoints.place);
             set("execution.checkpointing.num-retained", plan.number("kept"));
@@ -121,8 +124,9 @@ final class Client {
         }
     }
 
-    void onFinished(JobExecutionResult result) throws IOException {
+    /** False if it was stopped with a savepoint, which Flink also calls finishing. */
+    boolean onFinished(JobExecutionResult result) {
         LateCounts.warn(session, result.getAllAccumulatorResults());
-        if (checkpoints != null) checkpoints.markFinished();
+        return result.getAllAccumulatorResults().containsKey(EndOperator.HAS_FINISHED);
     }
 }

@@ -16,7 +16,6 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.OperatorSnapshotFutures;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
-import org.apache.flink.util.SerializedValue;
 
 /** One instance of a stage: see instance.h. Subclasses say what drives it and where its state is stored. */
 abstract class InstanceOperator extends AbstractStreamOperator<byte[]>
@@ -90,9 +89,7 @@ abstract class InstanceOperator extends AbstractStreamOperator<byte[]>
     }
 
     private CompletableFuture<Board.Answer> ask(CoordinationRequest request) throws IOException {
-        return getContainingTask().getEnvironment().getOperatorCoordinatorEventGateway()
-                .sendRequestToCoordinator(Board.OPERATOR, new SerializedValue<>(request))
-                .thenApply(Board.Answer::of);
+        return Board.ask(getContainingTask(), request);
     }
 
     final CompletableFuture<Board.Answer> post(byte[] note) throws IOException {

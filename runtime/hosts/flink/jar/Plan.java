@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import org.apache.flink.core.fs.Path;
 
 /** What description.c says of a job, and what the client adds to that. Every instance is sent one. */
 final class Plan implements Serializable {
@@ -39,6 +40,8 @@ final class Plan implements Serializable {
     boolean isStartChosen;
     /** Whether `print` goes to the client, and not to the standard output of a TaskManager. */
     boolean relaysPrint;
+    /** The place that the job names for them, or null. */
+    Path checkpoints;
 
     Plan(byte[] ticket, byte[] description) {
         this.ticket = ticket;

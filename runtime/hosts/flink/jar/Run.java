@@ -90,7 +90,11 @@ public final class Run {
         CompletableFuture<JobExecutionResult> result = job.getJobExecutionResult();
         while (!result.isDone() && signal == null) attend(result);
         if (!result.isDone() && stop(result)) return SIGNAL_BASE + signal.getNumber();
-        client.onFinished(result.get());
+        if (!client.onFinished(result.get())) {
+            MESSAGES.println("stopped through Flink, with a savepoint"
+                    + (client.checkpoints != null ? "; the same command resumes from that" : ""));
+            return SIGNAL_BASE + new Signal("TERM").getNumber();
+        }
         client.notice(String.format(Locale.ROOT, "Flink ran the job in %.2f s", result.get().getNetRuntime() / 1000.0));
         return 0;
     }
