@@ -40,6 +40,23 @@ const char *sql_identifier(Writer *writer, const char *name) {
     return quoted;
 }
 
+/* Spark's shell ends statements and puts in variables without regard to backquotes, which have no escapes. */
+static bool misleads_shell(const Writer *writer, const char *name) {
+    return writer->dialect->has_backslash_escapes &&
+           (strpbrk(name, ";'\"\\") || strstr(name, "${") || strstr(name, "--") || strstr(name, "/*"));
+}
+
+const char *sql_column_in_file(Writer *writer, const Type *record, size_t field) {
+    const char *name = record->fields[field].name;
+    if (misleads_shell(writer, name))
+        sql_refuse(writer, NULL, "name a column `%s`, in a script that stands alone", name);
+    for (size_t i = 0; i < field; i++)
+        if (!strcasecmp(record->fields[i].name, name))
+            sql_refuse(writer, NULL, "tell `%s` from `%s`, in a script that stands alone", name,
+                       record->fields[i].name);
+    return sql_identifier(writer, name);
+}
+
 static char *as_word(df_arena *arena, const char *name) {
     char *word = df_arena_printf(arena, "%s%s", isalpha((unsigned char)*name) ? "" : "f", name);
     for (char *at = word; *at; at++)

@@ -59,6 +59,8 @@ void sql_spend(Writer *writer, size_t bytes);
 
 /* Quoted if need be. */
 const char *sql_identifier(Writer *writer, const char *name);
+/* A field under its own name, as in a file that the engine reads or writes. */
+const char *sql_column_in_file(Writer *writer, const Type *record, size_t field);
 /* Lower-case letters, digits and `_`, from any name. */
 const char *sql_plain_name(df_arena *arena, const char *name);
 const char *sql_field_name(Writer *writer, const Type *record, size_t field);

@@ -102,13 +102,14 @@ static bool run_job(EngineRun *run, df_status *status) {
     if (!archive) return false;
     Process java = {.command = java_command(run, &kit, archive), .is_in_foreground = true};
     bool has_run = process_run(run->arena, &java, status);
-    run->has_effects = access(scratch_file(run, "submitted"), F_OK) == 0;
+    bool is_submitted = access(scratch_file(run, "submitted"), F_OK) == 0;
+    run->has_effects |= is_submitted;
     /* After a signal, the job has said that it stopped, and where it will resume. */
     if (!has_run && access(scratch_file(run, "status"), F_OK) == 0) df_status_clear(status);
     if (status->code) return false;
     bool is_done = read_status(run, &java, status);
     bool has_exited_as_meant = !java.signal && java.exit_status == (int)status->code;
-    if (run->has_effects && has_exited_as_meant) keep_archive(run, archive);
+    if (is_submitted && has_exited_as_meant) keep_archive(run, archive);
     return is_done;
 }
 

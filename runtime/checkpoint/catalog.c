@@ -74,6 +74,13 @@ const df_object *df_catalog_find(const df_catalog *catalog, const char *name) {
     return objects.count ? bsearch(name, objects.items, objects.count, sizeof *objects.items, has_name) : NULL;
 }
 
+bool df_catalog_is_flinks(const df_catalog *catalog) {
+    bool has_marks = df_catalog_find(catalog, "finished") || df_catalog_find(catalog, "stopped");
+    for (size_t i = 0; i < catalog->objects.count; i++)
+        has_marks |= df_path_ends_with(catalog->objects.items[i].name, "/_metadata");
+    return has_marks && !catalog->numbers.count;
+}
+
 /* Which of a catalog's objects are to stay. */
 typedef struct needs {
     bool *is_needed;

@@ -21,6 +21,9 @@ int64_t df_catalog_newest(const df_catalog *catalog);
 /* NULL if there is none. */
 const df_object *df_catalog_find(const df_catalog *catalog, const char *name);
 
+/* Whether a job on Flink keeps its checkpoints here: see Checkpoints.java. */
+bool df_catalog_is_flinks(const df_catalog *catalog);
+
 /* `part` is "state", "manifest", or "committed", which says that a finished job's output is all in place. */
 const char *df_checkpoint_object(df_arena *arena, int64_t number, const char *part);
 const char *df_shared_object(df_arena *arena, const char *name);

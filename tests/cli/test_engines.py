@@ -35,6 +35,20 @@ class Engines(Workspace):
     def test_the_environment_is_never_written_into_sql(self):
         self.dflow("build", "steps.dflow", "--emit", "duckdb", status=2, says="`word` is required", WORD="secret")
 
+    def test_names_that_an_engine_would_misread_are_refused(self):
+        for engine, fields, says in [
+            ("duckdb", "ID: int, id: int", "cannot tell `id` from `ID`"),
+            ("spark", "`${env:HOME}`: int", "cannot name a column `${env:HOME}`"),
+            ("spark", "`a;b`: int", "cannot name a column `a;b`"),
+        ]:
+            row = fields.replace("int", "1")
+            for job in (
+                f'source rows: {{ {fields} }} = fromFile("in.csv", csv())\nsink out = rows |> discard()',
+                f"{NUMBERS}sink out = numbers |> map({{ {row} }}) |> print(csv())",
+            ):
+                self.put("job.dflow", job)
+                self.dflow("build", "job.dflow", "--emit", engine, status=1, says=says)
+
     def test_functions_that_double_are_refused_rather_than_written_out(self):
         functions = "".join(f"fn f{n + 1}(x: int) -> int = f{n}(x) + f{n}(x + 1)\n" for n in range(40))
         self.put(
@@ -48,6 +62,21 @@ class Engines(Workspace):
         self.dflow(*run, "spark", status=3, says="has no bin/spark-sql", SPARK_HOME="tmp")
         self.dflow(*run, "auto", says="not duckdb: DUCKDB names nothing, which is not a program", DUCKDB="nothing")
         self.dflow(*run, "duckdb", "--cluster", "there", status=2, says="`--cluster` goes with")
+
+    def test_flinks_checkpoints_are_never_passed_over(self):
+        self.put("dflow/engines.conf", "cluster flink 127.0.0.1:1\nuse flink\n")
+        run = ["run", "steps.dflow", "word=x", "--checkpoints"]
+        for place, mark in ("running", "0a1b/chk-3/_metadata"), ("stopped", "stopped"), ("ended", "finished"):
+            self.put(f"{place}/{mark}", "")
+            self.dflow(*run, place, status=2, says="holds the checkpoints of a job on Flink")
+        self.dflow(*run, "running", "--engine", "auto", status=2, says="on Flink", FLINK_LIB="nowhere")
+        self.dflow(*run, "native")
+        self.dflow(*run, "native", "--engine", "auto", says="not flink: the checkpoints are those of the native")
+
+    def test_auto_keeps_standard_input_from_a_cluster(self):
+        self.put("dflow/engines.conf", "cluster flink 127.0.0.1:1\n")
+        self.put("job.dflow", 'source s: string = fromFile("-", lines(), follow: true)\nsink out = s |> print()\n')
+        self.dflow("run", "job.dflow", "--engine", "auto", says="not flink: a cluster cannot read the pipe")
 
     def test_plan_says_what_runs_it(self):
         self.assertIn("duckdb: yes; it sees all the input, so no row is late\n", self.dflow("plan", "steps.dflow"))

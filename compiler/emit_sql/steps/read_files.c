@@ -46,7 +46,7 @@ static Sql read_record(Reader reader, const Sql *raw, const Type *type) {
     Sqls fields = {0};
     for (size_t i = 0; i < type->field_count; i++) {
         const Field *field = &type->fields[i];
-        const char *name = sql_identifier(writer, field->name);
+        const char *name = sql_column_in_file(writer, type, i);
         Sql cell = sql_column(raw ? TEXT(writer, "%s.%s", raw->text, name) : name, writer->string);
         vec_push(writer->arena, &fields, read_value(reader, cell, field->type, field->name));
     }

@@ -43,8 +43,7 @@ static Words shown_columns(Step step, Sql row, bool is_csv) {
     Writer *writer = step.writer;
     Words columns = {0};
     for (size_t i = 0; i < row.type->field_count; i++)
-        add_column(writer, &columns, shown(step, row.fields[i], is_csv),
-                   sql_identifier(writer, row.type->fields[i].name));
+        add_column(writer, &columns, shown(step, row.fields[i], is_csv), sql_column_in_file(writer, row.type, i));
     if (!columns.count) add_column(writer, &columns, shown(step, row, is_csv), "value");
     return columns;
 }

@@ -7,6 +7,7 @@
 #include "compiler/engines/choice/rules.h"
 #include "compiler/engines/redirect.h"
 #include "compiler/plan/flow.h"
+#include "runtime/checkpoint/catalog.h"
 #include "runtime/connectors/file/listing.h"
 #include "runtime/storage/s3/location.h"
 
@@ -19,6 +20,7 @@ typedef struct Chooser {
     EngineRules rules;
     bool is_bounded, has_changes;
     int64_t bytes;
+    const Engine *resumer; /* The one whose checkpoints the job would resume from, or NULL. */
 } Chooser;
 
 static int64_t size_of_files(df_arena *arena, const char *path) {
@@ -55,6 +57,29 @@ static void survey_input(Chooser *chooser) {
             chooser->is_bounded && chooser->bytes != UNKNOWN_SIZE ? size_of_source(chooser, *node) : UNKNOWN_SIZE;
         chooser->bytes = bytes == UNKNOWN_SIZE ? UNKNOWN_SIZE : chooser->bytes + bytes;
     }
+}
+
+/* A place that cannot be listed is left to the engine, which may have its own way to it. */
+static const Engine *engine_that_wrote(df_arena *arena, const char *place) {
+    df_status ignored = {0};
+    df_catalog catalog = {0};
+    df_storage *storage = df_storage_open(df_checkpoint_place(arena, place, &(int64_t){0}), &ignored);
+    const Engine *writer = NULL;
+    if (storage && df_catalog_list(&catalog, storage, &ignored))
+        writer = df_catalog_is_flinks(&catalog) ? &flink_engine : df_catalog_newest(&catalog) ? &native_engine : NULL;
+    df_catalog_free(&catalog);
+    if (storage) storage->calls->close(storage);
+    df_status_clear(&ignored);
+    return writer;
+}
+
+static void survey_checkpoints(Chooser *chooser) {
+    const Launch *launch = &chooser->launch;
+    const char *place =
+        launch->flags.checkpoints ?: launch_text(chooser->arena, launch, &chooser->run->graph->job, "checkpoints");
+    if (place) chooser->resumer = engine_that_wrote(chooser->arena, place);
+    if (!chooser->resumer && launch->flags.from)
+        chooser->resumer = engine_that_wrote(chooser->arena, launch->flags.from);
 }
 
 static const char *describe_input(const Chooser *chooser) {
@@ -117,6 +142,15 @@ static const char *why_it_could_crawl(const Chooser *chooser) {
     return NULL;
 }
 
+static const char *what_it_could_not_read(const Chooser *chooser, const Engine *engine) {
+    if (chooser->resumer && chooser->resumer != engine)
+        return df_arena_printf(chooser->arena, "the checkpoints are those of the %s engine", chooser->resumer->name);
+    const Node *piped = find_source_read_once(chooser->arena, chooser->run->graph, &chooser->launch);
+    if (!piped || !engine_rules_cluster(&chooser->rules, engine)) return NULL;
+    return df_arena_printf(chooser->arena, "a cluster cannot read the pipe at %s",
+                           place_of(chooser->arena, piped->call.span));
+}
+
 /* NULL if nothing speaks against it. */
 static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     Diags refusals = {.arena = chooser->arena};
@@ -124,8 +158,8 @@ static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     diags_sort(&refusals);
     vec_each (first, refusals.found)
         return df_arena_printf(chooser->arena, "%s: %s", place_of(chooser->arena, (*first)->span), (*first)->message);
-    const char *objection =
-        engine->sees_all_input ? how_rows_could_change(chooser) ?: why_it_could_crawl(chooser) : NULL;
+    const char *objection = engine->sees_all_input ? how_rows_could_change(chooser) ?: why_it_could_crawl(chooser)
+                                                   : what_it_could_not_read(chooser, engine);
     df_status missing = {0};
     if (!objection && !engine->is_installed(chooser->arena, &missing))
         objection = first_line(chooser->arena, missing.message);
@@ -139,6 +173,7 @@ static const char *objection_to(const Chooser *chooser, const Engine *engine) {
 static bool settles_it(const Chooser *chooser, const Engine *engine, df_status *status) {
     EngineRun run = *chooser->run;
     run.cluster = engine_rules_cluster(&chooser->rules, engine);
+    run.has_effects = engine == chooser->resumer; /* Those of its earlier runs. */
     if (engine_run(engine, &run, status) || run.has_effects || (status->code != DF_OUTSIDE && !run.is_refused))
         return true;
     const char *cause = first_line(chooser->arena, status->message);
@@ -166,6 +201,7 @@ bool run_automatically(const EngineRun *run, bool *is_left_to_native, df_status 
     *is_left_to_native = chooser.launch.flags.help;
     if (*is_left_to_native) return true;
     survey_input(&chooser);
+    survey_checkpoints(&chooser);
     const char *input = describe_input(&chooser);
     vec_each (rule, chooser.rules.rules) {
         if (!rule_holds(&chooser, rule) || was_tried(&chooser, rule)) continue;

@@ -226,11 +226,15 @@ static int64_t shape_of(const df_job_plan *job, uint32_t parallelism) {
 
 static bool open_own_storage(df_recovery *recovery, df_status *status) {
     df_storage *storage = recovery->storage = recovery->options.open_storage(recovery->options.place, status);
-    if (!storage || !storage->calls->lock(storage, status) || !storage->calls->drop_unpublished(storage, status) ||
-        !df_catalog_list(&recovery->catalog, storage, status))
+    if (!storage || !storage->calls->lock(storage, status) || !df_catalog_list(&recovery->catalog, storage, status))
         return false;
+    if (df_catalog_is_flinks(&recovery->catalog))
+        return df_fail(status, DF_BAD_USAGE,
+                       "%s holds the checkpoints of a job on Flink, which a native job cannot read\n"
+                       "  hint: run it with `--engine flink`, or start afresh with other checkpoints and output",
+                       storage->place);
     recovery->next_number = df_catalog_newest(&recovery->catalog) + 1;
-    return true;
+    return storage->calls->drop_unpublished(storage, status);
 }
 
 bool df_recovery_open(df_recovery *recovery, df_recovery_options options, const df_job_plan *job, uint32_t parallelism,
