@@ -2,6 +2,7 @@
 
 import json
 import re
+import socket
 
 from workspace import NUMBERS, Workspace
 
@@ -19,6 +20,12 @@ class Engines(Workspace):
         super().setUp()
         self.environment.update(XDG_CONFIG_HOME=str(self.folder), DFLOW_ENGINES="")
         self.put("steps.dflow", STEPS)
+
+    def name_a_cluster(self, rules=""):
+        """At a port that this test holds, and that takes no connection."""
+        held = self.enterContext(socket.socket())
+        held.bind(("127.0.0.1", 0))
+        self.put("dflow/engines.conf", f"cluster flink 127.0.0.1:{held.getsockname()[1]}\n{rules}\n")
 
     def test_a_refusal_names_its_line_and_the_engines_that_can(self):
         self.put("job.dflow", CHANGES)
@@ -64,7 +71,7 @@ class Engines(Workspace):
         self.dflow(*run, "duckdb", "--cluster", "there", status=2, says="`--cluster` goes with")
 
     def test_flinks_checkpoints_are_never_passed_over(self):
-        self.put("dflow/engines.conf", "cluster flink 127.0.0.1:1\nuse flink\n")
+        self.name_a_cluster("use flink")
         run = ["run", "steps.dflow", "word=x", "--checkpoints"]
         for place, mark in ("running", "0a1b/chk-3/_metadata"), ("stopped", "stopped"), ("ended", "finished"):
             self.put(f"{place}/{mark}", "")
@@ -74,7 +81,7 @@ class Engines(Workspace):
         self.dflow(*run, "native", "--engine", "auto", says="not flink: the checkpoints are those of the native")
 
     def test_auto_keeps_standard_input_from_a_cluster(self):
-        self.put("dflow/engines.conf", "cluster flink 127.0.0.1:1\n")
+        self.name_a_cluster()
         self.put("job.dflow", 'source s: string = fromFile("-", lines(), follow: true)\nsink out = s |> print()\n')
         self.dflow("run", "job.dflow", "--engine", "auto", says="not flink: a cluster cannot read the pipe")
 
