@@ -1,3 +1,5 @@
+#include <string.h>
+
 #include "compiler/graph/secrets.h"
 #include "compiler/rules/review.h"
 #include "runtime/base/secrets.h"
@@ -33,6 +35,19 @@ static bool report_written_secret(const IrExpr *map, const void *context) {
     return false;
 }
 
+static void report_written_registry_login(const Review *review, const Node *node) {
+    const IrExpr *address = builtin_argument(&node->format, "registry");
+    while (address && (address->kind == IR_GLOBAL || address->kind == IR_SOME))
+        address = address->kind == IR_SOME ? address->operands.items[0] : address->global->value;
+    address = review_constant(review, address);
+    if (!address || address->kind != IR_CONSTANT ||
+        !memchr(address->constant.text.data, '@', address->constant.text.size))
+        return;
+    Diag *diag = diag_report(review->diags, RULE_BAD_PARAMETER, node->format.span,
+                             "`registry` holds credentials, which would be compiled into the job");
+    diag_hint(diag, "take it from a param, as in `param registry: string = env(\"REGISTRY\")`");
+}
+
 /* What depends on a param cannot be computed here, and is left for the job to check at launch. */
 void rule_bad_parameter(const Review *review) {
     vec_each (requirement, review->graph->requirements) {
@@ -44,6 +59,7 @@ void rule_bad_parameter(const Review *review) {
             diag_report(review->diags, RULE_BAD_PARAMETER, requirement->span, "%.*s", (int)text.size, text.data);
         diag_hint(diag, "change the argument, or the constant that it comes from");
     }
+    vec_each (node, review->graph->nodes) report_written_registry_login(review, *node);
     vec_each (node, review->graph->nodes)
         if (any_in_login(*node, report_written_secret, review)) return;
 }

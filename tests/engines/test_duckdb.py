@@ -117,6 +117,15 @@ class Choosing(WithOrders):
         self.auto(says="--master spark://127.0.0.1:1", **settings)
         self.assertEqual(self.auto(says="engine: native", DUCKDB="false"), TOTAL_ROWS)
 
+    def test_a_row_too_long_to_come_back_is_left_to_a_native_job(self):
+        self.put(
+            "job.dflow",
+            """source numbers: int = fromSequence(count: 1_000_000)
+            sink out = numbers |> aggregate({ all: collect(it + 10_000_000_000_000_000) }) |> toFile("out", json())""",
+        )
+        self.dflow("run", "job.dflow", "--engine", "auto", says="takes over: job.dflow:2: `out` has a row of over 16")
+        self.assertEqual(len(json.loads((self.folder / "out").read_text())["all"]), 1_000_000)
+
     def test_bad_data_is_not_tried_again(self):
         self.put("orders.csv", ORDERS + "four,cups,1,2026-01-01\n")
         self.auto(status=1, says="orders.csv:5: field `id`", CC="/no/cc")

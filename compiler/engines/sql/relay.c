@@ -4,10 +4,13 @@
 #include <dflow/partition.h>
 #include <dflow/print.h>
 #include <dflow/strings.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "compiler/emit_sql/script.h"
 #include "compiler/engines/sql/staged.h"
@@ -253,6 +256,39 @@ static bool run_job(const Relay *relay, const Job *job, df_status *status) {
 }
 
 bool relay_sources(Relay *relay, df_status *status) { return run_job(relay, &relay->sources, status); }
+
+/* It goes from one line end to the last within the limit, and so touches few pages. */
+static bool has_long_line(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    char *text =
+        size > DF_MAX_RECORD_BYTES ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    close(descriptor);
+    if (text == MAP_FAILED) return false;
+    const char *line_end = text;
+    while (line_end && text + size - line_end > DF_MAX_RECORD_BYTES)
+        line_end = memrchr(line_end + 1, '\n', DF_MAX_RECORD_BYTES);
+    munmap(text, (size_t)size);
+    return !line_end;
+}
+
+bool relay_check_sinks(const Relay *relay, df_status *status) {
+    vec_each (each, relay->run->graph->nodes) {
+        const Node *sink = *each;
+        df_listing parts = {0};
+        if (sink->kind == NODE_SINK && sink->format.name &&
+            !df_list_files(relay->arena, sql_staged_path(relay->arena, relay->run->scratch, sink), &parts, status))
+            return false;
+        for (size_t i = 0; i < parts.count; i++)
+            if (has_long_line(parts.paths[i]))
+                return df_fail(status, DF_OUTSIDE,
+                               "%s: `%s` has a row of over 16 MiB, which cannot come back from SQL\n"
+                               "  hint: `--engine native` can run this pipeline",
+                               place_of(relay->arena, sink->call.span), sink->declaration->name);
+    }
+    return true;
+}
 
 bool relay_sinks(Relay *relay, df_status *status) {
     if (run_job(relay, &relay->sinks, status) || status->code != DF_OUTPUT_CLOSED) return status->code == DF_OK;

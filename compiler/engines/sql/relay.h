@@ -11,6 +11,8 @@ typedef struct Relay Relay;
 Relay *relay_new(const EngineRun *run, const Launch *launch, df_status *status);
 /* From each source to its staged file. */
 bool relay_sources(Relay *relay, df_status *status);
+/* Whether what the engine has staged for the sinks can be read back. Writes nothing. */
+bool relay_check_sinks(const Relay *relay, df_status *status);
 /* From each sink's staged rows to the sink. Nothing is put in place until all are written. */
 bool relay_sinks(Relay *relay, df_status *status);
 /* How many rows went in and out. */

@@ -127,7 +127,9 @@ bool sql_engine_run(const SqlShell *shell, EngineRun *run, df_status *status) {
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     run->has_effects = find_source_read_once(run->arena, run->graph, &launch);
-    if (!relay_sources(relay, status) || !run_shell(shell, run, &launch, script, status)) return false;
+    if (!relay_sources(relay, status) || !run_shell(shell, run, &launch, script, status) ||
+        !relay_check_sinks(relay, status))
+        return false;
     run->has_effects = true;
     if (!relay_sinks(relay, status)) return false;
     if (!launch.flags.quiet)

@@ -81,10 +81,22 @@ static df_kafka_error ask_to_make(df_kafka *client, const char *name, int timeou
     return error == RD_KAFKA_RESP_ERR_TOPIC_ALREADY_EXISTS ? RD_KAFKA_RESP_ERR_NO_ERROR : error;
 }
 
+/* A busy broker may take a while to learn of a topic that the controller has made. */
+static df_kafka_error make_and_look(df_kafka *client, const char *name, int timeout_ms) {
+    df_kafka_error error = ask_to_make(client, name, timeout_ms);
+    rd_kafka_topic_t *topic = error ? NULL : df_rdkafka.topic_new(client->handle, name, NULL);
+    if (!topic) return error;
+    df_buffer leaders = {0};
+    error = df_kafka_ask_leaders(client, topic, timeout_ms, &leaders);
+    df_rdkafka.topic_destroy(topic);
+    df_buffer_free(&leaders);
+    return error;
+}
+
 /* Without the right to make topics, it is for the user to have made it. */
 bool df_kafka_make_compacted(df_kafka *client, const char *name, df_status *status) {
     df_tries tries = df_kafka_first_try("create", name);
-    for (df_kafka_error error; (error = ask_to_make(client, name, tries.timeout_ms));) {
+    for (df_kafka_error error; (error = make_and_look(client, name, tries.timeout_ms));) {
         if (error == RD_KAFKA_RESP_ERR_TOPIC_AUTHORIZATION_FAILED ||
             error == RD_KAFKA_RESP_ERR_CLUSTER_AUTHORIZATION_FAILED)
             break;

@@ -33,7 +33,7 @@ final class EndOperator extends AbstractStreamOperator<byte[]> implements OneInp
     @Override
     public OperatorSnapshotFutures snapshotState(
             long checkpoint, long time, CheckpointOptions options, CheckpointStreamFactory storage) throws Exception {
-        if (options.getCheckpointType() instanceof SavepointType
+        if (plan.checkpoints != null && options.getCheckpointType() instanceof SavepointType
                 && ((SavepointType) options.getCheckpointType()).isSynchronous()) {
             stopsAt = checkpoint;
             savepoint = AbstractFsCheckpointStorageAccess.decodePathFromReference(options.getTargetLocation());
@@ -44,7 +44,7 @@ final class EndOperator extends AbstractStreamOperator<byte[]> implements OneInp
     @Override
     public void notifyCheckpointComplete(long checkpoint) throws Exception {
         super.notifyCheckpointComplete(checkpoint);
-        if (checkpoint == stopsAt && plan.checkpoints != null) Checkpoints.markStopped(plan.checkpoints, savepoint);
+        if (savepoint != null && checkpoint == stopsAt) Checkpoints.markStopped(plan.checkpoints, savepoint);
     }
 
     /** `flink stop --drain` comes here too, but in an earlier phase. */
