@@ -136,7 +136,7 @@ static const Explanation explanations[RULE_COUNT] = {
     [RULE_BAD_PARAMETER] = {
         .text = "Sizes, gaps and parallelism must be above 0, a lag cannot be negative, an address cannot be empty, "
                 "and patterns and zones must be valid. A value that depends on a param is checked when the job is "
-                "launched. A password in `config` must come from a param without a written default, or it would be "
+                "launched. A password in `config` or `registry` must come from a param without a written default, or it would be "
                 "compiled into the job.",
         .wrong = TIMED_ORDERS
                  "sink hourly = orders |> window(tumbling(0h)) |> aggregate({ n: count() }) |> print() // "
