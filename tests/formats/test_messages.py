@@ -116,7 +116,9 @@ class WithRegistry(Binary):
             written = frame(70000) + indexes + b"\x08\7"
             answers = self.ask([*protobuf, f"message={name}"], [{"id": 7}, written])
             self.assertEqual(answers, [written.hex(), '{"id":7}'])
-        self.assertEqual(self.server.asked[:3], [f"{imported}/versions", imported, "/subjects/orders%2Fall-value/versions"])
+        self.assertEqual(
+            self.server.asked[:3], [f"{imported}/versions", imported, "/subjects/orders%2Fall-value/versions"]
+        )
         references = [{"name": "lib/money.proto", "subject": "lib/money.proto", "version": 3}]
         self.assertEqual(self.server.posted, {"schema": text, "schemaType": "PROTOBUF", "references": references})
         self.ask([*protobuf, "message=Inner"], [{"id": 7}], 2, "declares `First.Inner` at its top level")
