@@ -13,7 +13,7 @@ Sql read_parquet_record(Writer *writer, const Sql *stored, const Type *type) {
     Sqls fields = {0};
     for (size_t i = 0; i < type->field_count; i++) {
         const Field *field = &type->fields[i];
-        const char *name = sql_identifier(writer, field->name);
+        const char *name = sql_column_in_file(writer, type, i);
         Sql column = sql_column(stored ? TEXT(writer, "%s.%s", stored->text, name) : name, writer->string);
         vec_push(writer->arena, &fields, read_parquet_value(writer, column, field->type, field->name));
     }
