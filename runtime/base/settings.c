@@ -25,3 +25,9 @@ char *df_settings_text(df_settings settings, const char *name, df_status *status
     df_fail(status, DF_BAD_DATA, "the %s that starts \"%s\" holds a zero byte", name, text->data);
     return NULL;
 }
+
+const char *df_argument_text(df_arena *arena, const char *argument, df_str text, df_status *status) {
+    if (!memchr(text.data, '\0', text.size)) return df_arena_text(arena, text.data, text.size);
+    df_fail(status, DF_BAD_USAGE, "`%s` cannot hold a zero byte", argument);
+    return NULL;
+}

@@ -1,19 +1,8 @@
 #include "runtime/connectors/kafka/client.h"
 
-#include <signal.h>
 #include <string.h>
-#include <time.h>
 
-#include <dflow/print.h>
-#include <dflow/time.h>
-
-enum { FIRST_TIMEOUT_MS = 500, LONGEST_TIMEOUT_MS = 4000, PAUSE_MS = 50, QUIET_MICROS = 3000000 };
-
-int64_t df_kafka_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * DF_SECOND + now.tv_nsec / 1000;
-}
+enum { FIRST_TIMEOUT_MS = 500, LONGEST_TIMEOUT_MS = 4000, PAUSE_MS = 50 };
 
 /* Of the library's log, users see what they asked for with `debug`, and that messages were passed over. */
 static void on_log(const rd_kafka_t *handle, int level, const char *facility, const char *message) {
@@ -132,15 +121,7 @@ bool df_kafka_fail(df_kafka *client, const df_tries *tries, df_kafka_error error
 }
 
 df_tries df_kafka_first_try(const char *verb, const char *topic) {
-    return (df_tries){verb, topic, df_kafka_clock(), .timeout_ms = FIRST_TIMEOUT_MS};
-}
-
-/* While a job starts, nothing else looks for signals. */
-static bool check_signals(df_status *status) {
-    sigset_t pending;
-    sigpending(&pending);
-    if (sigismember(&pending, SIGINT)) return df_fail(status, DF_INTERRUPTED, "stopped by Ctrl-C");
-    return !sigismember(&pending, SIGTERM) || df_fail(status, DF_TERMINATED, "stopped by SIGTERM");
+    return (df_tries){verb, topic, df_outage_from_now(), FIRST_TIMEOUT_MS};
 }
 
 bool df_kafka_try_again(df_kafka *client, df_tries *tries, df_kafka_error error, df_status *status) {
@@ -150,17 +131,8 @@ bool df_kafka_try_again(df_kafka *client, df_tries *tries, df_kafka_error error,
     if (client->refusal || is_for_good(error) || df_rdkafka.fatal_error(client->handle, (char[1]){0}, 1))
         return df_kafka_fail(client, tries, error, status);
 
-    int64_t waited = df_kafka_clock() - tries->since;
-    const char *cause = *client->trouble ? client->trouble : df_rdkafka.err2str(error);
-    char patience[DF_PRINT_ROOM + 1];
-    *df_print_duration_literal(patience, settings->patience) = '\0';
-    if (waited >= settings->patience)
-        return df_fail(status, DF_OUTSIDE, "cannot %s the topic %s at %s, after trying for %s: %s", tries->verb,
-                       tries->topic, settings->brokers, patience, cause);
-    if (waited >= QUIET_MICROS && !tries->has_warned)
-        df_say(settings->log, DF_WARNING, "cannot %s the topic %s at %s, and will try for %s: %s", tries->verb,
-               tries->topic, settings->brokers, patience, cause);
-    tries->has_warned = waited >= QUIET_MICROS;
     tries->timeout_ms = (int)df_least(2 * (int64_t)tries->timeout_ms, LONGEST_TIMEOUT_MS);
-    return waited < FIRST_TIMEOUT_MS * DF_MILLISECOND || check_signals(status);
+    return df_outage_bear(&tries->outage, settings->patience, settings->log,
+                          *client->trouble ? client->trouble : df_rdkafka.err2str(error), status,
+                          "%s the topic %s at %s", tries->verb, tries->topic, settings->brokers);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "runtime/connectors/kafka/settings.h"
+#include "runtime/connectors/patience.h"
 
 enum { DF_KAFKA_TEXT_ROOM = 512 };
 
@@ -22,17 +23,13 @@ bool df_kafka_open(df_kafka *client, const df_kafka_settings *settings, rd_kafka
                    const df_kafka_property *defaults, const df_kafka_property *fixed, df_status *status);
 void df_kafka_close(df_kafka *client);
 
-/* In microseconds. It never jumps. */
-int64_t df_kafka_clock(void);
-
 /* Some calls that are to the same end:
  *     for (df_tries tries = df_kafka_first_try("read", topic); (error = call(tries.timeout_ms));)
  *         if (!df_kafka_try_again(client, &tries, error, status)) return false; */
 typedef struct df_tries {
     const char *verb, *topic;
-    int64_t since;
+    df_outage outage;
     int timeout_ms;
-    bool has_warned;
 } df_tries;
 
 df_tries df_kafka_first_try(const char *verb, const char *topic);

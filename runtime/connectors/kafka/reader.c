@@ -82,7 +82,7 @@ static bool add_topics(df_kafka_reader *reader, df_list given, df_status *status
     const char **names = DF_NEW_ARRAY(&reader->arena, const char *, count);
     reader->topics = reader->topics_end = DF_NEW_ARRAY(&reader->arena, df_kafka_topic_state, count);
     for (size_t i = 0; i < count; i++)
-        if (!(names[i] = df_kafka_text(&reader->arena, "topic", ((const df_str *)given.items)[i], status)))
+        if (!(names[i] = df_argument_text(&reader->arena, "topic", ((const df_str *)given.items)[i], status)))
             return false;
     qsort(names, count, sizeof *names, by_name);
     for (size_t i = 0; i < count; i++)
@@ -96,7 +96,7 @@ df_kafka_reader *df_kafka_reader_open(const df_source_plan *plan, df_log *log, d
     *reader = (df_kafka_reader){plan, .is_bounded = *DF_SETTING(plan->settings, "bounded", DF_BOOL, bool),
                                 .has_group = given_group, .lock = PTHREAD_MUTEX_INITIALIZER,
                                 .has_work = PTHREAD_COND_INITIALIZER};
-    const char *group = given_group ? df_kafka_text(&reader->arena, "group", *given_group, status) : NULL;
+    const char *group = given_group ? df_argument_text(&reader->arena, "group", *given_group, status) : NULL;
     if (!status->code && df_kafka_settings_read(&reader->settings, &reader->arena, plan->settings, log, status) &&
         open_client(reader, group, status) &&
         add_topics(reader, *DF_SETTING(plan->settings, "topic", DF_LIST, df_list), status))
@@ -229,7 +229,7 @@ static void send_commit(df_kafka_reader *reader) {
 }
 
 static void await_work(df_kafka_reader *reader) {
-    int64_t until = df_kafka_clock() + ROUND_MICROS;
+    int64_t until = df_steady_clock() + ROUND_MICROS;
     pthread_mutex_lock(&reader->lock);
     if (!reader->is_leaving && !reader->wants_fetch && !reader->uncommitted)
         pthread_cond_clockwait(&reader->has_work, &reader->lock, CLOCK_MONOTONIC,
@@ -240,19 +240,21 @@ static void await_work(df_kafka_reader *reader) {
 static void *work(void *argument) {
     df_kafka_reader *reader = argument;
     const char *setting = df_kafka_setting(&reader->settings, LOOK_SETTING);
-    int64_t every = strtoll(setting ? setting : USUAL_LOOK_MS, NULL, 10) * DF_MILLISECOND, looked_at = df_kafka_clock();
+    int64_t every = strtoll(setting ? setting : USUAL_LOOK_MS, NULL, 10) * DF_MILLISECOND,
+            looked_at = df_steady_clock();
     while (!reader->is_leaving && !reader->has_failed) {
         await_work(reader);
         grant_wish(reader);
         send_commit(reader);
         df_rdkafka.poll(reader->client.handle, 0);
-        if (!*reader->client.trouble && (every <= 0 || df_kafka_clock() - looked_at < every)) continue;
+        if (!*reader->client.trouble && (every <= 0 || df_steady_clock() - looked_at < every)) continue;
         look(reader);
-        looked_at = df_kafka_clock();
+        looked_at = df_steady_clock();
     }
     if (reader->is_cut_off) return NULL;
     send_commit(reader);
-    for (int64_t until = df_kafka_clock() + LAST_COMMIT_MICROS; reader->commits_in_flight && df_kafka_clock() < until;)
+    for (int64_t until = df_steady_clock() + LAST_COMMIT_MICROS;
+         reader->commits_in_flight && df_steady_clock() < until;)
         df_rdkafka.poll(reader->client.handle, 10);
     return NULL;
 }

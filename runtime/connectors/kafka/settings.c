@@ -34,27 +34,21 @@ const char *df_kafka_setting(const df_kafka_settings *settings, const char *name
     return value_in(settings->config, name);
 }
 
-const char *df_kafka_text(df_arena *arena, const char *argument, df_str text, df_status *status) {
-    if (!memchr(text.data, '\0', text.size)) return df_arena_text(arena, text.data, text.size);
-    df_fail(status, DF_BAD_USAGE, "`%s` cannot hold a zero byte", argument);
-    return NULL;
-}
-
 bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_settings settings, df_log *log,
                             df_status *status) {
     df_list entries = DF_SETTING(settings, "config", DF_MAP, df_map)->entries;
     const struct { df_str name, value; } *given = entries.items;
     df_kafka_property *config = DF_NEW_ARRAY(arena, df_kafka_property, (size_t)entries.count + 1);
     for (int64_t i = 0; i < entries.count; i++) {
-        config[i] = (df_kafka_property){df_kafka_text(arena, "config", given[i].name, status),
-                                        df_kafka_text(arena, "config", given[i].value, status)};
+        config[i] = (df_kafka_property){df_argument_text(arena, "config", given[i].name, status),
+                                        df_argument_text(arena, "config", given[i].value, status)};
         if (!config[i].name || !config[i].value) return false;
         if (value_in(reserved, config[i].name))
             return df_fail(status, DF_BAD_USAGE, "`config` cannot set `%s`: leave that to %s", config[i].name,
                            value_in(reserved, config[i].name));
     }
     *read = (df_kafka_settings){
-        df_kafka_text(arena, "brokers", *DF_SETTING(settings, "brokers", DF_STRING, df_str), status),
+        df_argument_text(arena, "brokers", *DF_SETTING(settings, "brokers", DF_STRING, df_str), status),
         *DF_SETTING(settings, "retryFor", DF_DURATION, int64_t), config, log};
     return read->brokers && df_rdkafka_load(status);
 }

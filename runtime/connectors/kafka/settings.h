@@ -22,8 +22,6 @@ typedef struct df_kafka_settings {
 /* Also loads the library. */
 bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_settings settings, df_log *log,
                             df_status *status);
-/* For the C library. NULL, with a failure, if it holds a zero byte. */
-const char *df_kafka_text(df_arena *arena, const char *argument, df_str text, df_status *status);
 
 /* What `config:` gives it, or NULL. */
 const char *df_kafka_setting(const df_kafka_settings *settings, const char *name);

@@ -63,7 +63,7 @@ static void *open_kafka(const df_sink_request *request, df_status *status) {
     kafka_sink *sink = df_allocate(sizeof *sink);
     *sink = (kafka_sink){*request, .outbox.run_name = request->run_name};
     sink->saved_type = describe(&sink->arena).type;
-    sink->topic = df_kafka_text(&sink->arena, "topic", *DF_SETTING(settings, "topic", DF_STRING, df_str), status);
+    sink->topic = df_argument_text(&sink->arena, "topic", *DF_SETTING(settings, "topic", DF_STRING, df_str), status);
     if (!sink->topic || !df_kafka_settings_read(&sink->settings, &sink->arena, settings, request->log, status) ||
         !choose_codec(sink, status)) {
         close_kafka(sink);

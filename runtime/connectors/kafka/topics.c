@@ -32,12 +32,12 @@ bool df_kafka_find_leaders(df_kafka *client, rd_kafka_topic_t *topic, const char
     df_tries tries = df_kafka_first_try(verb, df_rdkafka.topic_name(topic));
     int64_t unknown_since = INT64_MAX;
     for (df_kafka_error error; (error = df_kafka_ask_leaders(client, topic, tries.timeout_ms, leaders));) {
-        int64_t now = df_kafka_clock();
+        int64_t now = df_steady_clock();
         bool is_unknown = error == RD_KAFKA_RESP_ERR_UNKNOWN_TOPIC_OR_PART;
         unknown_since = is_unknown ? df_least(unknown_since, now) : INT64_MAX;
         if (is_unknown && now - unknown_since >= APPEARANCE_MICROS)
             return df_fail(status, DF_OUTSIDE, "Kafka at %s has no topic %s", client->settings->brokers, tries.topic);
-        if (is_unknown) tries.since = now;
+        if (is_unknown) tries.outage.since = now;
         if (!df_kafka_try_again(client, &tries, error, status)) return false;
     }
     return true;

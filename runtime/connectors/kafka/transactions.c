@@ -86,8 +86,8 @@ static bool read_up_to(df_kafka *client, rd_kafka_queue_t *queue, df_kafka_linea
             df_say(client->settings->log, DF_NOTICE, "waiting for another job's transaction on the topic %s to end",
                    lineage.marker_topic);
         if (is_at_end)
-            held_until = df_kafka_clock() + df_kafka_transaction_timeout_ms(client->settings) * DF_MILLISECOND;
-        if (!error || df_kafka_clock() < held_until) tries.since = df_kafka_clock();
+            held_until = df_steady_clock() + df_kafka_transaction_timeout_ms(client->settings) * DF_MILLISECOND;
+        if (!error || df_steady_clock() < held_until) tries.outage.since = df_steady_clock();
         if (error && !is_at_end && !df_kafka_try_again(client, &tries, error, status)) return false;
     }
     return true;

@@ -7,7 +7,8 @@ import threading
 import time
 from collections import Counter
 
-from broker import WithBroker, client_settings, numbered, numbers, service
+from background import service
+from broker import WithBroker, client_settings, numbered, numbers
 from confluent_kafka import Consumer, Producer, TopicPartition
 
 KILLS = int(os.environ.get("DFLOW_KAFKA_KILLS", "5"))
@@ -143,7 +144,7 @@ class Relay(WithBroker):
     def test_the_broker_crashes_in_mid_commit(self):
         """Meanwhile, jobs that were told not to wait so long give up."""
         job = self.relay()
-        self.addCleanup(service, "revive")
+        self.addCleanup(service, "revive", "kafka")
         for _ in range(OUTAGES):
             source, target = self.topic(), self.topic()
             self.send(source, numbered(0, 1))
@@ -152,10 +153,10 @@ class Relay(WithBroker):
             reader.await_rows(1)
             writer.until(lambda target=target: self.kcat(target, "-c", "1"))
             self.freeze_in_commit(job)
-            service("kill")
+            service("kill", "kafka")
             job.process.send_signal(signal.SIGCONT)
             reader.end(3, f"cannot read the topic {source}")
             writer.end(3, f"cannot write the topic {target}")
-            service("revive")
+            service("revive", "kafka")
             self.await_checkpoint(job, self.newest_checkpoint() + 3)
         self.assert_each_row_once(job)

@@ -1,6 +1,7 @@
 """examples/kafka_clicks, by its one command."""
 
-from broker import HERE, WithBroker, rows_of
+from background import rows_of
+from broker import HERE, WithBroker
 from workspace import DFLOW
 
 

@@ -4,7 +4,8 @@ import json
 import time
 import uuid
 
-from broker import BROKERS, WithBroker, numbered, numbers, program
+from background import program
+from broker import BROKERS, WithBroker, numbered, numbers, pipeline
 
 KEPT = ("--checkpoints", "ckpt", "--checkpoint-every", "100ms")
 LOOKS_OFTEN = {"topic.metadata.refresh.interval.ms": "200"}
@@ -96,7 +97,9 @@ class Bounds(WithBroker):
     def test_the_bound_is_that_of_the_first_start(self):
         topic = self.topic()
         self.send(topic, numbered(0, 100000))
-        blocked = self.start(program("read"), "--checkpoints", "ckpt", f"brokers={BROKERS}", f'input=["{topic}"]')
+        blocked = self.start(
+            program(pipeline("read")), "--checkpoints", "ckpt", f"brokers={BROKERS}", f'input=["{topic}"]'
+        )
         blocked.stdout.readline()
         blocked.kill()
         blocked.wait()
@@ -128,7 +131,7 @@ class Time(WithBroker):
         self.send(topic, times(0, count + 1, 1), partition=0)
         self.send(topic, times(0, count + 1, 1), partition=1)
         job = self.start(
-            program("pressed"), "-p", "2", f"brokers={BROKERS}", f"input={topic}", DFLOW_CHUNK_BYTES="4096"
+            program(pipeline("pressed")), "-p", "2", f"brokers={BROKERS}", f"input={topic}", DFLOW_CHUNK_BYTES="4096"
         )
         results = []
         for number, line in enumerate(job.stdout):
