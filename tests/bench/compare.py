@@ -72,11 +72,7 @@ def compare(name, options, scratch):
     query = [options.duckdb, "-bail", "-c", settings, "-f", HERE / "workloads" / f"{name}.sql"]
     environment = {**os.environ, "INPUT": str(data / INPUTS[name]), "ADS": str(data / "ads.csv")}
     turns = [
-        (
-            *time_and_memory([*job, "-p", "1"], ours),
-            *time_and_memory([*job, "-p", "2"], ours),
-            *time_and_memory(query, theirs, environment),
-        )
+        (*time_and_memory([*job, "-p", "1"], ours), *time_and_memory([*job, "-p", "2"], ours), *time_and_memory(query, theirs, environment))
         for _ in range(options.runs)
     ]
     alone, _, seconds, megabytes, peer_seconds, peer_megabytes = map(statistics.median, zip(*turns))

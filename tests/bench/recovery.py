@@ -19,7 +19,7 @@ param loud: bool = false
 """
 STATEFUL = {
     "aggregate": "map({ key: it * 7919 % 1_900_000, n: it }) |> keyBy(.key) |> aggregate({ n: count(), sum: sum(.n) })",
-    "latest": "map({ key: it * 7919 % 700_000, n: it, text: repeated }) |> keyBy(.key) |> latest()",
+    "latest": 'map({ key: it * 7919 % 700_000, n: it, text: repeated }) |> keyBy(.key) |> latest()',
 }
 TEXT = f'let repeated = "{"x" * 80}"\n'
 LARGE_ROWS = """fn noise(n: int) -> string = join(range(0, 60) |> map(i => "${(n * 60 + i) * 2654435761 % 9999999999999}"), "")

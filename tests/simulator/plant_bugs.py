@@ -8,11 +8,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 BUGS = {
-    "barriers are not aligned": (
-        "engine/gate.c",
-        "return !gate->only_counts || message->ends;",
-        "return message->ends;",
-    ),
+    "barriers are not aligned": ("engine/gate.c", "return !gate->only_counts || message->ends;", "return message->ends;"),
     "a split's watermark is not saved": (
         "engine/sources/positions.c",
         "{split->clocks[i].watermark, ",

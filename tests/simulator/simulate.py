@@ -87,9 +87,7 @@ def judge(pipeline, report, totals):
     heading, *lines = report.splitlines()
     _, seed, mode, lives, _, restored, _, checkpoints, _ = heading.split()
     actual, expected = pipeline.tally(lines), pipeline.expected
-    totals.update(
-        {"seeds": 1, mode: 1, "lives": int(lives), "restores": int(restored), "checkpoints": int(checkpoints)}
-    )
+    totals.update({"seeds": 1, mode: 1, "lives": int(lives), "restores": int(restored), "checkpoints": int(checkpoints)})
     if mode == "at-least-once" and int(restored):
         expected = {sink: rows for sink, rows in expected.items() if sink in ("copy", "sorted")}
         actual = {sink: actual[sink] & rows for sink, rows in expected.items()}
