@@ -80,7 +80,7 @@ foreach(suite ${suites})
     continue()
   endif()
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
-             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats ${Python3_EXECUTABLE} -B -m unittest
+             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/capture ${Python3_EXECUTABLE} -B -m unittest
              ${module})
   if(folder MATCHES "^services/")
     set_tests_properties(${prefix}${name} PROPERTIES LABELS services)

@@ -14,7 +14,19 @@
 #include "compiler/plan/unsupported.h"
 #include "runtime/base/files.h"
 
-static void refuse(const Graph *graph, Diags *diags) { report_unsupported(diags, graph); }
+static bool captures_changes(const Node *node) {
+    return node->kind == NODE_SOURCE &&
+           (!strcmp(node->call.name, "fromPostgres") || !strcmp(node->call.name, "fromMysql"));
+}
+
+static void refuse(const Graph *graph, Diags *diags) {
+    report_unsupported(diags, graph);
+    vec_each (node, graph->nodes)
+        if (captures_changes(*node))
+            diag_hint(diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "the engine `flink` cannot run `%s`",
+                                  (*node)->call.name),
+                      "run it as a native job, or have one pass the changes on through Kafka");
+}
 
 static bool is_installed(df_arena *arena, df_status *status) { return flink_kit_find(arena, &(FlinkKit){0}, status); }
 

@@ -253,7 +253,7 @@ static const Explanation explanations[RULE_COUNT] = {
     },
     [RULE_UNSUPPORTED] = {
         .text = "`dflow check` judges the whole language. `dflow build`, `run` and `test` report this rule for an "
-                "operator, connector or format that they cannot run yet.",
+                "operator, connector or format that the chosen engine cannot run, as Flink cannot run `fromMysql`.",
         .wrong = "source orders: { id: int } = fromMysql(\"mysql://localhost/shop\", \"orders\")\n"
                  "sink report = orders |> print()\n",
         .right = "source orders: { id: int } = fromFile(\"orders.csv\", csv())\n"

@@ -28,6 +28,7 @@ typedef struct df_extent {
     uint32_t preamble_checksum;
     uint64_t version;  /* Changes whenever the split's contents do. 0 if there is no such thing. */
     df_buffer storage; /* For the chunk's text. */
+    df_str bookmark;   /* Where it ends, if an offset cannot say. Checkpoints keep it. It may be in `storage`. */
     df_wait wait;      /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
 
@@ -42,12 +43,13 @@ typedef struct df_found_split {
     void *handle;
     uint64_t offset; /* Where a partition is to start. */
     df_bound bound;
+    df_str bookmark;
 } df_found_split;
 
 /* How far a split has been read. */
 typedef struct df_split_mark {
     void *handle;
-    uint64_t offset;
+    uint64_t offset, version;
 } df_split_mark;
 
 typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_claim;
@@ -60,6 +62,8 @@ typedef struct df_split_request {
     size_t chunk_bytes;
     bool is_discovered;
     df_bound bound; /* As it was found. */
+    df_str bookmark;
+    bool is_kept; /* In checkpoints. */
 } df_split_request;
 
 /* What a checkpoint knows of what was read from a split, besides how much. */

@@ -47,11 +47,8 @@ static df_verdict verify(const df_split_request *request, df_fingerprint fingerp
 }
 
 static void report(df_kafka_partition *partition, int64_t offset, df_buffer *found) {
-    df_found_split split = {partition->name,
-                            partition->shown_name,
-                            partition,
-                            (uint64_t)offset,
-                            {partition->end, partition->reader->is_bounded}};
+    df_found_split split = {partition->name, partition->shown_name, partition, (uint64_t)offset,
+                            .bound = {partition->end, partition->reader->is_bounded}};
     df_buffer_append(found, &split, sizeof split);
     partition->is_split = true;
 }

@@ -11,7 +11,7 @@ void df_marks_note(df_marks *marks, const df_split_set *set) {
     marks->latest.size = 0;
     for (size_t i = 0; set->source->source.connector->acknowledge && i < df_split_count(&set->all); i++) {
         const df_split *split = df_split_at(&set->all, i);
-        df_split_mark mark = {split->name->handle, split->position.offset};
+        df_split_mark mark = {split->name->handle, split->position.offset, split->position.version};
         if (!split->is_foreign) df_buffer_append(&marks->latest, &mark, sizeof mark);
     }
 }

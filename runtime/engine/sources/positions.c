@@ -25,6 +25,7 @@ typedef struct saved_split {
     df_str name, shown_name;
     df_split_position position;
     df_list clocks; /* For each branch. */
+    df_optional_str bookmark;
 } saved_split;
 
 typedef struct saved_source {
@@ -47,7 +48,9 @@ static const df_type *source_type(df_arena *arena) {
         DF_MEMBER(df_split_position, bound, df_optional_type(arena, &df_int_type, sizeof(df_bound))));
     const df_type *split =
         RECORD(saved_split, DF_MEMBER(saved_split, name, df_packed_type(arena, NULL)), TEXT(saved_split, shown_name),
-               DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)));
+               DF_MEMBER(saved_split, position, position), DF_MEMBER(saved_split, clocks, df_list_type(arena, clock)),
+               DF_MEMBER(saved_split, bookmark,
+                         df_optional_type(arena, df_packed_type(arena, NULL), sizeof(df_optional_str))));
     return RECORD(saved_source, DF_MEMBER(saved_source, branches, df_list_type(arena, branch)),
                   DF_MEMBER(saved_source, splits, df_list_type(arena, split)));
 }
@@ -63,6 +66,7 @@ static const char *branch_name(const df_branch *branch) { return branch->name ? 
 static saved_split save_split(df_arena *arena, const df_split *split, uint32_t branch_count) {
     saved_split saved = {df_str_from_text(arena, split->name->name), df_str_from_text(arena, split->name->shown_name),
                          .position = split->position};
+    if (split->bookmark.size) saved.bookmark = (df_optional_str){{split->bookmark.data, split->bookmark.size}, true};
     for (uint32_t i = 0; !split->is_foreign && i < branch_count; i++)
         *DF_ADD(arena, &saved.clocks, saved_clock) =
             (saved_clock){split->clocks[i].watermark, (int64_t)df_place_count(split->clocks[i].raised_by)};
@@ -179,6 +183,7 @@ static bool restore_split(restorer *self, const saved_split *saved) {
     if (!split) return do_without(self, saved, name);
     if (split->is_foreign || !saved->clocks.count) return true;
     split->position = saved->position;
+    if (saved->bookmark.present) df_split_set_bookmark(split, saved->bookmark.value);
     split->fully_claimed = saved->position.ended;
     restore_clocks(self, split, saved->clocks.items);
     df_verdict verdict = verify(self, split);

@@ -180,8 +180,11 @@ static void enqueue(df_sequencer *sequencer, df_split *split, df_piece *piece) {
     split->unconfirmed_count++;
     split->last_piece = sequencer->claimed_count;
     split->wait = DF_UNTIL_WOKEN;
-    split->quiet_since = DF_END_OF_TIME;
-    split->quiet_for = 0;
+    /* A bookmark also moves past what is not the split's own. */
+    if (!piece->extent.bookmark.size || piece->extent.start != piece->extent.end) {
+        split->quiet_since = DF_END_OF_TIME;
+        split->quiet_for = 0;
+    }
     piece->extent.now = sequencer->clock;
     piece->state = DF_PIECE_CLAIMED;
     piece->number = sequencer->claimed_count++;

@@ -16,6 +16,11 @@ df_split *df_split_new(df_arena *arena, const df_split_name *name) {
     return split;
 }
 
+void df_split_set_bookmark(df_split *split, df_str bookmark) {
+    split->bookmark.size = 0;
+    df_buffer_append(&split->bookmark, bookmark.data, bookmark.size);
+}
+
 void df_split_add_milestone(df_split *split, int64_t watermark) {
     memmove(split->milestones, split->milestones + 1, (DF_MILESTONES - 1) * sizeof watermark);
     split->milestones[DF_MILESTONES - 1] = watermark;
@@ -43,6 +48,7 @@ void df_split_advance(df_split *split, df_piece *piece) {
     if (piece->has_checksum)
         position->checksum = df_checksum_join((uint32_t)position->checksum, piece->checksum, chunk->consumed_bytes);
     position->version = piece->extent.version;
+    df_split_set_bookmark(split, piece->extent.bookmark);
     position->rejected_count += chunk->unreadable.size / sizeof(df_unreadable);
     position->offset = piece->extent.end - split->rest.size;
     position->rows += chunk->row_count;

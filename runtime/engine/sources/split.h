@@ -22,6 +22,7 @@ typedef struct df_split {
     uint64_t last_piece; /* The number of the last that was claimed from it. */
     uint32_t unconfirmed_count;
     df_split_position position;
+    df_buffer bookmark;
     df_split_clock *clocks; /* For each branch. */
     df_buffer rest;         /* The start of a record that the last piece cut short. */
 
@@ -39,6 +40,7 @@ df_split *df_split_new(df_arena *arena, const df_split_name *name);
 
 /* Tells the piece where it starts, and moves the split past it. */
 void df_split_advance(df_split *split, df_piece *piece);
+void df_split_set_bookmark(df_split *split, df_str bookmark);
 void df_split_add_milestone(df_split *split, int64_t watermark);
 
 /* Only a claim that found nothing shows this, so back pressure is never taken for it. */

@@ -33,19 +33,33 @@ df_split *df_split_set_add(df_split_set *set, df_found_split found, df_status *s
     if (!name) return NULL;
     df_split *split = add_split(set, name);
     split->position = (df_split_position){.offset = found.offset, .bound = found.bound};
+    df_split_set_bookmark(split, found.bookmark);
     return split;
 }
 
 df_split_request df_split_set_request(const df_split_set *set, const df_split *split) {
     const df_split_name *name = split->name;
-    return (df_split_request){plan_of(set),           name->name,       name->shown_name,   name->handle,
-                              split->position.offset, set->chunk_bytes, set->watch != NULL, split->position.bound};
+    return (df_split_request){plan_of(set),
+                              name->name,
+                              name->shown_name,
+                              name->handle,
+                              split->position.offset,
+                              set->chunk_bytes,
+                              set->watch != NULL,
+                              split->position.bound,
+                              {split->bookmark.data, split->bookmark.size},
+                              set->is_kept};
 }
 
 bool df_split_set_open(df_split_set *set, const df_sequencer_setup *setup, df_status *status) {
     df_splits *names = setup->splits;
-    *set = (df_split_set){
-        setup->source, names, setup->chunk_bytes, setup->share, .pacing_branch = -1, .next_look = DF_START_OF_TIME};
+    *set = (df_split_set){setup->source,
+                          names,
+                          setup->chunk_bytes,
+                          setup->share,
+                          setup->is_kept,
+                          .pacing_branch = -1,
+                          .next_look = DF_START_OF_TIME};
     const df_source_plan *plan = plan_of(set);
     for (uint32_t i = plan->branch_count; i-- > 0;)
         if (df_branch_has_lag(&plan->branches[i]) && !plan->branches[i].by_clock) set->pacing_branch = (int32_t)i;
@@ -73,6 +87,7 @@ void df_split_set_close_split(df_split_set *set, df_split *split) {
 void df_split_set_close(df_split_set *set) {
     while (set->open.size) df_split_set_close_split(set, df_split_at(&set->open, df_split_count(&set->open) - 1));
     if (set->watch) plan_of(set)->connector->unwatch(set->watch);
+    for (size_t i = 0; i < df_split_count(&set->all); i++) df_buffer_free(&df_split_at(&set->all, i)->bookmark);
     df_buffer_free(&set->all);
     df_buffer_free(&set->open);
     df_arena_free(&set->arena);

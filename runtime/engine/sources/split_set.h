@@ -8,6 +8,7 @@ typedef struct df_split_set {
     df_splits *names;
     size_t chunk_bytes;
     df_share share;
+    bool is_kept;
     int32_t pacing_branch; /* The first that has a lag, or -1. */
     df_arena arena;
     df_buffer all, open; /* Of df_split *, in the order of their numbers. */

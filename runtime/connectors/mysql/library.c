@@ -1,0 +1,21 @@
+#include "runtime/connectors/mysql/library.h"
+
+#define SYMBOL(name) DF_SYMBOL(df_libmariadb_calls, , name),
+
+static const df_shared_library library = {
+    .needed_for = "MySQL",
+    .package = "libmariadb3",
+    .sonames = (const char *const[]){"libmariadb.so.3", NULL},
+    .symbols = (const df_symbol[]){DF_LIBMARIADB_FUNCTIONS(SYMBOL){0}},
+};
+
+df_libmariadb_calls df_libmariadb;
+
+bool df_libmariadb_load(df_status *status) {
+    static bool is_loaded;
+    if (is_loaded) return true;
+    is_loaded = df_shared_library_load(&library, &df_libmariadb, status) &&
+                (df_libmariadb.mysql_server_init(0, NULL, NULL) == 0 ||
+                 df_fail(status, DF_OUTSIDE, "MariaDB's client library does not start"));
+    return is_loaded;
+}

@@ -1,0 +1,95 @@
+/* Replication slots. The job's own keeps the log for it: for good if it has checkpoints, and otherwise for as long as
+ * its connection lasts. Another, which is dropped at once, gives a snapshot with its exact place in the log. */
+#include <string.h>
+
+#include "runtime/connectors/postgres/source/source.h"
+
+void df_pg_name_slot(df_pg_source *self) {
+    df_cdc_link *link = self->link;
+    if (self->slot || !link->id) return;
+    self->slot = df_arena_printf(&link->arena, "dflow_%s", link->id);
+    if (link->is_kept)
+        link->clean_up = df_arena_printf(&link->arena, "SELECT pg_drop_replication_slot('%s');", self->slot);
+}
+
+enum { CONFIRMED, IS_LOST };
+
+static bool find_slot(df_pg_source *self) {
+    return df_pg_run(self, DF_FOR_QUESTIONS,
+                     "SELECT confirmed_flush_lsn, to_jsonb(s) ->> 'wal_status' = 'lost' FROM pg_replication_slots s"
+                     " WHERE slot_name = '%s'",
+                     self->slot);
+}
+
+static bool warn_of_other_slots(df_pg_source *self) {
+    const df_postgres *db = &self->connections[DF_FOR_QUESTIONS];
+    if (!df_pg_run(self, DF_FOR_QUESTIONS,
+                   "SELECT slot_name, pg_size_pretty(pg_current_wal_lsn() - restart_lsn) FROM pg_replication_slots"
+                   " WHERE slot_name ~ '^dflow_[0-9a-f]{16}$' AND NOT active AND restart_lsn IS NOT NULL"
+                   " AND database = current_database() AND pg_current_wal_lsn() - restart_lsn >= 64 * 1024 * 1024"))
+        return false;
+    for (int i = 0; i < df_postgres_row_count(db); i++)
+        df_say(self->link->log, DF_WARNING,
+               "no job is reading the replication slot %s, which keeps %s of log at %s\n"
+               "  hint: if its job is gone for good: SELECT pg_drop_replication_slot('%s');",
+               df_postgres_text(db, i, 0), df_postgres_text(db, i, 1), db->server, df_postgres_text(db, i, 0));
+    return true;
+}
+
+/* The publication comes first, since the log is decoded with the catalog of its own time. */
+bool df_pg_prepare(void *source) {
+    df_pg_source *self = source;
+    df_cdc_link *link = self->link;
+    const df_postgres *db = &self->connections[DF_FOR_QUESTIONS];
+    if (!df_pg_publish(self) || !warn_of_other_slots(self) || !find_slot(self)) return false;
+    if (df_postgres_row_count(db))
+        return (link->is_kept && *df_postgres_text(db, 0, CONFIRMED)) ||
+               df_cdc_trouble(link, "an earlier connection still has the replication slot %s", self->slot);
+    if (!df_pg_run(self, DF_FOR_LOG, "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput NOEXPORT_SNAPSHOT", self->slot,
+                   link->is_kept ? "" : "TEMPORARY"))
+        return false;
+    if (link->is_kept)
+        df_say(link->log, DF_NOTICE,
+               "made the replication slot %s at %s, which keeps the log while the job is down; when the job is "
+               "retired: %s",
+               self->slot, link->server, link->clean_up);
+    return true;
+}
+
+/* Asked for what its slot has let go of, the server would skip ahead without a word. */
+bool df_pg_check_slot(df_pg_source *self, uint64_t place) {
+    df_cdc_link *link = self->link;
+    const df_postgres *db = &self->connections[DF_FOR_QUESTIONS];
+    if (!link->is_kept && !self->connections[DF_FOR_LOG].handle)
+        return df_fail(&link->status, DF_OUTSIDE,
+                       "the connection to %s was lost, and with it the job's place in the log of %s: %s\n"
+                       "  hint: a job with checkpoints keeps its place",
+                       link->server, link->name, link->trouble);
+    if (!find_slot(self)) return false;
+    if (!df_postgres_row_count(db))
+        return link->clean_up = NULL, df_cdc_give_up(link, "its replication slot %s is gone", self->slot);
+    if (df_postgres_is_true(db, 0, IS_LOST))
+        return df_cdc_give_up(
+            link, "the server has removed log that the slot %s needed, as max_slot_wal_keep_size allows", self->slot);
+    return df_pg_parse_place(df_postgres_text(db, 0, CONFIRMED)) <= place ||
+           df_cdc_give_up(link, "its replication slot %s has moved past this checkpoint, to that of a later one",
+                          self->slot);
+}
+
+/* A table that was rewritten after the view was fixed would seem empty. The lock is that of any SELECT. */
+bool df_pg_open_snapshot(void *source, df_log_place *place) {
+    df_pg_source *self = source;
+    const df_postgres *db = &self->connections[DF_FOR_SNAPSHOT];
+    if (!df_pg_run(self, DF_FOR_SNAPSHOT, "SELECT pg_backend_pid()")) return false;
+    const char *slot = df_arena_printf(&self->link->arena, "%s_%s", self->slot, df_postgres_text(db, 0, 0));
+    if (!df_pg_run(self, DF_FOR_SNAPSHOT, "BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ") ||
+        !df_pg_run(self, DF_FOR_SNAPSHOT, "CREATE_REPLICATION_SLOT %s TEMPORARY LOGICAL pgoutput USE_SNAPSHOT", slot))
+        return false;
+    *place = (df_log_place){.at = df_pg_parse_place(df_postgres_text(db, 0, 1))};
+    if (!df_pg_run(self, DF_FOR_SNAPSHOT,
+                   "SELECT pg_drop_replication_slot('%s'); SELECT FROM ONLY %s LIMIT 0;"
+                   "SELECT FROM pg_class WHERE oid = %u AND relfilenode = pg_relation_filenode(oid)",
+                   slot, self->table, self->table_oid))
+        return false;
+    return df_postgres_row_count(db) || df_cdc_trouble(self->link, "the table was being rewritten");
+}

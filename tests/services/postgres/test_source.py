@@ -1,0 +1,130 @@
+"""`fromPostgres`: the contract, and what is PostgreSQL's own."""
+
+import contract
+from captured import WithSource
+from contract import KEPT, items
+
+LONG = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 500) n)"
+COLUMNS = [
+    ("boolean", "bool", "true", True),
+    ("bigint", "int", "-9223372036854775808", -(2**63)),
+    ("numeric(5, 0)", "int", "12", 12),
+    ("real", "float", "1.1", 1.1),
+    ("double precision", "float", "0.1::float8 + 0.2", 0.1 + 0.2),
+    ("numeric", "decimal(3)", "-1.5", -1.5),
+    ("text", "string", r"E'a\tb\n\\N \r\b é'", "a\tb\n\\N \r\b é"),
+    ("text", "string", r"'\N'", "\\N"),
+    ("text", "string", "''", ""),
+    ("char(3)", "string", "'a'", "a  "),
+    ("bytea", "bytes", r"'\x41ff'", "A\\xff"),
+    ("uuid", "string", "'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'", "a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11"),
+    ("date", "timestamp", "'2026-02-03'", "2026-02-03T00:00:00Z"),
+    ("timestamp", "timestamp", "'1969-02-03 04:05:06.000007'", "1969-02-03T04:05:06.000007Z"),
+    ("timestamptz", "timestamp", "'2026-02-03 04:05:06+02'", "2026-02-03T02:05:06Z"),
+    ("time", "duration", "'01:00:00.5'", 3_600_500),
+    ("interval", "duration", "'-2 days +1 hour'", -47 * 3_600_000),
+    ("interval", "duration", "'1 day'", 86_400_000),
+    ("jsonb", "json", """'{"a": [1, null]}'""", {"a": [1, None]}),
+    ("json", "{ a: int }", """'{"a": 1, "b": 2}'""", {"a": 1}),
+    ("int[]", "list<int?>", "'{1,NULL}'", [1, None]),
+    ("text[]", "list<string>", r"""ARRAY['a "b"\', 'NULL', '', 'c']""", ['a "b"\\', "NULL", "", "c"]),
+    ("text[]", "list<string>", "'{}'", []),
+    ("mood", "string", "'glad'", "glad"),
+    ("cents", "decimal(2)", "1.25", 1.25),
+]
+
+
+class Source(WithSource, contract.Contract):
+    def test_types(self):
+        self.sql(
+            "CREATE TYPE mood AS ENUM ('glad'); CREATE DOMAIN cents AS numeric(9, 2);"
+            f"ALTER DATABASE {self.database} SET DateStyle = German; ALTER DATABASE {self.database} SET TimeZone = 'Asia/Tokyo'"
+        )
+        self.assert_reads(COLUMNS)
+
+    def test_a_long_value_that_an_update_leaves_alone(self):
+        self.create("id int PRIMARY KEY, name text, price decimal(10, 2)")
+        self.sql(f"INSERT INTO items VALUES (1, {LONG}, 1)")
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("UPDATE items SET price = 2")
+        self.await_table(job)
+
+    def test_names_are_quoted(self):
+        self.sql('CREATE SCHEMA "A b"')
+        self.create("id int PRIMARY KEY, name text, price int", '"A b"."it\'s; ""%s"""')
+        job = self.capture(table='A b."it\'s; ""%s"""')
+        self.sql('INSERT INTO "A b"."it\'s; ""%s""" VALUES (1, \'a\', 1)')
+        job.await_rows(1)
+
+    def test_a_table_is_not_published_until_that_cannot_fail_its_updates(self):
+        self.sql("CREATE TABLE items (id int, name text, price int); INSERT INTO items VALUES (1, 'a', 1)")
+        self.capture().end(1, "hint: ALTER TABLE public.items REPLICA IDENTITY FULL;")
+        self.assertEqual(self.sql("UPDATE items SET id = 2; SELECT count(*) FROM pg_publication"), "0")
+
+    def test_each_missing_right_comes_with_its_statement(self):
+        self.create_items()
+        user = self.database
+        self.sql(f"CREATE ROLE {user} LOGIN PASSWORD 'x'; ALTER TABLE items ENABLE ROW LEVEL SECURITY")
+        self.addCleanup(self.sql, f"DROP OWNED BY {user}; DROP ROLE {user}")
+        dsn = f"postgresql://{user}:x@{self.dsn.partition('@')[2]}"
+        for word in ("REPLICATION", "GRANT SELECT", "BYPASSRLS", "CREATE PUBLICATION"):
+            job = self.capture(dsn=dsn)
+            job.end(1, word)
+            self.sql(job.errors().rpartition(": ")[2])
+        self.await_table(self.capture(dsn=dsn))
+
+    def test_what_the_log_would_miss_is_refused_at_launch(self):
+        columns = "id int PRIMARY KEY, name text, price int"
+        self.create(f"{columns} GENERATED ALWAYS AS (id * 2) STORED", "made")
+        self.sql(f"CREATE UNLOGGED TABLE quick ({columns}); CREATE TABLE parts ({columns}) PARTITION BY HASH (id)")
+        for table, says in (("made", "is generated"), ("quick", "SET LOGGED"), ("parts", "has partitions")):
+            self.capture(table=table).end(1, says)
+
+    def test_a_changed_type_is_refused(self):
+        self.assert_gives_up("ALTER TABLE items ALTER price TYPE numeric(10, 1); DELETE FROM items", "`price` has changed")
+
+    def test_rewritten_values_are_refused(self):
+        statements = "ALTER TABLE items ALTER price TYPE numeric(10, 2) USING price * 2; DELETE FROM items"
+        self.assert_gives_up(statements, "its rows were rewritten")
+
+    def test_a_rewrite_that_keeps_the_values_is_borne(self):
+        self.create_items()
+        job = self.capture()
+        job.await_rows(2)
+        self.sql("VACUUM FULL items; UPDATE items SET price = 0")
+        self.await_table(job)
+
+    def test_a_change_without_its_old_row_is_refused(self):
+        statements = "BEGIN; ALTER TABLE items REPLICA IDENTITY DEFAULT; DELETE FROM items;"
+        self.assert_gives_up(statements + "ALTER TABLE items REPLICA IDENTITY FULL; COMMIT", "REPLICA IDENTITY FULL")
+
+    def test_a_gap_in_the_publication_is_refused(self):
+        alter = "SELECT format('ALTER PUBLICATION %I {} TABLE items', pubname) FROM pg_publication \\gexec\n"
+        statements = f"BEGIN; {alter.format('DROP')} {items([3])} {alter.format('ADD')} COMMIT; {items([4])}"
+        self.assert_gives_up(statements, "published as")
+
+    def test_the_slot_follows_the_checkpoints_even_if_the_table_is_quiet(self):
+        self.create_items()
+        job = self.capture(*KEPT)
+        job.await_rows(2)
+        job.stop()
+        self.copy_checkpoints("old")
+        job = self.capture(*KEPT)
+        place = self.sql("CREATE TABLE other AS SELECT 1; SELECT pg_current_wal_lsn()")
+        job.until(lambda: self.slots(condition=f"confirmed_flush_lsn >= '{place}'"))
+        job.stop()
+        self.capture("--checkpoints", "old").end(1, "has moved past this checkpoint")
+        self.await_idle_slots()
+        self.assertEqual(len(self.slots("pg_drop_replication_slot(slot_name), 1")), 1)
+        self.capture(*KEPT).end(1, "is gone")
+
+    def test_a_job_without_checkpoints_leaves_no_slot_and_cannot_reconnect(self):
+        self.create_items()
+        job = self.capture()
+        job.await_rows(2)
+        self.sql(items([3]))
+        job.await_rows(3)
+        self.await_idle_slots()
+        job.end(3, "a job with checkpoints keeps its place")
+        self.assertEqual(self.slots(), [])
