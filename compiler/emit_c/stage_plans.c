@@ -149,6 +149,12 @@ static void add_sink(Program *program, const Stage *stage, Texts *fields) {
     add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
     if (key) add_line(out, fields, c_text(out, ".key = %s", c_descriptor(out, key->type)));
     if (stage->node->format.name) add_line(out, fields, c_text(out, ".codec = &%s.codec", c_format(program, stage)));
+    if (stage->deletes) add_line(out, fields, ".deletes = true");
+    Texts indexes = {0};
+    vec_each (index, stage->node->key_fields) add_line(out, &indexes, c_text(out, "%zu", *index));
+    if (!indexes.count) return;
+    add_line(out, fields, c_text(out, ".key_fields = %s", emit_array(out, "size_t", "key_fields", indexes)));
+    add_line(out, fields, c_text(out, ".key_field_count = %zu", indexes.count));
 }
 
 static void emit_stage_plan(Program *program, const Stage *stage, const char *stages) {

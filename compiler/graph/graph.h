@@ -132,6 +132,7 @@ struct Node {
     IrLambda table_key; /* Of a source whose changes name rows only by their key. */
     ConnectorTraits traits;
     IrLambda sink_key, partition_by; /* A sink's `key:` and `partitionBy:`. */
+    Vec(size_t) key_fields;          /* For a sink that has columns, those of the row that `key:` is made of. */
     const Aggregation *aggregation;  /* Of NODE_AGGREGATE, and of NODE_RUNNING, whose `output` also reads `row`. */
     const Operator *user_operator;
 

@@ -228,8 +228,9 @@ static Outlet changes_for_sink(Planner *planner, Outlet from, const Node *sink) 
 
 static void send_changes(Planner *planner, const Node *sink, Outlet from, bool is_changing) {
     from = is_changing ? changes_by_key(planner, sink, from) : final_rows(planner, sink, from);
-    add_edge(&planner->builder, from, STEP_SEND_CHANGE,
-             add_stage(&planner->builder, STAGE_SINK, sink, from.row, ONE_INSTANCE), DF_GLOBAL);
+    Stage *stage = add_stage(&planner->builder, STAGE_SINK, sink, from.row, ONE_INSTANCE);
+    stage->deletes = from.retracts;
+    add_edge(&planner->builder, from, STEP_SEND_CHANGE, stage, DF_GLOBAL);
     from.steps->items[from.steps->count - 1]->retracts = from.retracts;
 }
 

@@ -123,6 +123,7 @@ struct Stage {
     Vec(Edge *) inputs, outputs;
     bool keeps_unreadable; /* Of a source. */
     bool has_changes;      /* Of a sink. */
+    bool deletes;          /* A sink that takes each row apart, and is given deletions. */
     Keyed keyed;
 };
 

@@ -83,6 +83,7 @@ static size_t on_header(char *line, size_t size, size_t count, void *context) {
     keep_header(line, end, "etag:", reply->etag);
     keep_header(line, end, "content-range:", reply->content_range);
     keep_header(line, end, "x-amz-bucket-region:", reply->bucket_region);
+    keep_header(line, end, "x-clickhouse-exception-code:", reply->clickhouse_error);
     return size * count;
 }
 
@@ -143,4 +144,8 @@ void df_http_exchange(const df_http_request *request, df_http_reply *reply) {
     if (!*reply->trouble) snprintf(reply->trouble, sizeof reply->trouble, "%s", curl.easy_strerror(result));
     reply->is_hopeless = is_hopeless(result);
     *df_buffer_reserve(&reply->body, 0) = '\0';
+}
+
+bool df_http_may_pass(const df_http_reply *reply) {
+    return reply->status ? reply->status >= 500 || reply->status == 429 || reply->status == 408 : !reply->is_hopeless;
 }

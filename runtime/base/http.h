@@ -24,9 +24,12 @@ typedef struct df_http_reply {
     char trouble[DF_HTTP_TEXT_BYTES];
     bool is_hopeless; /* The trouble will not pass by itself. */
     char etag[DF_HTTP_TEXT_BYTES], content_range[DF_HTTP_TEXT_BYTES], bucket_region[DF_HTTP_TEXT_BYTES];
+    char clickhouse_error[DF_HTTP_TEXT_BYTES];
     df_buffer body; /* A zero byte follows it. */
 } df_http_reply;
 
 /* Must succeed before an exchange. `needed_for` starts the message of a failure. */
 bool df_http_load(const char *needed_for, df_status *status);
 void df_http_exchange(const df_http_request *request, df_http_reply *reply);
+/* Whether a failure is of a kind that is worth another try. */
+bool df_http_may_pass(const df_http_reply *reply);

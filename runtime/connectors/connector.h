@@ -131,6 +131,9 @@ struct df_sink_connector {
     bool (*start)(void *sink, df_status *status);
     /* Takes whole rows: their text, or as in dflow/changes.h. */
     bool (*write)(void *sink, df_str text, df_status *status);
+    /* For one that gathers rows: called when the first that it was given since the last call has waited so long. */
+    bool (*send_gathered)(void *sink, df_status *status);
+    int64_t longest_wait;
     bool (*end)(void *sink, df_status *status);
     bool (*snapshot)(void *sink, df_snapshot *snapshot, df_status *status);
     bool (*commit)(void *sink, uint64_t checkpoint, df_status *status);

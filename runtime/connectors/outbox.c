@@ -8,9 +8,6 @@
 
 #include "runtime/base/files.h"
 
-/* Small enough to hold in memory, and to send well within the time that a transaction is given. */
-enum { PARCEL_BYTES = 8 << 20 };
-
 /* Those of one checkpoint share a file. */
 typedef struct parcel {
     df_attachment place;
@@ -45,7 +42,7 @@ static bool append(parcel *last, df_str bytes, df_status *status) {
 
 bool df_outbox_add(df_outbox *outbox, df_str bytes, df_status *status) {
     parcel *last = last_of(outbox);
-    if (!last || last->is_sealed || last->place.size >= PARCEL_BYTES) {
+    if (!last || last->is_sealed || last->place.size >= DF_PARCEL_BYTES) {
         if (!(last = add_parcel(outbox, last && !last->is_sealed, status))) return false;
         snprintf(last->place.name, sizeof last->place.name, "%.32s-%" PRId64 ".parcel", outbox->run_name,
                  outbox->sent_count + (int64_t)count_of(outbox));
@@ -73,7 +70,7 @@ bool df_outbox_restore(df_outbox *outbox, const char *name, df_str bytes, df_sta
     return append(last, bytes, status);
 }
 
-size_t df_outbox_due_count(const df_outbox *outbox, uint64_t checkpoint) {
+static size_t due_count(const df_outbox *outbox, uint64_t checkpoint) {
     size_t count = 0;
     while (count < count_of(outbox) && parcel_at(outbox, count)->is_sealed &&
            parcel_at(outbox, count)->checkpoint <= checkpoint)
@@ -81,7 +78,10 @@ size_t df_outbox_due_count(const df_outbox *outbox, uint64_t checkpoint) {
     return count;
 }
 
-bool df_outbox_read(const df_outbox *outbox, df_buffer *bytes, df_status *status) {
+bool df_outbox_has_restored(const df_outbox *outbox) { return due_count(outbox, 0); }
+
+static bool read_first(df_outbox *outbox, df_status *status) {
+    df_buffer *bytes = &outbox->sending;
     const df_attachment *place = &parcel_at(outbox, 0)->place;
     for (bytes->size = 0; bytes->size < place->size;) {
         size_t left = place->size - bytes->size;
@@ -94,7 +94,7 @@ bool df_outbox_read(const df_outbox *outbox, df_buffer *bytes, df_status *status
     return true;
 }
 
-void df_outbox_mark_sent(df_outbox *outbox) {
+static void mark_sent(df_outbox *outbox) {
     int descriptor = parcel_at(outbox, 0)->place.descriptor;
     outbox->sent_count++;
     outbox->parcels.size -= sizeof(parcel);
@@ -102,7 +102,38 @@ void df_outbox_mark_sent(df_outbox *outbox) {
     if (!count_of(outbox) || parcel_at(outbox, 0)->place.descriptor != descriptor) close(descriptor);
 }
 
+static bool refuse(const char *markers, const df_stage_plan *sink, const char *problem, df_status *status) {
+    return df_fail(status, DF_BAD_DATA,
+                   "%s shows that `%s` %s\n  hint: to go on all the same, though rows may then be repeated or missing, "
+                   "add `--drop-state '%s'`",
+                   markers, sink->name, problem, sink->id);
+}
+
+bool df_outbox_settle(df_outbox *outbox, int64_t arrived, const char *markers, const df_stage_plan *sink,
+                      df_status *status) {
+    if (arrived < outbox->sent_count)
+        return refuse(
+            markers, sink,
+            "has written less than its checkpoint says; its marker may have been deleted, or this is another server",
+            status);
+    if (arrived > outbox->sent_count + (int64_t)due_count(outbox, 0))
+        return refuse(markers, sink, "has written more since this checkpoint, which is not its newest", status);
+    while (outbox->sent_count < arrived) mark_sent(outbox);
+    return true;
+}
+
+bool df_outbox_send(df_outbox *outbox, uint64_t checkpoint, df_parcel_sender *send, void *sink, df_status *status) {
+    for (size_t count = due_count(outbox, checkpoint); count; count--) {
+        if (!read_first(outbox, status) ||
+            !send(sink, outbox->sent_count + 1, (df_str){outbox->sending.data, outbox->sending.size}, status))
+            return false;
+        mark_sent(outbox);
+    }
+    return true;
+}
+
 void df_outbox_close(df_outbox *outbox) {
-    while (count_of(outbox)) df_outbox_mark_sent(outbox);
+    while (count_of(outbox)) mark_sent(outbox);
     df_buffer_free(&outbox->parcels);
+    df_buffer_free(&outbox->sending);
 }

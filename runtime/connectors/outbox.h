@@ -5,12 +5,16 @@
  * to arrive, and sends the rest. A zeroed outbox is empty and ready. */
 #pragma once
 
-#include <dflow/snapshot.h>
+#include <dflow/job.h>
+
+/* Small enough to hold in memory, and to send well within the time that a transaction is given. */
+enum { DF_PARCEL_BYTES = 8 << 20 };
 
 typedef struct df_outbox {
     const char *run_name;
     int64_t sent_count; /* The sink keeps this in its state. */
     df_buffer parcels;  /* Those after that. */
+    df_buffer sending;
 } df_outbox;
 
 void df_outbox_close(df_outbox *outbox);
@@ -21,8 +25,12 @@ bool df_outbox_add(df_outbox *outbox, df_str bytes, df_status *status);
 void df_outbox_snapshot(df_outbox *outbox, df_snapshot *snapshot);
 bool df_outbox_restore(df_outbox *outbox, const char *name, df_str bytes, df_status *status);
 
-/* How many parcels that checkpoint lets out. Any does for those that were restored. */
-size_t df_outbox_due_count(const df_outbox *outbox, uint64_t checkpoint);
-/* Both concern the first that has not been sent, whose number is `sent_count + 1`. */
-bool df_outbox_read(const df_outbox *outbox, df_buffer *bytes, df_status *status);
-void df_outbox_mark_sent(df_outbox *outbox);
+bool df_outbox_has_restored(const df_outbox *outbox);
+/* Drops the restored parcels up to the one that `arrived` last. Refuses a number that the checkpoint cannot account
+ * for; `markers` says where it was found, as in "the topic x". */
+bool df_outbox_settle(df_outbox *outbox, int64_t arrived, const char *markers, const df_stage_plan *sink,
+                      df_status *status);
+
+typedef bool df_parcel_sender(void *sink, int64_t number, df_str parcel, df_status *status);
+/* Sends in order the parcels that a checkpoint lets out. Any does for those that were restored. */
+bool df_outbox_send(df_outbox *outbox, uint64_t checkpoint, df_parcel_sender *send, void *sink, df_status *status);

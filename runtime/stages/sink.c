@@ -7,6 +7,7 @@ typedef struct sink_stage {
     const df_sink_connector *connector;
     void *sink;
     df_buffer header;
+    bool has_set_clock;
 } sink_stage;
 
 static df_schema describe(const df_stage_plan *plan, df_arena *arena) {
@@ -55,7 +56,19 @@ static df_result process(df_stage *stage, uint32_t input, df_cursor batch) {
     (void)input;
     sink_stage *self = (sink_stage *)stage;
     df_str text = {batch.next, (size_t)(batch.end - batch.next)};
-    return !text.size || self->connector->write(self->sink, text, &stage->status) ? DF_DONE : DF_FAILED;
+    if (!text.size) return DF_DONE;
+    if (self->connector->send_gathered && !self->has_set_clock) {
+        stage->host->set_clock(stage->host, stage->host->now(stage->host) + self->connector->longest_wait);
+        self->has_set_clock = true;
+    }
+    return self->connector->write(self->sink, text, &stage->status) ? DF_DONE : DF_FAILED;
+}
+
+static df_result on_clock(df_stage *stage, int64_t now) {
+    (void)now;
+    sink_stage *self = (sink_stage *)stage;
+    self->has_set_clock = false;
+    return self->connector->send_gathered(self->sink, &stage->status) ? DF_DONE : DF_FAILED;
 }
 
 static df_result end_input(df_stage *stage, uint32_t input) {
@@ -88,6 +101,7 @@ const df_stage_calls df_sink_stage = {
     .restore_attachment = restore_attachment,
     .start = start,
     .process = process,
+    .on_clock = on_clock,
     .end_input = end_input,
     .snapshot = snapshot,
     .commit = commit,

@@ -26,6 +26,12 @@ class Engines(Workspace):
             self.dflow(*command, "job.dflow", status=1, says="job.dflow:4:6: error[unsupported]:")
             self.dflow(*command, "job.dflow", status=1, says="`--engine native` or `--engine flink` can run")
 
+    def test_databases_are_refused(self):
+        for sink in ("toPostgres", "toClickHouse"):
+            self.put("job.dflow", NUMBERS + f'sink out = numbers |> map({{ n: it }}) |> {sink}("unused", "t")\n')
+            for engine in ("duckdb", "spark"):
+                self.dflow("run", "--engine", engine, "job.dflow", status=1, says=f"cannot run `{sink}`")
+
     def test_each_let_is_a_view(self):
         for engine in ("duckdb", "spark"):
             script = self.dflow("build", "steps.dflow", "--emit", engine, "word=hello")

@@ -172,6 +172,37 @@ static void require_folders(Checker *checker, const IrExpr *body) {
     diag_hint(diag, "each field names a folder, as in `partitionBy: { .country }`");
 }
 
+static bool add_key_field(Checker *checker, Node *sink, size_t field) {
+    vec_each (earlier, sink->key_fields)
+        if (*earlier == field) return false;
+    vec_push(checker->arena, &sink->key_fields, field);
+    return true;
+}
+
+static bool add_key_fields(Checker *checker, Node *sink, const IrExpr *part) {
+    const IrExpr *whole = part->kind == IR_FIELD ? part->operands.items[0] : part;
+    bool is_added = true;
+    if (part->kind == IR_RECORD)
+        vec_each (operand, part->operands) is_added = is_added && add_key_fields(checker, sink, *operand);
+    else if (whole->kind != IR_LOCAL || whole->local != sink->sink_key.parameter)
+        return false;
+    else if (part->kind == IR_FIELD)
+        return add_key_field(checker, sink, part->field);
+    else
+        for (size_t i = 0; i < sink->row->field_count; i++) is_added = is_added && add_key_field(checker, sink, i);
+    return is_added;
+}
+
+/* A database finds a row by some of its columns. */
+static void require_key_columns(Checker *checker, const Call *call, Node *sink) {
+    const IrExpr *key = sink->sink_key.body;
+    if (type_is_error(key->type) || sink->row->kind != TYPE_RECORD) return;
+    if (add_key_fields(checker, sink, key) && sink->key_fields.count) return;
+    Diag *diag = report(checker, RULE_BAD_KEY, key->span, "the `key` of `%s` must be fields of the row, each once",
+                        callee_name(call));
+    diag_hint(diag, "write `key: .id` or `key: { .shop, .day }`, and compute any other in a `map` before the sink");
+}
+
 static Value sink(Checker *checker, Call *call) {
     Stream *stream = start_node(checker, call, NODE_SINK);
     Node *node = &stream->node;
@@ -181,6 +212,7 @@ static Value sink(Checker *checker, Call *call) {
     node->partition_by = optional_function(checker, call, "partitionBy", node->row);
     if (node->function.body) require_sortable(checker, node->function.body);
     if (node->sink_key.body) require_key(checker, node->sink_key.body->type, call->span);
+    if (node->sink_key.body && !call_argument(call, "format")) require_key_columns(checker, call, node);
     if (node->partition_by.body) require_folders(checker, node->partition_by.body);
     node->traits.transactional = has_trait(checker, call, "transactional", true);
     node->traits.takes_tables = has_trait(checker, call, "tables", true);

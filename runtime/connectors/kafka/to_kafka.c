@@ -4,6 +4,7 @@
 
 #include <dflow/any.h>
 #include <dflow/changes.h>
+#include <dflow/wire.h>
 
 #include "runtime/connectors/connector.h"
 #include "runtime/connectors/kafka/transactions.h"
@@ -100,39 +101,22 @@ static bool restore_attachment(void *sink, const char *name, df_str bytes, df_st
     return df_outbox_restore(&((kafka_sink *)sink)->outbox, name, bytes, status);
 }
 
-static bool commit(void *opened, uint64_t checkpoint, df_status *status) {
+static bool send_parcel(void *opened, int64_t number, df_str messages, df_status *status) {
     kafka_sink *sink = opened;
-    for (size_t count = df_outbox_due_count(&sink->outbox, checkpoint); count; count--) {
-        if (!df_outbox_read(&sink->outbox, &sink->messages, status) ||
-            !df_kafka_send_parcel(&sink->producer, sink->lineage, sink->outbox.sent_count + 1,
-                                  df_cursor_over(&sink->messages), status))
-            return false;
-        df_outbox_mark_sent(&sink->outbox);
-    }
-    return true;
+    return df_kafka_send_parcel(&sink->producer, sink->lineage, number, *DF_CURSOR_OVER(messages), status);
 }
 
-static bool refuse(const kafka_sink *sink, const char *problem, df_status *status) {
-    return df_fail(status, DF_BAD_DATA,
-                   "the topic %s shows that `%s` %s\n  hint: to go on all the same, though rows may then be repeated "
-                   "or missing, add `--drop-state '%s'`",
-                   sink->lineage.marker_topic, sink->request.stage->name, problem, sink->request.stage->id);
+static bool commit(void *sink, uint64_t checkpoint, df_status *status) {
+    return df_outbox_send(&((kafka_sink *)sink)->outbox, checkpoint, send_parcel, sink, status);
 }
 
 static bool send_restored(kafka_sink *sink, df_status *status) {
-    df_outbox *outbox = &sink->outbox;
+    const char *markers = df_arena_printf(&sink->arena, "the topic %s", sink->lineage.marker_topic);
     int64_t arrived;
-    if (!df_kafka_read_marker(&sink->settings, sink->lineage, &arrived, status)) return false;
-    if (arrived < outbox->sent_count)
-        return refuse(
-            sink,
-            "has written less than its checkpoint says; that topic may have been deleted, or this is another cluster",
-            status);
-    if (arrived > outbox->sent_count + (int64_t)df_outbox_due_count(outbox, 0))
-        return refuse(sink, "has written more since this checkpoint, which is not its newest", status);
-    while (outbox->sent_count < arrived) df_outbox_mark_sent(outbox);
-    return !df_outbox_due_count(outbox, 0) ||
-           (df_kafka_producer_aim(&sink->producer, sink->restored_topic, status) && commit(sink, 0, status));
+    return df_kafka_read_marker(&sink->settings, sink->lineage, &arrived, status) &&
+           df_outbox_settle(&sink->outbox, arrived, markers, sink->request.stage, status) &&
+           (!df_outbox_has_restored(&sink->outbox) ||
+            (df_kafka_producer_aim(&sink->producer, sink->restored_topic, status) && commit(sink, 0, status)));
 }
 
 static bool start_transactions(kafka_sink *sink, df_status *status) {
@@ -145,7 +129,7 @@ static bool start_transactions(kafka_sink *sink, df_status *status) {
 /* What an exactly-once run left is sent that way, whatever this run is. */
 static bool start(void *opened, df_status *status) {
     kafka_sink *sink = opened;
-    if ((sink->request.is_exactly_once || df_outbox_due_count(&sink->outbox, 0)) && !start_transactions(sink, status))
+    if ((sink->request.is_exactly_once || df_outbox_has_restored(&sink->outbox)) && !start_transactions(sink, status))
         return false;
     if (!sink->request.is_exactly_once) {
         df_kafka_producer_close(&sink->producer);

@@ -1,16 +1,14 @@
 #include "runtime/formats/binary/registry.h"
 
-#include <ctype.h>
 #include <inttypes.h>
-#include <nettle/base64.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <unistd.h>
 
 #include <dflow/json.h>
 
 #include "runtime/base/http.h"
+#include "runtime/base/url.h"
 #include "runtime/formats/json/members.h"
 #include "runtime/formats/reading.h"
 
@@ -19,32 +17,12 @@
 enum { ATTEMPTS = 6, FIRST_PAUSE_MICROSECONDS = 100000, MOST_REFERENCES = 200, MOST_SHOWN_BYTES = 400 };
 enum { NO_SUCH_SCHEMA = 40403 };
 
-static const char *basic_authorization(df_arena *arena, const char *next, const char *end) {
-    uint8_t *plain = (uint8_t *)df_arena_bytes(arena, (size_t)(end - next));
-    size_t size = 0;
-    while (next < end) {
-        bool is_escape = *next == '%' && end - next > 2 && isxdigit((uint8_t)next[1]) && isxdigit((uint8_t)next[2]);
-        plain[size++] = (uint8_t)(is_escape ? strtol((char[]){next[1], next[2], 0}, NULL, 16) : *next);
-        next += is_escape ? 3 : 1;
-    }
-    char *encoded = df_arena_zeroed(arena, BASE64_ENCODE_RAW_LENGTH(size) + 1);
-    base64_encode_raw(encoded, size, plain);
-    return df_arena_printf(arena, "Basic %s", encoded);
-}
-
-/* Credentials reach to the last `@`, since people paste secrets that hold `/` and `@` as they are. */
 const df_registry *df_registry_at(df_arena *arena, df_str address, df_status *status) {
-    while (address.size && address.data[address.size - 1] == '/') address.size--;
-    const char *text = df_arena_text(arena, address.data, address.size), *at = strrchr(text, '@');
-    if (strncasecmp(text, "http://", strlen("http://")) != 0 &&
-        strncasecmp(text, "https://", strlen("https://")) != 0) {
-        df_fail(status, DF_BAD_USAGE, "`registry` must start with http:// or https://");
-        return NULL;
-    }
-    const char *rest = strchr(text, ':') + strlen("://");
+    df_url url;
+    if (!df_url_parse(&url, arena, "registry", df_arena_text(arena, address.data, address.size), status)) return NULL;
     df_registry *registry = DF_NEW(arena, df_registry);
-    registry->address = df_arena_printf(arena, "%.*s%s", (int)(rest - text), text, at ? at + 1 : rest);
-    if (at) registry->authorization = basic_authorization(arena, rest, at);
+    registry->address = url.address;
+    registry->authorization = url.authorization;
     return df_http_load("a schema registry", status) ? registry : NULL;
 }
 
@@ -58,10 +36,6 @@ typedef struct Session {
     size_t asked_count;
 } Session;
 
-static bool may_pass(const df_http_reply *reply) {
-    return reply->status ? reply->status >= 500 || reply->status == 429 || reply->status == 408 : !reply->is_hopeless;
-}
-
 /* False if no answer came. */
 static bool ask(Session *session, const char *path, const df_buffer *body) {
     const df_registry *registry = session->registry;
@@ -74,7 +48,7 @@ static bool ask(Session *session, const char *path, const df_buffer *body) {
     if (registry->authorization) request.headers[2] = (df_http_field){"Authorization", registry->authorization};
     df_http_reply reply = {0};
     df_http_exchange(&request, &reply);
-    for (int attempt = 1; attempt < ATTEMPTS && may_pass(&reply); attempt++) {
+    for (int attempt = 1; attempt < ATTEMPTS && df_http_may_pass(&reply); attempt++) {
         usleep(FIRST_PAUSE_MICROSECONDS << (attempt - 1));
         df_http_exchange(&request, &reply);
     }

@@ -31,6 +31,9 @@ typedef struct df_sink_plan {
     /* For a connector that takes each row apart, with its key: see dflow/changes.h. */
     const df_type *row, *key; /* `key` is NULL if it was given none. */
     const void **codec;       /* Where the stages before it find the codec. Its `open` may put another there. */
+    bool deletes;             /* Some of its changes may be deletions. */
+    const size_t *key_fields; /* If it has no format: the fields of the row that make up the key, in its order. */
+    size_t key_field_count;
 } df_sink_plan;
 
 extern const df_stage_calls df_source_stage, df_rows_stage, df_aggregate_stage, df_keyed_stage, df_sort_stage,

@@ -4,6 +4,8 @@
 #include <nettle/hmac.h>
 #include <string.h>
 
+#include "runtime/base/url.h"
+
 #define ALGORITHM "AWS4-HMAC-SHA256"
 
 typedef struct digest {
@@ -43,25 +45,9 @@ static digest keyed_hash(const void *key, size_t key_size, const char *text) {
     return result;
 }
 
-static const char *escaped(df_arena *arena, const char *text, bool keeps_slashes) {
-    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789-._~";
-    char *start = df_arena_bytes(arena, 3 * strlen(text) + 1), *end = start;
-    for (const unsigned char *each = (const unsigned char *)text; *each; each++) {
-        if (strchr(plain, *each) || (keeps_slashes && *each == '/')) {
-            *end++ = (char)*each;
-        } else {
-            *end++ = '%';
-            *end++ = "0123456789ABCDEF"[*each >> 4];
-            *end++ = "0123456789ABCDEF"[*each & 15];
-        }
-    }
-    *end = '\0';
-    return start;
-}
-
 static const char *path_of(df_arena *arena, const df_s3_bucket *bucket, const char *key) {
     if (!key) return *bucket->path ? bucket->path : "/";
-    return df_arena_printf(arena, "%s/%s", bucket->path, escaped(arena, key, true));
+    return df_arena_printf(arena, "%s/%s", bucket->path, df_url_escape(arena, key, true));
 }
 
 static const char *query_of(df_arena *arena, const df_s3_request *request) {
@@ -69,8 +55,8 @@ static const char *query_of(df_arena *arena, const df_s3_request *request) {
     for (size_t i = 0; i < DF_COUNT(request->query); i++) {
         df_http_field each = request->query[i];
         if (!each.value) continue;
-        query =
-            df_arena_printf(arena, "%s%s%s=%s", query, *query ? "&" : "", each.name, escaped(arena, each.value, false));
+        query = df_arena_printf(arena, "%s%s%s=%s", query, *query ? "&" : "", each.name,
+                                df_url_escape(arena, each.value, false));
     }
     return query;
 }
