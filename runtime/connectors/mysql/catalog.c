@@ -31,8 +31,8 @@ static const char *mend(const df_mysql_source *self, df_arena *arena, const sett
                            wrong->needed, self->is_mariadb ? " and put the same in its configuration" : "");
 }
 
-/* Names all the settings that are wrong at once. `*identity` tells the server from others. */
-static bool check_server(df_mysql_source *self, df_arena *arena, const char **identity) {
+/* Names all the settings that are wrong at once. */
+static bool check_settings(df_mysql_source *self, df_arena *arena) {
     df_mysql *db = &self->connections[DF_FOR_QUESTIONS];
     const char *names = "", *faults = "", *hints = "";
     for (size_t i = 0; i < DF_COUNT(SETTINGS); i++) names = df_arena_printf(arena, "%s'%s', ", names, SETTINGS[i].name);
@@ -51,15 +51,26 @@ static bool check_server(df_mysql_source *self, df_arena *arena, const char **id
         if (!is_found[i] && !SETTINGS[i].is_optional)
             return REFUSE(self, "the server at %s has no %s\n  hint: `fromMysql` needs MySQL 8 or MariaDB 10.5",
                           self->link->server, SETTINGS[i].name);
-    if (*faults)
-        return REFUSE(self, "the server at %s has %s, so its log does not give whole rows that the job can read%s",
-                      self->link->server, faults, hints);
-    if (!df_mysql_run(self, DF_FOR_QUESTIONS, "SELECT %s, @@lower_case_table_names <> 0",
+    return !*faults ||
+           REFUSE(self, "the server at %s has %s, so its log does not give whole rows that the job can read%s",
+                  self->link->server, faults, hints);
+}
+
+/* `*identity` tells the server from others. A primary may be read-only for a while, so that is only trouble. */
+static bool check_role(df_mysql_source *self, df_arena *arena, const char **identity) {
+    enum { IDENTITY, IGNORES_CASE, LOGS_OTHERS, IS_READ_ONLY };
+    df_mysql *db = &self->connections[DF_FOR_QUESTIONS];
+    if (!df_mysql_run(self, DF_FOR_QUESTIONS, "SHOW GLOBAL STATUS LIKE 'Slave_running'")) return false;
+    bool is_replicating = db->row && strcmp(db->row[1], "ON") == 0;
+    if (!df_mysql_run(self, DF_FOR_QUESTIONS,
+                      "SELECT %s, @@lower_case_table_names <> 0, @@log_slave_updates <> 0, @@read_only <> 0",
                       self->is_mariadb ? "@@global.server_id" : "@@server_uuid"))
         return false;
-    *identity = df_arena_printf(arena, "%s", db->row[0]);
-    self->ignores_case = *db->row[1] == '1';
-    return true;
+    *identity = df_arena_printf(arena, "%s", db->row[IDENTITY]);
+    self->ignores_case = *db->row[IGNORES_CASE] == '1';
+    return *db->row[LOGS_OTHERS] == '1' || (!is_replicating && *db->row[IS_READ_ONLY] == '0') ||
+           df_cdc_trouble(self->link, "the server is a replica that does not log what it applies; read the primary, or "
+                                      "put `log-slave-updates` under [mysqld] in its configuration and restart it");
 }
 
 /* The log. */
@@ -184,7 +195,7 @@ bool df_mysql_describe(void *source, df_arena *arena, df_cdc_table *table) {
     const char *condition = df_arena_printf(arena, "table_schema = %s AND table_name = %s",
                                             df_mysql_literal(arena, "utf8", as_str(given.schema)),
                                             df_mysql_literal(arena, "utf8", as_str(given.name)));
-    if (!check_server(self, arena, &identity) || !check_table(self, arena, condition) ||
+    if (!check_settings(self, arena) || !check_role(self, arena, &identity) || !check_table(self, arena, condition) ||
         !df_mysql_find_log_end(self, DF_FOR_QUESTIONS, &table->log_end) ||
         !df_mysql_describe_columns(self, arena, condition, table) || !check_foreign_keys(self, arena, table))
         return false;

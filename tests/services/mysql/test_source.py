@@ -61,7 +61,8 @@ DOCUMENTS = [
 
 class Source(WithMysql, contract.Contract):
     def set_globally(self, name, value):
-        self.addCleanup(run, f"SET GLOBAL {name} = '{run(f'SELECT @@global.{name}')}'")
+        before = run(f"SHOW GLOBAL VARIABLES WHERE Variable_name = '{name}'").partition("|")[2]
+        self.addCleanup(run, f"SET GLOBAL {name} = '{before}'")
         run(f"SET GLOBAL {name} = '{value}'")
 
     def test_types(self):
@@ -95,6 +96,12 @@ class Source(WithMysql, contract.Contract):
         job = self.capture()
         job.end(1, "binlog_row_image = 'FULL';")
         self.assertIn("binlog_row_metadata = 'FULL';", job.errors())
+
+    @unittest.skipUnless(IS_MARIADB, "MySQL logs what it applies by default")
+    def test_a_replica_that_logs_nothing_is_refused(self):
+        self.create_items()
+        self.set_globally("read_only", "ON")
+        self.capture(retryFor="100ms").end(3, "log-slave-updates")
 
     def test_each_missing_right_comes_with_its_statement(self):
         self.create_items()

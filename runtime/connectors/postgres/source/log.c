@@ -29,16 +29,20 @@ bool df_pg_open_log(void *source, df_log_place from) {
     return true;
 }
 
-/* A server that shuts down waits until all that it sent has been confirmed, or else, if nothing is, received. So a
- * place is confirmed only once. A failure shows at the next read. */
+static void put_update(df_pg_source *self, uint64_t confirmed, bool wants_answer) {
+    char update[1 + 4 * sizeof(int64_t) + 1] = {'r'};
+    df_put_int(df_put_int(update + 1, (int64_t)htobe64(self->received)), (int64_t)htobe64(confirmed));
+    update[sizeof update - 1] = (char)wants_answer;
+    df_libpq.putCopyData(self->connections[DF_FOR_LOG].handle, update, sizeof update);
+}
+
+/* The last word confirms nothing. The server would otherwise wait for checkpoints before it shuts down, and with
+ * `synchronous_standby_names = '*'` before each commit. A failure shows at the next read. */
 static void speak(df_pg_source *self, bool wants_answer) {
     uint64_t acknowledged = self->link->acknowledged;
-    char update[1 + 4 * sizeof(int64_t) + 1] = {'r'};
-    char *flushed = df_put_int(update + 1, (int64_t)htobe64(self->received));
-    if (acknowledged != self->confirmed) df_put_int(flushed, (int64_t)htobe64(self->confirmed = acknowledged));
-    update[sizeof update - 1] = (char)wants_answer;
-    PGconn *handle = self->connections[DF_FOR_LOG].handle;
-    if (df_libpq.putCopyData(handle, update, sizeof update) == 1) df_libpq.flush(handle);
+    if (acknowledged != self->confirmed) put_update(self, self->confirmed = acknowledged, false);
+    put_update(self, 0, wants_answer);
+    df_libpq.flush(self->connections[DF_FOR_LOG].handle);
     self->spoke_at = df_steady_clock();
 }
 
