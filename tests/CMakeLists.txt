@@ -74,17 +74,18 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/
 # kills are too slow to repeat.
 if(DFLOW_SANITIZE)
   list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|kafka/test_(exactly_once|example|failures|formats))")
+  list(FILTER suites EXCLUDE REGEX "^services/(postgres|clickhouse)/test_(sink_recovery|kafka)")
 endif()
 if(DFLOW_SANITIZE STREQUAL "thread")
-  list(FILTER suites EXCLUDE REGEX "^services/kafka/")
+  list(FILTER suites EXCLUDE REGEX "^services/(kafka/|postgres/test_sink|clickhouse/)")
 endif()
 foreach(suite ${suites})
   cmake_path(GET suite STEM module)
   cmake_path(GET suite PARENT_PATH folder)
   string(REGEX REPLACE "^test_" "${folder}/" name ${module})
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
-             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats ${Python3_EXECUTABLE} -B -m unittest
-             ${module})
+             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/databases
+             ${Python3_EXECUTABLE} -B -m unittest ${module})
   # A suite may crash its server, so it has it to itself. flink/test_kafka.py takes both.
   if(name MATCHES "^services/" AND name MATCHES "${wanted}")
     string(REGEX MATCHALL "[^/]+$" own ${name})

@@ -77,13 +77,7 @@ static bool fail_answer(const Session *session, const char *wish) {
 }
 
 static const char *versions_path(df_arena *arena, const char *subject) {
-    df_buffer path = {0};
-    df_buffer_append_text(&path, "/subjects/");
-    for (const uint8_t *next = (const uint8_t *)subject; *next; next++)
-        df_buffer_printf(&path, isalnum(*next) || strchr("-_.", *next) ? "%c" : "%%%02X", *next);
-    const char *text = df_arena_printf(arena, "%.*s/versions", (int)path.size, path.data);
-    df_buffer_free(&path);
-    return text;
+    return df_arena_printf(arena, "/subjects/%s/versions", df_url_escape(arena, subject, false));
 }
 
 static bool was_asked(const Session *session, const char *path) {

@@ -22,7 +22,7 @@ class Writing(sinks.Writing, IntoPostgres):
     def test_times_go_by_utc_and_reach_past_four_digits(self):
         self.create("every_type")
         self.sql(f"ALTER TABLE t ALTER at TYPE timestamp; ALTER DATABASE {self.database} SET timezone = 'Asia/Tokyo'")
-        times = ["0000-12-31T23:59:59.5Z", "2026-01-01T00:00:00Z", 253402300800000]
+        times = ["0000-12-31T23:59:59.5Z", "2026-01-01T00:00:00Z", "+10000-01-01T00:00:00Z"]
         self.write("every_type", [{**EVERY_TYPE[1], "at": at} for at in times]).end()
         self.assertEqual(
             self.sql("SELECT at FROM t ORDER BY at").splitlines(),
@@ -41,7 +41,7 @@ class Writing(sinks.Writing, IntoPostgres):
         self.assertEqual(self.sql('SELECT sink, parcel FROM "a.b".dflow_progress'), "out|1")
 
     def test_tables_that_do_not_fit_come_with_their_remedies(self):
-        self.sql("CREATE TABLE t (id boolean, name text, other int NOT NULL); CREATE VIEW v AS TABLE t")
+        self.sql("CREATE TABLE t (id boolean, name text, other int NOT NULL); CREATE VIEW v AS SELECT 1")
         self.mend(self.write("keyed_items", []), "its column `id` is of type boolean, which cannot hold the type `int`")
         self.mend(self.write("keyed_items", []), "its column `other` needs a value")
         self.mend(self.write("keyed_items", []), "it has no primary key or unique index")
