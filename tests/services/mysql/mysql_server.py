@@ -4,7 +4,7 @@ import subprocess
 import uuid
 
 from background import PATIENCE_SECONDS, variables_of
-from contract import WithCapture
+from sources import WithCapture
 
 SERVER = variables_of("mysql")
 IS_MARIADB = SERVER["MYSQL_FLAVOR"] == "mariadb"

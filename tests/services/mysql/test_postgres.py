@@ -1,9 +1,9 @@
 """`fromMysql` through kills of the job and of the server. The job writes to the PostgreSQL service."""
 
-import contract
-import kills
+import sources
+import source_kills
 from mysql_server import WithMysql
 
 
-class Recovery(WithMysql, kills.Kills, contract.Outages):
+class Recovery(WithMysql, source_kills.Kills, sources.Outages):
     pass

@@ -4,8 +4,8 @@ import json
 import subprocess
 import unittest
 
-import contract
-from contract import KEPT, items
+import sources
+from sources import KEPT, items
 from mysql_server import IS_MARIADB, WithMysql, run
 
 COLUMNS = [
@@ -59,7 +59,7 @@ DOCUMENTS = [
 ]
 
 
-class Source(WithMysql, contract.Contract):
+class Source(WithMysql, sources.Contract):
     def set_globally(self, name, value):
         before = run(f"SHOW GLOBAL VARIABLES WHERE Variable_name = '{name}'").partition("|")[2]
         self.addCleanup(run, f"SET GLOBAL {name} = '{before}'")

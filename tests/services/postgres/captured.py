@@ -2,7 +2,7 @@
 
 import time
 
-from contract import WithCapture
+from sources import WithCapture
 from server import WithPostgres
 
 

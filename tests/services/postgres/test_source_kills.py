@@ -1,9 +1,9 @@
 """`fromPostgres` through kills of the job and of the server."""
 
-import contract
-import kills
+import sources
+import source_kills
 from captured import WithSource
 
 
-class Recovery(WithSource, kills.Kills, contract.Outages):
+class Recovery(WithSource, source_kills.Kills, sources.Outages):
     pass
