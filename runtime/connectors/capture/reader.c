@@ -65,39 +65,22 @@ static bool hand_over(df_cdc_reader *reader) {
 
 /* The log. */
 
-static int compare_bytes(df_str one, df_str other) {
-    int order = memcmp(one.data, other.data, one.size < other.size ? one.size : other.size);
-    return order ? order : df_int_compare((int64_t)one.size, (int64_t)other.size);
-}
-
-static int compare_ints(df_str one, df_str other) {
-    bool is_negative = *one.data == '-';
-    if (is_negative != (*other.data == '-')) return is_negative ? -1 : 1;
-    int order = one.size == other.size ? compare_bytes(one, other) : one.size < other.size ? -1 : 1;
-    return is_negative ? -order : order;
-}
-
 /* Leaves out a row that the snapshot has yet to come to. */
 static bool add_if_copied(df_cdc_reader *reader, const df_str *cells, bool deletes) {
-    const df_cdc_table *table = &reader->link.table;
-    const df_str *last_key = reader->bookmark.last_key.items;
-    int order = 0;
-    for (size_t i = 0; !reader->bookmark.has_all_keys && !order && i < table->key_count; i++) {
-        const df_cdc_column *column = &table->columns[table->key[i]];
-        df_str cell = cells[table->key[i]];
-        if (!cell.data) return df_cdc_give_up(&reader->link, "its primary key has changed");
-        order = (column->order == DF_ORDER_OF_INTS ? compare_ints : compare_bytes)(cell, last_key[i]);
-        if (order && column->order == DF_ORDER_OF_SERVER &&
-            !reader->driver->compare(reader->database, column, cell, last_key[i], &order))
-            return false;
-    }
-    if (order <= 0) add_row(reader, cells, deletes);
+    bool is_copied = reader->bookmark.has_all_keys;
+    if (!is_copied && !df_key_limit_covers(&reader->copied, cells, &is_copied)) return false;
+    if (is_copied) add_row(reader, cells, deletes);
     return true;
+}
+
+static bool is_same_cell(df_str one, df_str other) {
+    if (!one.data || !other.data) return one.data == other.data;
+    return one.size == other.size && memcmp(one.data, other.data, one.size) == 0;
 }
 
 static bool is_same_row(const df_str *one, const df_str *other, size_t count) {
     for (size_t i = 0; i < count; i++)
-        if (one[i].data && other[i].data ? compare_bytes(one[i], other[i]) : one[i].data != other[i].data) return false;
+        if (!is_same_cell(one[i], other[i])) return false;
     return true;
 }
 
@@ -181,6 +164,7 @@ static bool take_snapshot(df_cdc_reader *reader) {
     if (!driver->open_snapshot(reader->database, &place) || !describe(reader)) return false;
     if (!has_begun) bookmark->place = place;
     if (place.at < bookmark->place.at) return df_cdc_give_up(&reader->link, "its log has gone back");
+    reader->copied = (df_key_limit){driver, reader->database, &reader->link, .last_key = bookmark->last_key.items};
     return (!has_begun || follow(reader, place)) && copy_rows(reader);
 }
 

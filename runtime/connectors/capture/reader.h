@@ -8,6 +8,7 @@
 #pragma once
 
 #include "runtime/connectors/capture/bookmark.h"
+#include "runtime/connectors/capture/keys.h"
 #include "runtime/connectors/capture/tray.h"
 
 typedef struct df_cdc_reader {
@@ -23,6 +24,7 @@ typedef struct df_cdc_reader {
     const df_type *bookmark_type;
     df_bookmark bookmark; /* Of what has been put in the tray. */
     df_arena table_arena, key_arena;
+    df_key_limit copied; /* While a snapshot that was cut short catches up. */
     df_load load;
     bool has_advanced; /* In this attempt. */
 } df_cdc_reader;
