@@ -88,25 +88,30 @@ class Kills(WithCapture):
     def start_life(self, chance, drag):
         text = PARAMS + DRAG + PIPELINE.replace("SOURCE", self.SOURCE)
         flags = (*KEPT, "--parallelism", str(chance.randint(1, 3)))
-        environment = {"DFLOW_CHUNK_BYTES": str(chance.choice([64, 512]))}
+        environment = {"DFLOW_CHUNK_BYTES": str(chance.choice([64, 512]) if drag else chance.choice([64, 20_000]))}
         return self.start_job(pipeline(text), *flags, environment=environment, dsn=self.dsn, sink_dsn=self.sink_dsn, drag=drag)
 
     def count_copied(self, condition="true"):
         return int(on_postgres(self.sink_dsn, f"SELECT count(*) FROM copy WHERE {condition}"))
 
+    def has_snapshot(self):
+        return self.count_copied("id = -1") > 0  # Its last row.
+
     def kill_repeatedly(self, chance):
-        """Returns how many kills left a snapshot that had begun and not ended. Its last row has the id -1."""
+        """Half of the lives are slow, so as to end in the snapshot. Returns how many did."""
         cut_count = 0
         for life in range(KILLS):
-            is_slow = life < KILLS / 2
+            is_slow = life < KILLS // 2
             before = self.count_copied()
-            job = self.start_life(chance, 2000 if is_slow else 0)
-            if life % 4 == 0 and is_slow:
-                job.until(lambda before=before: self.count_copied() > before or self.count_copied("id = -1"))
-            time.sleep(chance.uniform(0, 0.5 if is_slow else 1))
+            job = self.start_life(chance, 500 if is_slow else 0)
+            if is_slow and life % 2 == 0:
+                job.until(lambda before=before: self.count_copied() > before + 50 or self.has_snapshot())
+            if life == KILLS // 2:
+                job.until(self.has_snapshot)
+            time.sleep(chance.uniform(0, 0.3 if is_slow else 0.7))
             self.assertIsNone(job.process.poll(), job.errors())
             job.kill()
-            cut_count += self.count_copied() > 0 and not self.count_copied("id = -1")
+            cut_count += not self.has_snapshot()
         return cut_count
 
     def differences(self):
@@ -125,13 +130,12 @@ class Kills(WithCapture):
         writer.start()
         try:
             cut_count = self.kill_repeatedly(chance)
-            job = self.start_life(chance, 0)
-            job.until(lambda: self.count_copied("id = -1"))
         finally:
             is_done.set()
             writer.join()
         self.assertEqual(self.writer_status, 0, "one of the writer's statements failed")
         self.sql("UPDATE items SET category = 99 WHERE id = -1")
+        job = self.start_life(chance, 0)
         job.until(lambda: self.count_copied("category = 99"))
         job.stop()
         self.assertEqual(self.differences(), [set(), set()])
