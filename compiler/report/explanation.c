@@ -89,7 +89,7 @@ static const Explanation explanations[RULE_COUNT] = {
     [RULE_BAD_KEY] = {
         .text = "Rows with equal keys must always meet, and floats that look equal often differ in their last digits."
                 " Convert a float to an `int` or a decimal, and take from a map or from JSON the part that identifies"
-                " the row.",
+                " the row. The `key` of a sink into a database must be fields of the row, since it names columns.",
         .wrong = ORDERS
                  "sink prices = orders |> keyBy(.price) |> aggregate({ n: count() }) |> print() // error: bad-key\n",
         .right = ORDERS

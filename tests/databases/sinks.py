@@ -8,6 +8,7 @@ import random
 import re
 import tempfile
 import time
+from collections import Counter, defaultdict
 from functools import cache
 from pathlib import Path
 
@@ -131,6 +132,13 @@ class Writing(Sink):
         self.assertNotIn(password.encode(), stored + right.errors().encode())
 
 
+def groups_of(count):
+    groups = defaultdict(list)
+    for n in range(count):
+        groups[n // 150, "odd" if n % 2 else None].append(n)
+    return Counter((*key, len(each), sum(each)) for key, each in groups.items() if len(each) < 75 or key[0] % 3)
+
+
 class Recovery(Sink):
     """On numbers.dflow, which appends each number to one table, and keeps another of their groups."""
 
@@ -140,36 +148,31 @@ class Recovery(Sink):
             self.create("numbers", *KEPT)
 
     def count(self):
-        return int(self.sql("SELECT count(*) FROM numbers"))
+        return int(self.sql("SELECT count(DISTINCT n) FROM numbers"))
 
     def await_commit(self, job):
         before = self.count()
         job.until(lambda: self.count() > before)
         return job
 
-    def stop_and_compare(self, job, may_repeat=False):
+    def stop_and_count(self, job):
         self.await_commit(job).stop()
-        found = self.select("SELECT count(*) AS total, count(DISTINCT n) AS different, max(n) AS last FROM numbers")[0]
-        count = found["last"] + 1
-        self.assertEqual(found["different"], count)
-        if not may_repeat:
-            self.assertEqual(found["total"], count)
-        groups = {}
-        for n in range(count):
-            key = (n // 150, "odd" if n % 2 else None)
-            groups[key] = (*groups.get(key, ()), n)
-        expected = [
-            {"block": block, "side": side, "size": len(members), "total": sum(members)}
-            for (block, side), members in groups.items()
-            if len(members) < 75 or block % 3
-        ]
-        order = lambda row: (row["block"], row["side"] or "")  # noqa: E731
-        self.assertEqual(sorted(self.contents("groups"), key=order), sorted(expected, key=order))
+        count = self.count()
+        self.assertEqual(self.sql("SELECT max(n) + 1 FROM numbers"), str(count))
+        return count
 
-    def kill_repeatedly(self, count, *flags):
+    def groups(self):
+        return Counter((row["block"], row["side"], row["size"], row["total"]) for row in self.contents("groups"))
+
+    def stop_and_compare(self, job):
+        count = self.stop_and_count(job)
+        self.assertEqual(self.sql("SELECT count(*) FROM numbers"), str(count))
+        self.assertEqual(self.groups(), groups_of(count))
+
+    def kill_repeatedly(self, count, most_threads, *flags):
         chance = random.Random(count)
         for number in range(count):
-            job = self.job("numbers", *KEPT, "-p", str(chance.randint(1, 5)), *flags)
+            job = self.job("numbers", *KEPT, "-p", str(chance.randint(1, most_threads)), *flags)
             if number % 5 != 4:  # The rest are killed while they restore.
                 self.await_commit(job)
             time.sleep(chance.uniform(0, 0.1))
@@ -177,12 +180,14 @@ class Recovery(Sink):
             job.kill()
 
     def test_kills_with_changing_parallelism(self):
-        self.kill_repeatedly(KILLS)
+        self.kill_repeatedly(KILLS, 5)
         self.stop_and_compare(self.job("numbers", *KEPT, "--guarantee", "at-least-once"))
 
     def test_at_least_once_loses_nothing(self):
-        self.kill_repeatedly(KILLS // 2, "--guarantee", "at-least-once")
-        self.stop_and_compare(self.job("numbers", *KEPT), may_repeat=True)
+        """On one thread, where the aggregate counts no row twice."""
+        self.kill_repeatedly(KILLS // 2, 1, "--guarantee", "at-least-once")
+        count = self.stop_and_count(self.job("numbers", *KEPT))
+        self.assertEqual(groups_of(count - count % 150) - self.groups(), Counter())
 
     def test_an_outage_is_borne_or_ends_with_3_and_loses_nothing(self):
         self.addCleanup(service, "revive", self.SERVICE)

@@ -7,7 +7,7 @@ from sinks import KEPT
 
 class Recovery(sinks.Recovery, WithClickHouse):
     def stop_with_rows_in_the_checkpoint(self):
-        while not list((self.folder / "ckpt").rglob("*.parcel")):
+        while not list(self.folder.glob("ckpt/**/*.parcel")):
             self.await_commit(self.job("numbers", *KEPT)).stop()
 
     def test_tokens_drop_a_parcel_whose_marker_did_not_arrive(self):

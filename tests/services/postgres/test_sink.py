@@ -22,8 +22,8 @@ class Writing(sinks.Writing, IntoPostgres):
     def test_times_go_by_utc_and_reach_past_four_digits(self):
         self.create("every_type")
         self.sql(f"ALTER TABLE t ALTER at TYPE timestamp; ALTER DATABASE {self.database} SET timezone = 'Asia/Tokyo'")
-        times = ["0000-12-31T23:59:59.5Z", "2026-01-01T00:00:00Z", "+10000-01-01T00:00:00Z"]
-        self.write("every_type", [{**EVERY_TYPE[1], "at": at} for at in times]).end()
+        for at, later in (("0000-12-31T23:59:59.5Z", "0s"), ("2026-01-01", "0s"), ("9999-12-31", "1d")):
+            self.write("every_type", [{**EVERY_TYPE[1], "at": at}], later=later).end()
         self.assertEqual(
             self.sql("SELECT at FROM t ORDER BY at").splitlines(),
             ["0001-12-31 23:59:59.5 BC", "2026-01-01 00:00:00", "10000-01-01 00:00:00"],
