@@ -33,7 +33,7 @@ static void put_string(df_buffer *text, df_str string) {
     df_buffer_append_text(text, "\"");
     for (const char *next = string.data; next < string.data + string.size; next++) {
         const char *found =
-            (uint8_t)*next < ' ' || *next == '"' || *next == '\\' ? memchr(special, *next, strlen(special)) : NULL;
+            (uint8_t)*next < ' ' || *next == '"' || *next == '\\' ? memchr(special, *next, sizeof special - 1) : NULL;
         if (found)
             df_buffer_printf(text, "\\%c", letters[found - special]);
         else if ((uint8_t)*next < ' ')

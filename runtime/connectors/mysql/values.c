@@ -12,7 +12,7 @@ enum { GROUP_DIGITS = 9, MOST_DIGITS = 81, MICROSECOND_BITS = 24 };
 
 /* A decimal has groups of nine digits in four bytes, and at each end a shorter one. */
 static size_t bytes_for_digits(int count) {
-    return (size_t)(count / GROUP_DIGITS * 4 + "\0\1\1\2\2\3\3\4\4"[count % GROUP_DIGITS]);
+    return (size_t)count / GROUP_DIGITS * 4 + ((size_t)count % GROUP_DIGITS + 1) / 2;
 }
 
 /* The true type shares a byte with the high bits of the size. */
@@ -76,11 +76,13 @@ static char *print_digits(char *to, uint64_t number, int count) {
     return to + count;
 }
 
+static uint64_t top_bit(df_str bytes) { return bytes.size ? (uint64_t)0x80 << 8 * (bytes.size - 1) : 0; }
+
 static char *print_unsigned(char *to, uint64_t number) { return df_print_decimal(to, number, 0); }
 
 static char *print_int(char *to, df_str bytes, bool is_unsigned) {
     df_packet in = df_packet_over(bytes);
-    uint64_t number = df_packet_little_endian(&in, bytes.size), sign = (uint64_t)1 << (8 * bytes.size - 1);
+    uint64_t number = df_packet_little_endian(&in, bytes.size), sign = top_bit(bytes);
     return is_unsigned ? print_unsigned(to, number) : df_print_int(to, (int64_t)((number ^ sign) - sign));
 }
 
@@ -158,7 +160,7 @@ static uint64_t with_microseconds(uint64_t stored, int scale) {
 /* A time or a datetime is stored with half of its range added. */
 static int64_t unbiased(df_str bytes, int scale) {
     df_packet in = df_packet_over(bytes);
-    int64_t stored = (int64_t)(df_packet_big_endian(&in, bytes.size) - ((uint64_t)1 << (8 * bytes.size - 1)));
+    int64_t stored = (int64_t)(df_packet_big_endian(&in, bytes.size) - top_bit(bytes));
     return (int64_t)(stored < 0 ? -with_microseconds(-(uint64_t)stored, scale)
                                 : with_microseconds((uint64_t)stored, scale));
 }
