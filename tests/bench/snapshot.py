@@ -46,7 +46,17 @@ class Postgres(Database):
         self.run("psql", "-Xq", self.dsn(), "-c", f"{TABLE} ALTER TABLE orders REPLICA IDENTITY FULL")
 
     def fill(self, start, end):
-        self.run("psql", "-Xq", self.dsn(), "-c", f"INSERT INTO orders SELECT {ROW} FROM generate_series({start}, {end - 1}) n")
+        slots = (
+            "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE database = current_database()"
+        )
+        self.run("psql", "-Xq", self.dsn(), "-c", slots)
+        self.run(
+            "psql",
+            "-Xq",
+            self.dsn(),
+            "-c",
+            f"INSERT INTO orders SELECT {ROW} FROM generate_series({start}, {end - 1}) n",
+        )
         self.run("psql", "-Xq", self.dsn(), "-c", "VACUUM ANALYZE orders")
 
     def dump(self):
@@ -67,7 +77,9 @@ class Mysql(Database):
 
     def create(self):
         thousand = ", ".join(f"({n})" for n in range(1000))
-        self.sql(f"CREATE DATABASE {self.name}; USE {self.name}; {TABLE} CREATE TABLE k (n int); INSERT k VALUES {thousand}")
+        self.sql(
+            f"CREATE DATABASE {self.name}; USE {self.name}; {TABLE} CREATE TABLE k (n int); INSERT k VALUES {thousand}"
+        )
 
     def fill(self, start, end):
         for first in range(start, end, 1_000_000):

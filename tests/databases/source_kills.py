@@ -81,7 +81,9 @@ class Kills(WithCapture):
         self.addCleanup(on_postgres, server, f"DROP DATABASE {database} WITH (FORCE)")
         self.sink_dsn = f"{server.rpartition('/')[0]}/{database}"
         on_postgres(self.sink_dsn, SINK_TABLES)
-        self.create(f"region {self.CASELESS_TEXT}, id int, category int, amount decimal(10, 2), PRIMARY KEY (region, id)")
+        self.create(
+            f"region {self.CASELESS_TEXT}, id int, category int, amount decimal(10, 2), PRIMARY KEY (region, id)"
+        )
         rows = ", ".join(f"('{REGIONS[n % len(REGIONS)]}', {n}, {n % 20}, {n}.50)" for n in range(ROWS))
         self.sql(f"CREATE INDEX by_id ON items (id); INSERT INTO items VALUES {rows}, ('zz', -1, 0, 0);")
 
@@ -89,7 +91,9 @@ class Kills(WithCapture):
         text = PARAMS + DRAG + PIPELINE.replace("SOURCE", self.SOURCE)
         flags = (*KEPT, "--parallelism", str(chance.randint(1, 3)))
         environment = {"DFLOW_CHUNK_BYTES": str(chance.choice([64, 512]) if drag else chance.choice([64, 20_000]))}
-        return self.start_job(pipeline(text), *flags, environment=environment, dsn=self.dsn, sink_dsn=self.sink_dsn, drag=drag)
+        return self.start_job(
+            pipeline(text), *flags, environment=environment, dsn=self.dsn, sink_dsn=self.sink_dsn, drag=drag
+        )
 
     def count_copied(self, condition="true"):
         return int(on_postgres(self.sink_dsn, f"SELECT count(*) FROM copy WHERE {condition}"))
@@ -119,7 +123,9 @@ class Kills(WithCapture):
             ("SELECT region, id, category, amount FROM items", "SELECT * FROM copy"),
             ("SELECT category, count(*), sum(amount) FROM items GROUP BY category", "SELECT * FROM totals"),
         ]
-        return [set(self.sql(own).splitlines()) ^ set(on_postgres(self.sink_dsn, sunk).splitlines()) for own, sunk in pairs]
+        return [
+            set(self.sql(own).splitlines()) ^ set(on_postgres(self.sink_dsn, sunk).splitlines()) for own, sunk in pairs
+        ]
 
     def test_the_sink_ends_equal_to_the_query(self):
         seed = int(os.environ.get("SEED", random.randrange(1_000_000)))

@@ -151,7 +151,8 @@ class Contract(WithCapture):
         self.resume_snapshot(
             [
                 "UPDATE items SET price = price + 1 WHERE id % 5 = 0; DELETE FROM items WHERE id IN (-999, 900);",
-                "UPDATE items SET id = 5000 WHERE id = -998; UPDATE items SET id = -5000 WHERE id = 998;" + items([-999]),
+                "UPDATE items SET id = 5000 WHERE id = -998; UPDATE items SET id = -5000 WHERE id = 998;"
+                + items([-999]),
             ]
         )
 

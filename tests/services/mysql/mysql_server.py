@@ -14,7 +14,12 @@ CLIENT += ["--batch", "--raw", "--skip-column-names", "--comments", "--default-c
 
 def run(statements, *database):
     done = subprocess.run(
-        [*CLIENT, *database], input=statements, capture_output=True, encoding="utf-8", timeout=PATIENCE_SECONDS, check=False
+        [*CLIENT, *database],
+        input=statements,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=PATIENCE_SECONDS,
+        check=False,
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.removesuffix("\n").replace("\t", "|")

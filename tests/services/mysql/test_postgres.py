@@ -1,7 +1,7 @@
 """`fromMysql` through kills of the job and of the server. The job writes to the PostgreSQL service."""
 
-import sources
 import source_kills
+import sources
 from mysql_server import WithMysql
 
 

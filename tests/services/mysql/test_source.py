@@ -1,12 +1,11 @@
 """`fromMysql`: the contract, and what is MySQL's or MariaDB's own."""
 
 import json
-import subprocess
 import unittest
 
 import sources
-from sources import KEPT, items
 from mysql_server import IS_MARIADB, WithMysql, run
+from sources import KEPT, items
 
 COLUMNS = [
     ("boolean", "bool", "true", True),
@@ -46,7 +45,10 @@ COLUMNS = [
     ("json", "{ a: list<int> }", """'{"a": [1, 70000]}'""", {"a": [1, 70000]}),
 ]
 if IS_MARIADB:
-    COLUMNS += [("uuid", "string", f"'{text}'", text) for text in ["123e4567-e89b-12d3-a456-426614174000", "00112233-4455-4677-8899-aabbccddee00"]]
+    COLUMNS += [
+        ("uuid", "string", f"'{text}'", text)
+        for text in ["123e4567-e89b-12d3-a456-426614174000", "00112233-4455-4677-8899-aabbccddee00"]
+    ]
 
 DOUBLES = "0.0, -0.0, 1.5, 1e14, 1e15, 1e16, 1.25e17, 1234567890123456.5, 1e-5, 1e-15, 1.5e-15, 1e-16, 1.2345678901234567e-15, 1e300"
 DOCUMENTS = [
@@ -143,11 +145,19 @@ class Source(WithMysql, sources.Contract):
             ("SET binlog_format = STATEMENT; UPDATE items SET price = 0", "binlog_format"),
             ("SET binlog_row_image = MINIMAL; UPDATE items SET price = 0", "binlog_row_image"),
             (f"XA START 'x'; {items([3])} XA END 'x'; XA PREPARE 'x'; XA ROLLBACK 'x'", "an XA transaction"),
-            ("/* a tool */ ALTER TABLE `items` ADD n int, MODIFY COLUMN price decimal(10, 1)", "a column that the job reads"),
-            (f"CREATE TABLE new LIKE items; RENAME TABLE {self.database}.items TO old, new TO items", "renamed or replaced"),
+            (
+                "/* a tool */ ALTER TABLE `items` ADD n int, MODIFY COLUMN price decimal(10, 1)",
+                "a column that the job reads",
+            ),
+            (
+                f"CREATE TABLE new LIKE items; RENAME TABLE {self.database}.items TO old, new TO items",
+                "renamed or replaced",
+            ),
         ]
         if not IS_MARIADB:
-            cases.append((f"SET binlog_transaction_compression = ON; {items(range(3, 99))}", "binlog_transaction_compression"))
+            cases.append(
+                (f"SET binlog_transaction_compression = ON; {items(range(3, 99))}", "binlog_transaction_compression")
+            )
         for statements, says in cases:
             with self.subTest(statements):
                 self.sql("DROP TABLE IF EXISTS items")
@@ -191,15 +201,23 @@ class Source(WithMysql, sources.Contract):
             pass
         self.capture(*KEPT).end(1, "the server has purged")
 
+    def session(self):
+        """Returns a function that runs statements in one connection, and waits for them."""
+        client = self.start(*self.client(), "--unbuffered")
+
+        def say(statements):
+            client.stdin.write(f"{statements} SELECT 1;\n".encode())
+            client.stdin.flush()
+            self.assertEqual(client.stdout.readline(), b"1\n")
+
+        return say
+
     def test_a_snapshot_that_must_wait_holds_up_no_writer(self):
         self.create_items()
-        with subprocess.Popen([*self.client(), "--unbuffered"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as slow:
-            assert slow.stdin and slow.stdout
-            slow.stdin.write(f"BEGIN; {items([3])} SELECT 1;\n".encode())
-            slow.stdin.flush()
-            slow.stdout.readline()
-            job = self.capture()
-            job.until(lambda: job.rows() or "LOCK TABLES" in self.sql("SHOW PROCESSLIST"))
-            self.sql(f"SET lock_wait_timeout = 1; {items([4])}")
-            slow.communicate(b"COMMIT;\n")
+        slow = self.session()
+        slow(f"BEGIN; {items([3])}")
+        job = self.capture()
+        job.until(lambda: job.rows() or "LOCK TABLES" in self.sql("SHOW PROCESSLIST"))
+        self.sql(f"SET lock_wait_timeout = 1; {items([4])}")
+        slow("COMMIT;")
         self.await_table(job)

@@ -82,7 +82,9 @@ class Source(WithSource, sources.Contract):
             self.capture(table=table).end(1, says)
 
     def test_a_changed_type_is_refused(self):
-        self.assert_gives_up("ALTER TABLE items ALTER price TYPE numeric(10, 1); DELETE FROM items", "`price` has changed")
+        self.assert_gives_up(
+            "ALTER TABLE items ALTER price TYPE numeric(10, 1); DELETE FROM items", "`price` has changed"
+        )
 
     def test_rewritten_values_are_refused(self):
         statements = "ALTER TABLE items ALTER price TYPE numeric(10, 2) USING price * 2; DELETE FROM items"

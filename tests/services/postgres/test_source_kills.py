@@ -1,7 +1,7 @@
 """`fromPostgres` through kills of the job and of the server."""
 
-import sources
 import source_kills
+import sources
 from captured import WithSource
 
 
