@@ -14,7 +14,12 @@ class Writing(sinks.Writing, IntoPostgres):
         self.assertEqual(
             self.select("SELECT * FROM t ORDER BY id DESC"),
             [
-                {**EVERY_TYPE[0], "raw": "\\xff0061", "at": "2026-01-02T03:04:05.678901+00:00", "took": "25:01:01.000001"},
+                {
+                    **EVERY_TYPE[0],
+                    "raw": "\\xff0061",
+                    "at": "2026-01-02T03:04:05.678901+00:00",
+                    "took": "25:01:01.000001",
+                },
                 {**EVERY_TYPE[1], "raw": "\\x", "at": "1969-12-31T23:59:59.999999+00:00", "took": "-00:00:00.000001"},
             ],
         )
