@@ -9,8 +9,7 @@ typedef struct df_clickhouse_sink {
     df_database_sink base;
     df_clickhouse client;
     df_clickhouse_value *values; /* For each field. */
-    const char *token_prefix;    /* Of inserts that have no marker. */
-    int64_t unmarked_count;
+    int64_t unmarked_count;      /* Of inserts that have no marker. */
     int64_t version, version_at; /* The last that rows were given, and when by the steady clock. */
     df_buffer rows, deletions;
 } df_clickhouse_sink;

@@ -12,7 +12,6 @@
 #include "runtime/connectors/clickhouse/sink.h"
 #include "runtime/connectors/database/last_changes.h"
 #include "runtime/formats/binary/varint.h"
-#include "runtime/storage/system.h"
 
 static df_clickhouse_sink *own(df_database_sink *base) { return (df_clickhouse_sink *)base; }
 
@@ -21,7 +20,6 @@ static bool open_table(df_database_sink *base, df_status *status) {
     const char *url =
         df_argument_text(&base->arena, "url", *DF_SETTING(base->plan->settings, "url", DF_STRING, df_str), status);
     sink->values = DF_NEW_ARRAY(&base->arena, df_clickhouse_value, base->plan->row->field_count);
-    sink->token_prefix = df_arena_printf(&base->arena, "%016" PRIx64, df_random_bits());
     return url && df_clickhouse_open(&sink->client, &base->arena, url, base->patience, base->request.log, status) &&
            df_clickhouse_check_table(sink, status);
 }
@@ -105,7 +103,7 @@ static bool insert(df_clickhouse_sink *sink, df_shipment shipment, df_list colum
     df_arena *arena = &sink->base.scratch;
     df_str data = {bytes->data, bytes->size};
     const char *token = df_arena_printf(arena, "dflow-%s-%" PRId64 "-%016" PRIx64,
-                                        shipment.number ? sink->base.lineage : sink->token_prefix,
+                                        shipment.number ? sink->base.lineage : sink->base.run,
                                         shipment.number ? shipment.number : ++sink->unmarked_count, df_hash_str(data));
     df_clickhouse_statement statement = {
         df_arena_printf(arena, "write the table %s", shipment.destination->name.data),

@@ -1,5 +1,6 @@
 #include "runtime/connectors/database/sink.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -9,6 +10,7 @@
 
 #include "runtime/connectors/database/values.h"
 #include "runtime/state/layout.h"
+#include "runtime/storage/system.h"
 
 typedef struct saved_sink {
     df_str lineage, marker_schema;
@@ -63,12 +65,10 @@ void df_database_sink_aim(df_database_sink *sink, df_table_name table, df_column
 void *df_database_sink_open(const df_database *database, const df_sink_request *request, df_status *status) {
     const df_sink_plan *plan = &request->stage->sink;
     df_database_sink *sink = df_allocate(database->size);
-    *sink = (df_database_sink){database,
-                               *request,
-                               plan,
+    *sink = (df_database_sink){database, *request, plan,
                                .patience = *DF_SETTING(plan->settings, "retryFor", DF_DURATION, int64_t),
-                               .lineage = request->run_name ? request->run_name : "",
                                .outbox.run_name = request->run_name};
+    sink->lineage = sink->run = df_arena_printf(&sink->arena, "%016" PRIx64, df_random_bits());
     sink->all_fields = DF_NEW_ARRAY(&sink->arena, size_t, plan->row->field_count);
     for (size_t i = 0; i < plan->row->field_count; i++) sink->all_fields[i] = i;
     const char *table =

@@ -39,7 +39,8 @@ typedef struct df_database_sink {
     df_table_name table;
     int64_t patience;           /* `retryFor` */
     df_destination destination; /* Of this run. */
-    const char *lineage;        /* The key of its marker: the name of its first run. */
+    const char *run;            /* Unlike that of any other run. */
+    const char *lineage;        /* The key of its marker: the `run` of its first. */
     const char *marker_schema;
     bool has_lost_marker; /* That, and not the rows, is why a shipment failed. */
 

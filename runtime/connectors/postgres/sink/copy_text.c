@@ -88,9 +88,13 @@ static char *print_time_of_day(char *to, uint64_t micros) {
                         (int)(seconds % 60), (int)(micros % DF_SECOND));
 }
 
-/* PostgreSQL has no year 0, and takes no sign before a year. */
+/* PostgreSQL would look a `T` and a `Z` up in tables. It has no year 0, and takes no sign before a year. */
 static char *print_timestamp(char *to, int64_t instant) {
-    if (DF_LIKELY(instant >= START_OF_YEAR_1 && instant < START_OF_YEAR_10000)) return df_print_timestamp(to, instant);
+    if (DF_LIKELY(instant >= START_OF_YEAR_1 && instant < START_OF_YEAR_10000)) {
+        char *end = df_print_timestamp(to, instant);
+        to[strlen("2026-01-01")] = ' ';
+        return mempcpy(end - 1, "+00", 3);
+    }
     int64_t day = df_floor_divide(instant, DF_DAY);
     df_date date = df_date_of_day(day);
     to += sprintf(to, "%04d-%02d-%02d ", date.year > 0 ? date.year : 1 - date.year, date.month, date.day);

@@ -82,7 +82,7 @@ static bool try_to_take_marker(df_postgres_sink *sink, int64_t *arrived, df_stat
                                        "ON CONFLICT (id) DO UPDATE SET run = $3 RETURNING parcel",
                                        marker_table(sink));
     if (!df_postgres_connect(db) || !make_marker_table(sink, status) || !df_postgres_run(db, begin) ||
-        !DF_POSTGRES_QUERY(db, take, sink->base.lineage, request->stage->name, request->run_name))
+        !DF_POSTGRES_QUERY(db, take, sink->base.lineage, request->stage->name, sink->base.run))
         return false;
     *arrived = strtoll(df_postgres_text(db, 0, 0), NULL, 10);
     return df_postgres_run(db, "COMMIT");
@@ -104,7 +104,7 @@ static bool advance_marker(df_postgres_sink *sink, int64_t number, bool *has_arr
                            id))
         return false;
     bool is_there = df_postgres_row_count(db);
-    bool is_taken = is_there && strcmp(df_postgres_text(db, 0, 0), request->run_name) != 0;
+    bool is_taken = is_there && strcmp(df_postgres_text(db, 0, 0), sink->base.run) != 0;
     int64_t arrived = is_there ? strtoll(df_postgres_text(db, 0, 1), NULL, 10) : -1;
     sink->base.has_lost_marker = is_taken || arrived < number - 1;
     if (is_taken)
