@@ -84,7 +84,7 @@ class Sink:
 
 class Writing(Sink):
     def test_a_name_is_only_a_name(self):
-        name = 'odd "na`me\\\'; DROP TABLE t; --'
+        name = "odd \"na`me\\'; DROP TABLE t; --"
         self.create("items", table=name)
         self.write("items", [{"id": 1, "name": "a"}], *KEPT, table=name).end()
         self.assertEqual(self.contents(self.quoted(name)), [{"id": 1, "name": "a"}])

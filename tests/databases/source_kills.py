@@ -1,4 +1,4 @@
-"""Kills a job again and again while a writer changes its table. KILLS=50 makes it a longer trial, and SEED repeats one."""
+"""Kills a job again and again while a writer changes its table. KILLS=50 lengthens it, and SEED repeats one."""
 
 import os
 import random
@@ -24,7 +24,8 @@ sink totals = kept
   |> aggregate({ n: count(), total: sum(.amount) })
   |> toPostgres(sink_dsn, "totals", key: .category)
 """
-SINK_TABLES = """CREATE TABLE copy (region text, id bigint, category bigint, amount numeric(20, 2), PRIMARY KEY (region, id));
+SINK_TABLES = """
+CREATE TABLE copy (region text, id bigint, category bigint, amount numeric(20, 2), PRIMARY KEY (region, id));
 CREATE TABLE totals (category bigint PRIMARY KEY, n bigint, total numeric(30, 2));"""
 
 
@@ -107,7 +108,7 @@ class Kills(WithCapture):
         for life in range(KILLS):
             is_slow = life < KILLS // 2
             before = self.count_copied()
-            job = self.start_life(chance, 500 if is_slow else 0)
+            job = self.start_life(chance, 1200 if is_slow else 0)
             if is_slow and life % 2 == 0:
                 job.until(lambda before=before: self.count_copied() > before + 50 or self.has_snapshot())
             if life == KILLS // 2:

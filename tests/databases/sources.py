@@ -139,9 +139,10 @@ class Contract(WithCapture):
     def resume_snapshot(self, changes):
         earlier: list = []
         for statements in changes:
-            job = self.capture(*KEPT, environment=SMALL_CHUNKS, drag=4000)
-            job.until(lambda job=job: len(self.contents(earlier + job.rows())) >= len(self.contents(earlier)) + 20)
-            earlier += job.stop()
+            job = self.capture(*KEPT, environment=SMALL_CHUNKS, drag=15_000)
+            enough = len(self.contents(earlier)) + 20
+            job.until(lambda job=job, enough=enough: len(self.contents(earlier + job.rows())) >= enough)
+            earlier.extend(job.stop())
             self.assertLess(len(self.contents(earlier)), 1500)
             self.sql(statements)
         self.await_table(self.capture(*KEPT), earlier)
@@ -166,7 +167,7 @@ class Contract(WithCapture):
 
     def test_a_large_transaction_goes_on_where_it_was_cut(self):
         self.create_items([0])
-        job = self.capture(*KEPT, environment=SMALL_CHUNKS, drag=1000)
+        job = self.capture(*KEPT, environment=SMALL_CHUNKS, drag=4000)
         job.await_rows(1)
         self.sql(items(range(1, 5000)))
         job.await_rows(2)
@@ -178,7 +179,7 @@ class Contract(WithCapture):
         self.create_items(range(3000))
         text = f"""{PARAMS}source rows: {ITEM} = {self.SOURCE}(dsn, table)
 source wanted: int = fromList([2999])
-sink out = wanted |> map({{ id: it }}) |> lookup(rows |> keyBy(.id), on: .id) |> map({{ name: it.right.name }}) |> print()
+sink out = wanted |> map({{ id: it }}) |> lookup(rows |> keyBy(.id), on: .id) |> print()
 """
         job = self.start_job(pipeline(text), dsn=self.dsn)
         self.assertIn("item 2999", json.dumps(job.await_rows(1)))

@@ -19,7 +19,9 @@ def ask(sql, database="default"):
         {"Authorization": f"Basic {base64.b64encode(LOGIN.encode()).decode()}"},
     )
     try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(request, None, PATIENCE_SECONDS) as reply:
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
+            request, None, PATIENCE_SECONDS
+        ) as reply:
             return reply.read().decode().removesuffix("\n")
     except urllib.error.HTTPError as error:
         raise AssertionError(error.read().decode()) from None

@@ -50,14 +50,16 @@ if IS_MARIADB:
         for text in ["123e4567-e89b-12d3-a456-426614174000", "00112233-4455-4677-8899-aabbccddee00"]
     ]
 
-DOUBLES = "0.0, -0.0, 1.5, 1e14, 1e15, 1e16, 1.25e17, 1234567890123456.5, 1e-5, 1e-15, 1.5e-15, 1e-16, 1.2345678901234567e-15, 1e300"
+DOUBLES = "0.0, -0.0, 1.5, 1e14, 1e15, 1e16, 1.25e17, 1234567890123456.5, 1e300, "
+DOUBLES += "1e-5, 1e-15, 1.5e-15, 1e-16, 1.2345678901234567e-15"
 DOCUMENTS = [
     "'null'",
     f"'[{DOUBLES}]'",
     """'{"b": {}, "aa": [[], true, false, null, -1, 40000, -70000, 4000000000, 18446744073709551615]}'""",
     r"""JSON_QUOTE(CONCAT('"\\/é\n\t', CHAR(1 USING utf8mb4), CHAR(127 USING utf8mb4)))""",
     "JSON_OBJECT('long', REPEAT('x', 70000), 'n', -70000, 'list', JSON_ARRAY(REPEAT('y', 70000), 70000))",
-    "JSON_ARRAY(-1.50, DATE '2026-01-02', TIME '-10:00:01.5', TIMESTAMP '2026-01-02 03:04:05.5', UNHEX(REPEAT('ff', 130)))",
+    "JSON_ARRAY(-1.50, DATE '2026-01-02', TIME '-10:00:01.5', TIMESTAMP '2026-01-02 03:04:05.5')",
+    "JSON_ARRAY(UNHEX(REPEAT('ff', 130)))",
 ]
 
 
@@ -173,8 +175,9 @@ class Source(WithMysql, sources.Contract):
         job.await_rows(2)
         other = f"{self.database}_other"
         self.sql(
-            "CREATE TABLE t (items int, FOREIGN KEY (items) REFERENCES items (id)); ALTER TABLE t ADD price int, RENAME u;"
-            f"DROP TABLE u; CREATE DATABASE {other}; CREATE TABLE {other}.items AS SELECT * FROM items; TRUNCATE {other}.items;"
+            "CREATE TABLE t (items int, FOREIGN KEY (items) REFERENCES items (id));"
+            f"ALTER TABLE t ADD price int, RENAME u; DROP TABLE u; CREATE DATABASE {other};"
+            f"CREATE TABLE {other}.items AS SELECT * FROM items; TRUNCATE {other}.items;"
             f"DROP DATABASE {other}; ALTER TABLE items ADD first int FIRST, COMMENT 'x, DROP price'; FLUSH BINARY LOGS;"
             f"BEGIN; {items([3])} SAVEPOINT s; {items([4])} ROLLBACK TO s; COMMIT;"
         )

@@ -38,7 +38,8 @@ class Source(WithSource, sources.Contract):
     def test_types(self):
         self.sql(
             "CREATE TYPE mood AS ENUM ('glad'); CREATE DOMAIN cents AS numeric(9, 2);"
-            f"ALTER DATABASE {self.database} SET DateStyle = German; ALTER DATABASE {self.database} SET TimeZone = 'Asia/Tokyo'"
+            f"ALTER DATABASE {self.database} SET DateStyle = German;"
+            f"ALTER DATABASE {self.database} SET TimeZone = 'Asia/Tokyo'"
         )
         self.assert_reads(COLUMNS)
 
