@@ -23,9 +23,9 @@ static void refuse(const Graph *graph, Diags *diags) {
     report_unsupported(diags, graph);
     vec_each (node, graph->nodes)
         if (captures_changes(*node))
-            diag_hint(diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "the engine `flink` cannot run `%s`",
-                                  (*node)->call.name),
-                      "run it as a native job, or have one pass the changes on through Kafka");
+            diag_hint(
+                diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "Flink cannot run `%s`", (*node)->call.name),
+                "`--engine native` can run this pipeline");
 }
 
 static bool is_installed(df_arena *arena, df_status *status) { return flink_kit_find(arena, &(FlinkKit){0}, status); }

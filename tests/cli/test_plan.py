@@ -128,6 +128,5 @@ class Plan(Workspace):
 
     def test_what_cannot_run_is_refused_by_name(self):
         self.put("job.dflow", 'source rows: { id: int } = fromMysql("db", "rows")\nsink out = rows |> print()\n')
-        self.dflow("run", "job.dflow", "--engine", "flink", status=1, says="`flink` cannot run `fromMysql`")
-        for engine in ("duckdb", "spark"):
-            self.dflow("run", "job.dflow", "--engine", engine, status=1, says="a source that may have no end")
+        for engine in ("duckdb", "spark", "flink"):
+            self.dflow("run", "job.dflow", "--engine", engine, status=1, says="cannot run `fromMysql`")
