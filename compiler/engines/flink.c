@@ -11,10 +11,20 @@
 #include "compiler/engines/flink_kit.h"
 #include "compiler/native/cache.h"
 #include "compiler/native/compile.h"
-#include "compiler/plan/unsupported.h"
 #include "runtime/base/files.h"
 
-static void refuse(const Graph *graph, Diags *diags) { report_unsupported(diags, graph); }
+static bool captures_changes(const Node *node) {
+    return node->kind == NODE_SOURCE &&
+           (!strcmp(node->call.name, "fromPostgres") || !strcmp(node->call.name, "fromMysql"));
+}
+
+static void refuse(const Graph *graph, Diags *diags) {
+    vec_each (node, graph->nodes)
+        if (captures_changes(*node))
+            diag_hint(
+                diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "Flink cannot run `%s`", (*node)->call.name),
+                "`--engine native` can run this pipeline");
+}
 
 static bool is_installed(df_arena *arena, df_status *status) { return flink_kit_find(arena, &(FlinkKit){0}, status); }
 

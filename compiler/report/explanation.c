@@ -89,7 +89,7 @@ static const Explanation explanations[RULE_COUNT] = {
     [RULE_BAD_KEY] = {
         .text = "Rows with equal keys must always meet, and floats that look equal often differ in their last digits."
                 " Convert a float to an `int` or a decimal, and take from a map or from JSON the part that identifies"
-                " the row.",
+                " the row. The `key` of a sink into a database must be fields of the row, since it names columns.",
         .wrong = ORDERS
                  "sink prices = orders |> keyBy(.price) |> aggregate({ n: count() }) |> print() // error: bad-key\n",
         .right = ORDERS
@@ -252,8 +252,8 @@ static const Explanation explanations[RULE_COUNT] = {
                  "sink visits = clicks |> keyBy(.user) |> aggregate({ n: count() }, ttl: 7d) |> print()\n",
     },
     [RULE_UNSUPPORTED] = {
-        .text = "`dflow check` judges the whole language. `dflow build`, `run` and `test` report this rule for an "
-                "operator, connector or format that they cannot run yet.",
+        .text = "`dflow check` judges the whole language. `dflow build` and `run` report this rule for an "
+                "operator, connector or format that the chosen engine cannot run, as Flink cannot run `fromMysql`.",
         .wrong = "source orders: { id: int } = fromMysql(\"mysql://localhost/shop\", \"orders\")\n"
                  "sink report = orders |> print()\n",
         .right = "source orders: { id: int } = fromFile(\"orders.csv\", csv())\n"

@@ -6,7 +6,6 @@
 #include "compiler/emit_c/expr.h"
 #include "compiler/emit_c/program.h"
 #include "compiler/native/process.h"
-#include "compiler/plan/unsupported.h"
 #include "compiler/testing/bench.h"
 #include "compiler/testing/steps.h"
 
@@ -106,7 +105,6 @@ Suite suite_compile(df_arena *arena, const Graph *pipeline, Diags *diags) {
     for (size_t is_endless = 0; is_endless < DF_COUNT(writer.setups) && !diags->error_count; is_endless++) {
         Setup *setup = &writer.setups[is_endless];
         setup->bench = bench_graph(arena, pipeline, setup->tests, is_endless);
-        report_unsupported(diags, setup->bench);
         setup->plan = plan_graph(arena, setup->bench, writer.folder);
     }
     if (diags->error_count || !writer.tests.count) return suite;
