@@ -167,6 +167,8 @@ class Reading(Parquet):
         self.build(SHOW % "id: int" + REJECT)
         for table, options, problem in [
             ({"di": [1]}, {}, "in.parquet: field `id`: the file has no such column"),
+            ({"a": [1], "b": [1]}, {}, 'its columns are "a", "b"'),
+            ({"Id": [1], "ID": [2]}, {}, "in.parquet: field `id`: the file has more than one such column"),
             ({"id": [1.5]}, {}, "in.parquet: field `id`: the file has a float, which cannot be read as an `int`"),
             ({"id": [[1]]}, {}, "the file has a list, which cannot be read as an `int`"),
             (
@@ -194,6 +196,31 @@ class Reading(Parquet):
             self.put("in.parquet", contents)
             self.run_job(status=1, says=problem)
         self.finish(self.start("./job", "input=-"), 2, "standard input must be a whole file and not a pipe", sound)
+
+    def test_names_match_as_in_csv(self):
+        self.build(SHOW % "unit_price: int?, user_id: int, userid: int?, inner: { first_name: string? }, shop_id: int?")
+        self.write({"Unit Price": [1], "user_id": [2], "inner": [{"firstName": "a"}]}, "in/Shop%20ID=3/a.parquet")
+        expected = {"unit_price": 1, "user_id": 2, "userid": None, "inner": {"first_name": "a"}, "shop_id": 3}
+        self.assertEqual(self.shown("input=in"), [expected])
+
+    def test_many_files_are_read_side_by_side(self):
+        """They are open at once, so each gives up the room that a large page took. A repeated text takes none."""
+        names, rows = [f"c{n}" for n in range(8)], 30_000
+        self.build(f"""
+          source rows: {{ text: string, {", ".join(f"{name}: int" for name in names)} }} = fromFile("in", parquet())
+          sink totals = rows |> eventTime(@2026-01-01 + 1ms * .c0, lag: 1s) |> window(tumbling(1d))
+            |> aggregate({{ total: sum(.c0 + .c7), texts: sum(if startsWith(.text, "xx") then 1 else 0) }})
+            |> map({{ .total, .texts }}) |> print(json())
+        """)
+        numbers = dict.fromkeys(names, pa.array(range(rows)))
+        texts = pa.array([f"xx{n:060}" for n in range(rows)])
+        self.write({**numbers, "text": texts}, "in/0.parquet", compression="none")
+        for n in range(1, 40):
+            (self.folder / f"in/{n}.parquet").hardlink_to(self.folder / "in/0.parquet")
+        long = pa.chunked_array([pa.repeat("x" * 100_000, rows // 100)] * 100)[:6000]
+        table = {**dict.fromkeys(names, pa.repeat(0, len(long))), "text": long}
+        self.write(table, "in/long.parquet", use_dictionary=False, column_encoding={"text": "DELTA_BYTE_ARRAY"})
+        self.assertEqual(self.shown(), [{"total": 40 * 2 * sum(range(rows)), "texts": 40 * rows + len(long)}])
 
     def test_fields_come_from_partition_folders(self):
         self.build(SHOW % "id: int, day: timestamp, shop: string?")
@@ -241,6 +268,22 @@ class Writing(Parquet):
             self.sql("SELECT n FROM './out.parquet' WHERE price = -0.01 AND shop = 'shop 399'"), [(399_992,)]
         )
         self.assertEqual(self.read("keys.parquet").to_pylist(), [{"m": [{"key": None, "value": "x"}]}])
+
+    def test_bytes_are_read_back_from_the_names_of_folders(self):
+        keys = [b'a"\\', "é".encode(), b"\xff\0"]
+        self.write({"n": [0, 1, 2], "key": keys})
+        self.build("""
+          param input: string
+          param output: string
+          source rows: { n: int, key: bytes } = fromFile(input, parquet())
+          sink parts = rows |> map({ .n, kept: .key }) |> toDirectory(output, parquet(), partitionBy: { key: .kept })
+        """)
+        self.run_job("input=in.parquet", "output=once")
+        self.run_job("input=once", "output=twice")
+        self.assertEqual(
+            self.sql("SELECT kept FROM read_parquet('./twice/*/*', hive_partitioning = false) ORDER BY n"),
+            [(key,) for key in keys],
+        )
 
     def kill_once_it_has_committed(self):
         before = len(list(self.folder.glob("parts/*/part-*")))

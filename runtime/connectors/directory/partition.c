@@ -4,13 +4,15 @@
 #include <string.h>
 
 #include <dflow/json.h>
+#include <dflow/strings.h>
 
 enum { LONGEST_FOLDER_NAME = 255 };
 
 static void put_escaped(df_buffer *batch, df_str text) {
+    unsigned char last_plain = df_utf8_valid(text) ? 0xff : 0x7f;
     for (size_t i = 0; i < text.size; i++) {
         unsigned char byte = (unsigned char)text.data[i];
-        if (byte < ' ' || byte == 0x7f || strchr("\"#%'*/:=?\\[]^{}<>|", byte))
+        if (byte < ' ' || byte == 0x7f || byte > last_plain || strchr("\"#%'*/:=?\\[]^{}<>|", byte))
             df_buffer_printf(batch, "%%%02X", byte);
         else
             df_buffer_append(batch, &byte, 1);
@@ -27,7 +29,7 @@ static void put_field_name(df_buffer *batch, df_str name) {
 static df_str value_text(df_context *context, const df_type *type, const void *value) {
     if (type->kind == DF_OPTIONAL && !df_optional_present(type, value)) return DF_STR("__HIVE_DEFAULT_PARTITION__");
     if (type->kind == DF_OPTIONAL) type = type->item;
-    if (type->kind == DF_STRING) return *(const df_str *)value;
+    if (type->kind == DF_STRING || type->kind == DF_BYTES) return *(const df_str *)value;
     df_str json = df_json_text(context, type, value);
     return json.data[0] == '"' ? (df_str){json.data + 1, json.size - 2} : json;
 }

@@ -1,5 +1,4 @@
-/* Matches the fields of a row type with the names in a header. An exact name is taken first, then one that differs only
- * in case, and last one that also differs in spaces, underscores and hyphens. */
+/* Matches the fields of a row type with the names in a header. */
 #pragma once
 
 #include "runtime/formats/csv/csv.h"

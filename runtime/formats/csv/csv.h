@@ -1,7 +1,7 @@
 /* What the parts of the CSV format share. Functions without a comment are those of df_format. */
 #pragma once
 
-#include "runtime/formats/reading.h"
+#include "runtime/formats/column_names.h"
 
 typedef struct df_csv_codec {
     df_style style;
@@ -13,8 +13,6 @@ typedef struct df_csv_codec {
     df_list nulls;                              /* The user's, as df_str. */
     const struct df_csv_layout *message_layout; /* A message has no header, so its cells are the fields in order. */
 } df_csv_codec;
-
-#define DF_NO_COLUMN UINT32_MAX
 
 typedef struct df_csv_layout {
     df_style style;

@@ -86,6 +86,7 @@ static bool read_dictionary(parquet_unpacker *unpacker) {
         if (!convert(unpacker, &decoding, (parquet_transfer){&batch, count, done, NULL}, &block->values)) return false;
     }
     add_slots(&block->values, column->type, 1, true);
+    if (!df_parquet_holds_bytes(column->leaf)) df_buffer_free(&block->bytes);
     unpacker->dictionary_size = (uint32_t)page->entry_count;
     return true;
 }

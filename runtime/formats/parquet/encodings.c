@@ -96,7 +96,7 @@ static bool decode_lengths(parquet_decoder *decoder, parquet_batch *batch, size_
     return true;
 }
 
-/* Each text starts with some of the one before. */
+/* Each text starts with some of the one before. One that adds nothing to that needs no copy. */
 static bool add_prefixes(parquet_decoder *decoder, df_decoding *decoding, parquet_batch *batch, size_t count) {
     int64_t prefixes[PARQUET_BATCH];
     if (!df_deltas_take(&decoder->prefixes, prefixes, count)) return false;
@@ -105,7 +105,12 @@ static bool add_prefixes(parquet_decoder *decoder, df_decoding *decoding, parque
     for (size_t i = 0; i < count; i++) {
         df_str suffix = batch->texts[i];
         size_t prefix = (uint32_t)prefixes[i], size = prefix + suffix.size;
-        if (prefix > last.size || !df_spend(decoding, 1, size)) return false;
+        if (prefix > last.size) return false;
+        if (i && !suffix.size) {
+            last = batch->texts[i] = (df_str){last.data, prefix};
+            continue;
+        }
+        if (!df_spend(decoding, 1, size)) return false;
         char *text = df_arena_bytes(decoding->reading.arena, size);
         memcpy(mempcpy(text, last.data, prefix), suffix.data, suffix.size);
         last = batch->texts[i] = (df_str){text, size};

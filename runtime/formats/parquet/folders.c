@@ -2,11 +2,11 @@
 
 #include <ctype.h>
 #include <string.h>
-#include <strings.h>
 
 #include <dflow/strings.h>
 
 #include "runtime/formats/binary/scalars.h"
+#include "runtime/formats/column_names.h"
 
 static int hex_value(char digit) { return digit <= '9' ? digit - '0' : (digit | ' ') - 'a' + 10; }
 
@@ -24,9 +24,7 @@ bool df_find_folder_value(df_arena *arena, const char *path, df_str field, df_st
     bool is_found = false;
     for (const char *end; (end = strchr(path, '/')); path = end + 1) {
         const char *equals = memchr(path, '=', (size_t)(end - path));
-        if (!equals) continue;
-        df_str name = unescaped(arena, path, equals);
-        if (name.size != field.size || strncasecmp(name.data, field.data, name.size) != 0) continue;
+        if (!equals || !df_names_are_alike(arena, field, unescaped(arena, path, equals))) continue;
         *text = unescaped(arena, equals + 1, end);
         is_found = true;
     }

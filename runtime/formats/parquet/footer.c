@@ -138,12 +138,11 @@ static bool read_chunks(Parser *parser, thrift_field list, parquet_group *group)
     if (df_thrift_structs(reader, list) != parser->schema.leaf_count) return fail_damaged(parser);
     group->chunks = DF_NEW_ARRAY(parser->arena, parquet_chunk, plan->column_count);
     for (size_t leaf = 0; leaf < parser->schema.leaf_count; leaf++) {
-        thrift_reader start = *reader;
-        df_thrift_skip(reader, (thrift_field){.kind = THRIFT_STRUCT});
-        for (const parquet_column *column = plan->of_leaf[leaf]; column; column = column->twin) {
-            *reader = start;
-            if (!read_chunk(parser, column, &group->chunks[column->number])) return false;
-        }
+        const parquet_column *column = plan->of_leaf[leaf];
+        if (!column)
+            df_thrift_skip(reader, (thrift_field){.kind = THRIFT_STRUCT});
+        else if (!read_chunk(parser, column, &group->chunks[column->number]))
+            return false;
     }
     return true;
 }

@@ -10,7 +10,7 @@ enum { GROUP_OF_ROWS_BYTES = 16 << 20 };
 static const void *configure(df_arena *arena, df_settings settings, const df_type *row, df_status *status) {
     parquet_codec *codec = DF_NEW(arena, parquet_codec);
     const df_str *compression = DF_SETTING(settings, "compression", DF_STRING, df_str);
-    *codec = (parquet_codec){df_plain_style, row,
+    *codec = (parquet_codec){df_plain_style, row, DF_NEW(arena, atomic_size_t),
                              .packing = df_parquet_packing_for(compression ? *compression : DF_STR("zstd"))};
     if (!codec->packing) df_fail(status, DF_BAD_USAGE, "Parquet has no such `compression`");
     if (!codec->packing || !df_prepare_to_compress(codec->packing->compression, status)) return NULL;

@@ -67,11 +67,23 @@ static bool hold(parquet_pages *pages, size_t size) {
     pages->held.size = held.size;
     pages->taken = 0;
     size_t wanted = size - held.size + USUAL_HEADER_BYTES;
-    if (wanted < input->least_read_bytes) wanted = input->least_read_bytes;
+    size_t least = df_parquet_spare_bytes(*pages->open_columns);
+    if (least > input->least_read_bytes) least = input->least_read_bytes;
+    if (wanted < least) wanted = least;
     if (wanted > unfetched) wanted = unfetched;
     uint64_t offset = chunk_of(pages)->offset + pages->fetched;
     pages->fetched += wanted;
     return input->read(input->source, &pages->held, offset, wanted, &pages->status);
+}
+
+static void give_up_room(parquet_pages *pages) {
+    df_str held = held_bytes(pages);
+    if (pages->held.capacity / 2 <= held.size + df_parquet_spare_bytes(*pages->open_columns)) return;
+    df_buffer smaller = {0};
+    df_buffer_append(&smaller, held.data, held.size);
+    df_buffer_free(&pages->held);
+    pages->held = smaller;
+    pages->taken = 0;
 }
 
 static void parse_details(thrift_reader *reader, Header *header) {
@@ -218,6 +230,7 @@ bool df_parquet_next_page(parquet_pages *pages) {
     page->entry_count = (size_t)header.entry_count;
     page->encoding = header.encoding;
     if (!expand(pages, &header, stored)) return false;
+    give_up_room(pages);
     if (header.type != PARQUET_DATA_PAGE) return true;
     return (!leaf->repetition || split_off_levels(pages, header.repetition_encoding, &page->repetitions)) &&
            (!leaf->definition || split_off_levels(pages, header.definition_encoding, &page->definitions));

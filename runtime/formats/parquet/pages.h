@@ -34,6 +34,7 @@ typedef struct parquet_page {
 /* The rest starts as zero. */
 typedef struct parquet_pages {
     const df_random_input *input;
+    const atomic_size_t *open_columns;
     const parquet_group *group;
     const parquet_column *column;
 
@@ -44,6 +45,12 @@ typedef struct parquet_pages {
     size_t taken; /* Of those held. */
     parquet_page page;
 } parquet_pages;
+
+/* How much a column may hold that is not needed yet. A source with a `lag` has many files open, and they share. */
+DF_INLINE size_t df_parquet_spare_bytes(size_t open_columns) {
+    enum { FOR_ALL = 128 << 20, LEAST = 256 << 10 };
+    return (size_t)df_greatest(LEAST, FOR_ALL / df_greatest(1, (int64_t)open_columns));
+}
 
 /* Moves `page` on. There must be another. */
 bool df_parquet_next_page(parquet_pages *pages);

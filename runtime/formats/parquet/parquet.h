@@ -1,12 +1,15 @@
 /* What the parts of `parquet()` share. format.c has its table, reader.c reads a file and write.c writes one. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include "runtime/formats/parquet/codecs.h"
 #include "runtime/formats/parquet/shape.h"
 
 typedef struct parquet_codec {
     df_style style;
     const df_type *row;
+    atomic_size_t *open_columns; /* In all the files that are being read. */
 
     /* For writing. */
     parquet_layout layout;

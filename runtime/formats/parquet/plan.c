@@ -1,10 +1,10 @@
 #include "runtime/formats/parquet/plan.h"
 
 #include <string.h>
-#include <strings.h>
 
 #include <dflow/strings.h>
 
+#include "runtime/formats/column_names.h"
 #include "runtime/formats/parquet/folders.h"
 
 typedef struct Planner {
@@ -20,7 +20,7 @@ static bool plan_value(Planner *planner, const parquet_node *node, const char *p
 static parquet_column *add_column(Planner *planner, const parquet_node *leaf, const char *path) {
     parquet_plan *plan = planner->plan;
     parquet_column *column = DF_NEW(planner->reading->arena, parquet_column);
-    *column = (parquet_column){plan->column_count++, path, leaf, .twin = plan->of_leaf[leaf->leaf]};
+    *column = (parquet_column){plan->column_count++, path, .leaf = leaf};
     df_buffer_append(&planner->columns, &column, sizeof column);
     plan->of_leaf[leaf->leaf] = column;
     return column;
@@ -42,20 +42,34 @@ static bool plan_leaf(Planner *planner, const parquet_node *leaf, const char *pa
                     lacks_unit ? "; it does not say what unit that is in, so declare an `int` and multiply" : "");
 }
 
-/* Hive and Spark do not keep the case of names. */
-static const parquet_node *find_child(const parquet_node *group, df_str name) {
-    const parquet_node *alike = NULL;
-    size_t alike_count = 0;
+/* The children of a group, and which of them each field of a record takes. */
+typedef struct Children {
+    const parquet_node **nodes;
+    df_names names;
+    uint32_t *of_field; /* Or DF_NO_COLUMN. */
+} Children;
+
+/* The key and value of a map go by their places. */
+static bool match_children(df_reading *reading, const parquet_node *group, const df_type *record, bool is_entry,
+                           Children *children) {
+    df_arena *arena = reading->arena;
+    df_str *names = DF_NEW_ARRAY(arena, df_str, group->child_count);
+    df_str *fields = DF_NEW_ARRAY(arena, df_str, record->field_count);
+    *children = (Children){DF_NEW_ARRAY(arena, const parquet_node *, group->child_count), .names.names = names};
     for (const parquet_node *child = group->children; child; child = child->next) {
-        if (df_str_equal(child->name, name)) return child;
-        if (child->name.size != name.size || strncasecmp(child->name.data, name.data, name.size) != 0) continue;
-        alike = child;
-        alike_count++;
+        uint32_t place = children->names.count++;
+        children->nodes[place] = child;
+        names[place] = is_entry ? record->fields[place].name : child->name;
     }
-    return alike_count == 1 ? alike : NULL;
+    for (size_t i = 0; i < record->field_count; i++) fields[i] = record->fields[i].name;
+    df_name_match match = df_match_names(arena, (df_names){fields, (uint32_t)record->field_count}, children->names);
+    children->of_field = match.columns;
+    if (!match.doubled) return true;
+    df_reading_fail(reading, "the file has more than one such column%s", df_list_columns(arena, children->names));
+    return df_reading_in_field(reading, *match.doubled);
 }
 
-static bool plan_absent(Planner *planner, df_str name, bool is_outermost, parquet_step *step) {
+static bool plan_absent(Planner *planner, df_str name, df_names present, bool is_outermost, parquet_step *step) {
     df_reading *reading = planner->reading;
     void *value = df_arena_zeroed(reading->arena, step->type->size);
     step->kind = STEP_CONSTANT;
@@ -64,26 +78,28 @@ static bool plan_absent(Planner *planner, df_str name, bool is_outermost, parque
     if (is_outermost && df_find_folder_value(reading->arena, planner->file_path, name, &text))
         return df_read_folder_value(reading, text, step->type, value);
     return step->type->kind == DF_OPTIONAL ||
-           df_reading_fail(reading, "the file has no such column; add `?` to its type if it may be missing");
+           df_reading_fail(reading, "the file has no such column; add `?` to its type if it may be missing%s",
+                           is_outermost && present.count ? df_list_columns(reading->arena, present) : "");
 }
 
-/* The key and value of a map go by their places. */
 static bool plan_record(Planner *planner, const parquet_node *group, bool is_entry, const char *path,
                         parquet_step *step) {
     df_arena *arena = planner->reading->arena;
     const df_type *record = df_without_optional(step->type);
     bool is_outermost = group == planner->schema->root;
+    Children children;
+    if (!match_children(planner->reading, group, record, is_entry, &children)) return false;
     step->kind = STEP_RECORD;
     step->repetition = group->repetition;
     step->parts = DF_NEW_ARRAY(arena, parquet_step, record->field_count);
     for (size_t i = 0; i < record->field_count; i++) {
         df_str name = record->fields[i].name;
-        const parquet_node *child = !is_entry ? find_child(group, name) : i ? group->children->next : group->children;
+        uint32_t place = children.of_field[i];
         const char *inner =
             df_arena_printf(arena, "%s%s%.*s", path, is_outermost ? "" : ".", (int)name.size, name.data);
         step->parts[i].type = record->fields[i].type;
-        if (!(child ? plan_value(planner, child, inner, &step->parts[i])
-                    : plan_absent(planner, name, is_outermost, &step->parts[i])))
+        if (!(place != DF_NO_COLUMN ? plan_value(planner, children.nodes[place], inner, &step->parts[i])
+                                    : plan_absent(planner, name, children.names, is_outermost, &step->parts[i])))
             return df_reading_in_field(planner->reading, name);
     }
     if (is_outermost || planner->plan->column_count > step->first_column) return true;

@@ -11,7 +11,6 @@ typedef struct parquet_column {
     const parquet_node *leaf;
     const df_type *type; /* Perhaps optional. NULL if it is read only for its levels. */
     parquet_conversion conversion;
-    const struct parquet_column *twin; /* Another of the same leaf, as for fields whose names differ only in case. */
 } parquet_column;
 
 typedef enum parquet_step_kind { STEP_CONSTANT, STEP_LEAF, STEP_RECORD, STEP_ITEMS } parquet_step_kind;

@@ -51,6 +51,7 @@ typedef struct Stripe {
 
 typedef struct Reader {
     df_random_input input;
+    atomic_size_t *open_columns;
     Shared *shared;
     size_t column_count, chunk_bytes;
 
@@ -109,7 +110,8 @@ static Group *open_next_group(Reader *reader) {
     if (group->chunk_rows == 1) chunks = 0; /* Its rows may be of any size. */
     group->stripe_rows = group->chunk_rows * (uint64_t)df_greatest(chunks, FEWEST_CHUNKS_IN_A_STRIPE);
     for (size_t i = 0; i < reader->column_count; i++) {
-        group->lanes[i].unpacker.pages = (parquet_pages){&reader->input, next, .column = footer->plan.columns[i]};
+        group->lanes[i].unpacker.pages =
+            (parquet_pages){&reader->input, reader->open_columns, next, .column = footer->plan.columns[i]};
         group->lanes[i].next_row = skipped;
     }
     return group;
@@ -197,12 +199,12 @@ static bool unpack_any_column(Reader *reader, Stripe *stripe) {
 
 /* Does the most urgent work that no other thread is doing. False if there is none near. */
 static bool unpack_something(Reader *reader, const Stripe *wanted) {
-    uint64_t bytes_ahead = 0;
+    uint64_t bytes_ahead = 0, spare_bytes = reader->column_count * df_parquet_spare_bytes(*reader->open_columns);
     for (Stripe *stripe = reader->oldest; stripe; stripe = stripe->next ? stripe->next : add_stripe(reader)) {
         uint64_t bytes = stripe->row_count * stripe->group->row_bytes;
         if (stripe->first_row > wanted->first_row)
             bytes_ahead += bytes > LEAST_STRIPE_BYTES ? bytes : LEAST_STRIPE_BYTES;
-        if (bytes_ahead > MOST_BYTES_AHEAD) break;
+        if (bytes_ahead > MOST_BYTES_AHEAD || bytes_ahead > spare_bytes) break;
         if (unpack_any_column(reader, stripe)) return true;
     }
     return false;
@@ -239,28 +241,32 @@ static void close_reader(void *opened) {
     while (reader->oldest) drop_stripe(reader, reader->oldest);
     if (reader->open_group) free_group(reader, reader->open_group);
     release_shared(reader->shared);
+    *reader->open_columns -= reader->column_count;
     pthread_cond_destroy(&reader->progress);
     pthread_mutex_destroy(&reader->lock);
     df_free(reader);
 }
 
-static void *open_reader(const void *codec, df_random_input input, uint64_t first_row, size_t chunk_bytes,
+static void *open_reader(const void *memory, df_random_input input, uint64_t first_row, size_t chunk_bytes,
                          df_input_summary *summary, df_status *status) {
+    const parquet_codec *codec = memory;
     Reader *reader = df_allocate(sizeof *reader);
     Shared *shared = df_allocate(sizeof *shared);
     shared->user_count = 1;
     *reader = (Reader){input,
+                       codec->open_columns,
                        shared,
                        .chunk_bytes = chunk_bytes,
                        .lock = PTHREAD_MUTEX_INITIALIZER,
                        .progress = PTHREAD_COND_INITIALIZER,
                        .end = &reader->oldest,
                        .next_row = first_row};
-    if (!df_parquet_read_footer(&shared->arena, &input, ((const parquet_codec *)codec)->row, &shared->footer, status)) {
+    if (!df_parquet_read_footer(&shared->arena, &input, codec->row, &shared->footer, status)) {
         close_reader(reader);
         return NULL;
     }
     reader->column_count = shared->footer.plan.column_count;
+    *reader->open_columns += reader->column_count;
     *summary = shared->footer.summary;
     return reader;
 }
