@@ -9,7 +9,7 @@ import time
 import uuid
 
 from background import variables_of
-from sources import DRAG, KEPT, PARAMS, WithCapture, pipeline
+from capturing import DRAG, KEPT, PARAMS, WithCapture, pipeline
 
 KILLS = int(os.environ.get("KILLS", "4"))
 ROWS = 20_000

@@ -4,7 +4,7 @@ import subprocess
 import uuid
 
 from background import PATIENCE_SECONDS, variables_of
-from sources import WithCapture
+from capturing import WithCapture
 
 SERVER = variables_of("mysql")
 IS_MARIADB = SERVER["MYSQL_FLAVOR"] == "mariadb"

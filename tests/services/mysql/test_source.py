@@ -3,9 +3,9 @@
 import json
 import unittest
 
-import sources
+import capturing
+from capturing import KEPT, items
 from mysql_server import IS_MARIADB, WithMysql, run
-from sources import KEPT, items
 
 COLUMNS = [
     ("boolean", "bool", "true", True),
@@ -63,7 +63,7 @@ DOCUMENTS = [
 ]
 
 
-class Source(WithMysql, sources.Contract):
+class Source(WithMysql, capturing.Contract):
     def set_globally(self, name, value):
         before = run(f"SHOW GLOBAL VARIABLES WHERE Variable_name = '{name}'").partition("|")[2]
         self.addCleanup(run, f"SET GLOBAL {name} = '{before}'")

@@ -2,8 +2,8 @@
 
 import time
 
+from capturing import WithCapture
 from server import WithPostgres
-from sources import WithCapture
 
 
 class WithSource(WithPostgres, WithCapture):

@@ -1,8 +1,8 @@
 """`fromPostgres`: the contract, and what is PostgreSQL's own."""
 
-import sources
+import capturing
 from captured import WithSource
-from sources import KEPT, items
+from capturing import KEPT, items
 
 LONG = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 500) n)"
 COLUMNS = [
@@ -34,7 +34,7 @@ COLUMNS = [
 ]
 
 
-class Source(WithSource, sources.Contract):
+class Source(WithSource, capturing.Contract):
     def test_types(self):
         self.sql(
             "CREATE TYPE mood AS ENUM ('glad'); CREATE DOMAIN cents AS numeric(9, 2);"

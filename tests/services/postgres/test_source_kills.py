@@ -1,9 +1,9 @@
 """`fromPostgres` through kills of the job and of the server."""
 
+import capturing
 import source_kills
-import sources
 from captured import WithSource
 
 
-class Recovery(WithSource, source_kills.Kills, sources.Outages):
+class Recovery(WithSource, source_kills.Kills, capturing.Outages):
     pass
