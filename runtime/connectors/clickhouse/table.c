@@ -186,6 +186,18 @@ static bool add_engine_column(const inspection *self, const char **arguments, co
     return true;
 }
 
+/* A deletion has defaults outside the key. Were it to expire by one of those, the row that it hid would be back. */
+static const char *expiry_outside_key(const inspection *self) {
+    const char *next = strstr(self->about[DEFINITION], " TTL ");
+    const char *settings = next ? strstr(next, " SETTINGS ") : NULL;
+    while (next && *next && (!settings || next < settings)) {
+        const char *name = df_clickhouse_read_name(self->arena, &next);
+        if (*next != '(' && find_column(self, name) && !is_key_column(self, name)) return name;
+        next += !*name && *next;
+    }
+    return NULL;
+}
+
 /* NULL if there is none. */
 static const char *problem_with_replacing(const inspection *self) {
     const char *arguments = after_strings(self);
@@ -200,7 +212,11 @@ static const char *problem_with_replacing(const inspection *self) {
         if (*column[IS_IN_PARTITION_KEY] == '1' && !is_key_column(self, column[NAME]))
             return df_arena_printf(self->arena, "it is partitioned by `%s`, which is not in `key`", column[NAME]);
     }
-    return NULL;
+    const char *expiry = self->sink->base.plan->deletes ? expiry_outside_key(self) : NULL;
+    return expiry
+               ? df_arena_printf(self->arena,
+                                 "its TTL goes by `%s`, which is not in `key`, so deleted rows could come back", expiry)
+               : NULL;
 }
 
 /* Versions go by the server's clock, so that they are above those of an insert that an earlier run left in flight. */

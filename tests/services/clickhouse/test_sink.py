@@ -109,6 +109,20 @@ class Writing(sinks.Writing, WithClickHouse):
             self.write("keyed_items", [{"id": 1, "name": "a"}]).end(1 if says else 0, says or "")
         self.assertEqual(self.sql("SELECT name FROM t FINAL"), "a")
 
+    def test_a_deletion_must_not_expire_before_its_row(self):
+        self.create("numbers")
+        for ttl, says in (("toDate(total)", "its TTL goes by `total`"), ("toDate(block) + INTERVAL 100 YEAR", None)):
+            self.sql(
+                "CREATE OR REPLACE TABLE groups (block Int64, side Nullable(String), size Int64, total Int64, v UInt64,"
+                f" gone UInt8) ENGINE = ReplacingMergeTree(v, gone) ORDER BY (side, block) TTL {ttl}"
+                " SETTINGS allow_nullable_key = 1"
+            )
+            job = self.job("numbers")
+            if says:
+                job.end(1, says)
+        job.until(lambda: self.sql("SELECT count() FROM groups") != "0")
+        job.stop()
+
     def test_the_same_rows_from_another_run_are_not_dropped(self):
         self.create("items")
         for flags in ((), (), KEPT, ("--checkpoints", "other")):
