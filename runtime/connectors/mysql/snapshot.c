@@ -25,9 +25,19 @@ static bool fix_view_on_mariadb(df_mysql_source *self, uint64_t *place) {
            df_cdc_trouble(self->link, "the server is between two files of its log");
 }
 
-/* MySQL does not, so the table must stand still for three round trips. Writers overtake a read lock that is waiting, so
- * it holds none of them up until it is granted, and cannot deadlock with them. Should the job freeze with the lock, the
- * server drops its connection in two seconds, and the UNLOCK that would have vouched for the place fails. */
+/* The rows of a prepared XA transaction are in the log before that place, and not in the view. On MySQL, the lock waits
+ * for it. */
+static bool check_nothing_is_prepared(df_mysql_source *self) {
+    return df_mysql_run(self, DF_FOR_QUESTIONS, "XA RECOVER") &&
+           (!self->connections[DF_FOR_QUESTIONS].row ||
+            df_cdc_trouble(self->link, "a snapshot would miss the rows of an XA transaction that is prepared; commit "
+                                       "or roll back those that XA RECOVER lists"));
+}
+
+/* MySQL does not know the place, so the table must stand still for three round trips. Writers overtake a read lock that
+ * is waiting, so it holds none of them up until it is granted, and cannot deadlock with them. Should the job freeze
+ * with the lock, the server drops its connection in two seconds, and the UNLOCK that would have vouched for the place
+ * fails. */
 static bool fix_view_on_mysql(df_mysql_source *self, uint64_t *place) {
     df_mysql *locker = &self->connections[DF_FOR_LOG];
     df_arena *arena = &self->link->arena;
@@ -53,7 +63,7 @@ bool df_mysql_open_snapshot(void *source, df_log_place *place) {
     *place = (df_log_place){0};
     if (!df_mysql_run(self, DF_FOR_SNAPSHOT, "SET SESSION TRANSACTION ISOLATION LEVEL REPEATABLE READ") ||
         !(self->is_mariadb ? fix_view_on_mariadb : fix_view_on_mysql)(self, &place->at) ||
-        !df_mysql_open_log(self, *place))
+        (self->is_mariadb && !check_nothing_is_prepared(self)) || !df_mysql_open_log(self, *place))
         return false;
     place->stamp = self->log.file_time;
     df_mysql_disconnect(self, DF_FOR_LOG);

@@ -169,6 +169,18 @@ class Source(WithMysql, capturing.Contract):
                 self.sql(statements)
                 self.assertEqual(len(job.end(1, says)), 2)
 
+    def test_a_snapshot_waits_for_a_prepared_transaction(self):
+        self.create_items()
+        self.sql(f"XA START 'x'; {items([3])} XA END 'x'; XA PREPARE 'x'")
+        try:
+            job = self.capture()
+            job.until(
+                lambda: job.rows() or "XA RECOVER" in job.errors() or "LOCK TABLES" in self.sql("SHOW PROCESSLIST")
+            )
+        finally:
+            self.sql("XA COMMIT 'x'")
+        self.await_table(job)
+
     def test_statements_about_other_tables_are_borne(self):
         self.create_items()
         job = self.capture()
