@@ -10,6 +10,7 @@
 
 #define CONNECTION_FAILURE "08006"
 #define LOGIN_REFUSED "28000"
+#define QUIET_TIME (3 * DF_SECOND)
 
 enum { POLL_MS = 500, COPY_PIECE_BYTES = 64 << 10 };
 
@@ -28,7 +29,7 @@ static bool has_unescaped_password(const char *dsn) {
     if (!starts_with(dsn, "postgres://") && !starts_with(dsn, "postgresql://")) return false;
     const char *login = strchr(dsn, ':') + strlen("://"), *rest = login + strcspn(login, "@/");
     if (*rest == '@') rest++;
-    return rest[strcspn(rest, "@=")] == '@';
+    return rest[strcspn(rest, "@?")] == '@';
 }
 
 bool df_postgres_init(df_postgres *db, df_arena *arena, const char *dsn, int64_t patience, df_log *log,
@@ -164,6 +165,9 @@ static bool await_socket(df_postgres *db, short events) {
         df_status_clear(&stop);
         if (is_stopping || (db->longest_silence && df_steady_clock() - since >= db->longest_silence))
             return note(db, CONNECTION_FAILURE, "the server does not answer, or is waiting for a lock");
+        if (!db->long_wait || df_steady_clock() - since < QUIET_TIME) continue;
+        df_say(db->log, DF_WARNING, "the server at %s %s", db->server, db->long_wait);
+        db->long_wait = NULL;
     }
     return df_libpq.consumeInput(db->handle) || df_postgres_note_failure(db, NULL);
 }

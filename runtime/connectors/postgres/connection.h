@@ -25,6 +25,7 @@ typedef struct df_postgres {
     /* These may be set before it connects. */
     bool is_for_replication;
     int64_t longest_silence; /* After which a statement counts as an outage. 0 for no limit. */
+    const char *long_wait;   /* NULL, or what to warn of if the next statement is slow to answer. */
 
     PGconn *handle;          /* NULL while it is not connected. */
     PGresult *result;        /* Of the last statement, until the next. */

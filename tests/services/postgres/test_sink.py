@@ -53,6 +53,13 @@ class Writing(sinks.Writing, IntoPostgres):
         self.write("keyed_items", [{"id": 1}]).end()
         self.write("items", [], table="v").end(1, "it is a view")
 
+    def test_exactly_once_needs_a_table_that_outlasts_a_crash(self):
+        self.sql("CREATE UNLOGGED TABLE t (id int, name text)")
+        self.write("items", [{"id": 1}]).end()
+        self.mend(self.write("items", [{"id": 2}], *KEPT), "it is unlogged")
+        self.write("items", [{"id": 2}], *KEPT).end()
+        self.assertEqual(self.sql("TABLE t"), "1|\n2|")
+
     def test_a_decimal_is_not_rounded(self):
         self.create("every_type")
         self.sql("ALTER TABLE t ALTER price TYPE numeric(38, 1)")
@@ -94,7 +101,7 @@ class Writing(sinks.Writing, IntoPostgres):
 
     def test_a_dsn_that_cannot_be_read_is_not_shown(self):
         place = self.dsn.partition("@")[2]
-        for login in ("a:b%secret", "a:b@secret", "a:b/secret"):
+        for login in ("a:b%secret", "a:b@secret", "a:b/secret", "a:b/secret=", "a:b@secret="):
             job = self.write("items", [], address=f"postgresql://{login}@{place}")
             job.end(2, "`dsn` is not a connection string")
             self.assertNotIn("secret", job.errors())

@@ -35,6 +35,9 @@ COLUMNS = [
 
 
 class Source(WithSource, capturing.Contract):
+    def version(self):
+        return int(self.sql("SHOW server_version_num")) // 10_000
+
     def test_types(self):
         self.sql(
             "CREATE TYPE mood AS ENUM ('glad'); CREATE DOMAIN cents AS numeric(9, 2);"
@@ -51,6 +54,23 @@ class Source(WithSource, capturing.Contract):
         self.sql("UPDATE items SET price = 2")
         self.await_table(job)
 
+    def test_a_snapshot_goes_on_by_a_key_whose_operators_are_not_in_the_search_path(self):
+        self.sql("CREATE SCHEMA hidden; CREATE EXTENSION citext SCHEMA hidden")
+        self.create("id int, name hidden.citext PRIMARY KEY, price int")
+        self.sql("INSERT INTO items SELECT n, (ARRAY['a', 'B'])[n % 2 + 1] || n, 0 FROM generate_series(1, 2000) n")
+        self.resume_snapshot(["UPDATE items SET price = 1 WHERE id % 10 = 0"])
+
+    def test_a_wait_for_an_open_transaction_is_explained(self):
+        self.create_items()
+        writer = self.start(*self.client())
+        writer.stdin.write(f"BEGIN; {items([3])}\n\\echo begun\n".encode())
+        writer.stdin.flush()
+        self.assertEqual(writer.stdout.readline(), b"begun\n")
+        job = self.capture()
+        job.until(lambda: "until the transactions that are open there have ended" in job.errors())
+        writer.communicate(b"COMMIT;\n")
+        self.await_table(job)
+
     def test_names_are_quoted(self):
         self.sql('CREATE SCHEMA "A b"')
         self.create("id int PRIMARY KEY, name text, price int", '"A b"."it\'s; ""%s"""')
@@ -62,6 +82,30 @@ class Source(WithSource, capturing.Contract):
         self.sql("CREATE TABLE items (id int, name text, price int); INSERT INTO items VALUES (1, 'a', 1)")
         self.capture().end(1, "hint: ALTER TABLE public.items REPLICA IDENTITY FULL;")
         self.assertEqual(self.sql("UPDATE items SET id = 2; SELECT count(*) FROM pg_publication"), "0")
+
+    def test_nor_is_advice_given_that_would_fail_them(self):
+        if self.version() < 15:
+            self.skipTest("a publication has had a list of columns since PostgreSQL 15")
+        self.sql("CREATE TABLE items (id int PRIMARY KEY, name text); CREATE PUBLICATION theirs FOR TABLE items (id)")
+        job = self.capture()
+        job.end(1, "the publication theirs leaves out columns")
+        self.assertNotIn("ALTER TABLE", job.errors())
+
+    def test_a_table_with_a_stored_column_can_still_be_updated(self):
+        self.create("id int PRIMARY KEY, name text, price int, twice int GENERATED ALWAYS AS (id * 2) STORED")
+        self.sql(items([1]))
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("UPDATE items SET price = 2")
+        self.await_table(job)
+
+    def test_one_with_a_virtual_column_is_not_published(self):
+        if self.version() < 18:
+            self.skipTest("virtual columns came with PostgreSQL 18")
+        self.create("id int PRIMARY KEY, name text, price int, twice int GENERATED ALWAYS AS (id * 2) VIRTUAL")
+        self.capture().end(1, "has the virtual column `twice`")
+        self.sql(f"{items([1])} UPDATE items SET price = 2; ALTER TABLE items DROP twice")
+        self.await_table(self.capture())
 
     def test_each_missing_right_comes_with_its_statement(self):
         self.create_items()

@@ -212,10 +212,10 @@ static bool check_key(inspection *self) {
 
 /* The table. */
 
-enum { SCHEMA, TABLE, KIND, USER, LACKING_RIGHTS };
+enum { SCHEMA, TABLE, KIND, IS_UNLOGGED, USER, LACKING_RIGHTS };
 
 static const char table_query[] =
-    "SELECT nspname, relname, relkind, current_user,"
+    "SELECT nspname, relname, relkind, relpersistence = 'u', current_user,"
     "  (SELECT string_agg(wanted, ', ') FROM unnest($2::text[]) wanted WHERE NOT CASE wanted"
     "   WHEN 'DELETE' THEN has_table_privilege(pg_class.oid, wanted)"
     "   ELSE has_any_column_privilege(pg_class.oid, wanted) END)"
@@ -239,6 +239,9 @@ bool df_postgres_check_table(df_postgres_sink *sink, df_status *status) {
     inspection self = {sink, df_quote_table(arena, found, '"'),
                        DF_NEW_ARRAY(&sink->base.arena, df_column, plan->row->field_count), .key_numbers = "",
                        .status = status};
+    if (sink->base.request.is_exactly_once && df_postgres_is_true(db, 0, IS_UNLOGGED))
+        return df_refuse_table(&sink->base, df_arena_printf(arena, "ALTER TABLE %s SET LOGGED;", self.table), status,
+                               "it is unlogged, so a crash of the server would empty it and leave the marker");
     const char *lacking = df_postgres_text(db, 0, LACKING_RIGHTS), *user = df_postgres_text(db, 0, USER);
     if (*lacking)
         return df_fail(status, DF_OUTSIDE,

@@ -9,7 +9,8 @@
 #define ASK(self, ...) \
     (DF_POSTGRES_QUERY(&(self)->connections[DF_FOR_QUESTIONS], __VA_ARGS__) || df_pg_failed(self, DF_FOR_QUESTIONS))
 
-enum { OLDEST_VERSION = 120000 };
+enum { OLDEST_VERSION = 120000, FIRST_TO_PUBLISH_GENERATED = 180000 };
+#define PUBLISH_GENERATED "(publish_generated_columns = stored)"
 
 static const char *text_at(const df_pg_source *self, int row, int column) {
     return df_postgres_text(&self->connections[DF_FOR_QUESTIONS], row, column);
@@ -20,6 +21,11 @@ static int row_count(const df_pg_source *self) { return df_postgres_row_count(&s
 
 static int64_t number_at(const df_pg_source *self, int row, int column) {
     return strtoll(text_at(self, row, column), NULL, 10);
+}
+
+/* Such a server fails the updates of a table that is published without its generated columns. */
+static bool must_publish_generated(const df_pg_source *self) {
+    return df_libpq.serverVersion(self->connections[DF_FOR_QUESTIONS].handle) >= FIRST_TO_PUBLISH_GENERATED;
 }
 
 static bool check_server(df_pg_source *self, df_cdc_table *table) {
@@ -63,11 +69,11 @@ static const char *publication_of(df_arena *arena, const char *name, const char 
 }
 
 static bool check_table(df_pg_source *self, df_arena *arena, df_cdc_table *table) {
-    enum { OID, NAME, WHOLE_NAME, KIND, IS_LOGGED, HAS_CHILDREN, HAS_OLD_ROWS, MAY_SELECT, HIDES_ROWS, USER, STORAGE };
+    enum { OID, NAME, WHOLE_NAME, KIND, IS_LOGGED, HAS_CHILDREN, MAY_SELECT, HIDES_ROWS, USER, STORAGE };
     df_cdc_link *link = self->link;
     if (!ASK(self,
              "SELECT c.oid, relname, format('%I.%I', nspname, relname), relkind, relpersistence = 'p',"
-             " EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid), relreplident = 'f',"
+             " EXISTS (SELECT FROM pg_inherits WHERE inhparent = c.oid),"
              " has_any_column_privilege(c.oid, 'SELECT'), row_security_active(c.oid), quote_ident(current_user),"
              " relfilenode FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = to_regclass($1)",
              df_quote_table(arena, link->given_name, '"')))
@@ -91,11 +97,6 @@ static bool check_table(df_pg_source *self, df_arena *arena, df_cdc_table *table
                       "row security would hide rows of %s from the snapshot, but not from the log\n"
                       "  hint: ALTER ROLE %s BYPASSRLS;",
                       name, user);
-    if (!is_true(self, 0, HAS_OLD_ROWS))
-        return REFUSE(self,
-                      "the log does not have the old values of the rows of %s that change\n"
-                      "  hint: ALTER TABLE %s REPLICA IDENTITY FULL;",
-                      name, name);
     table->storage = number_at(self, 0, STORAGE);
     self->table_oid = (uint32_t)number_at(self, 0, OID);
     if (self->table && strcmp(self->table, name) == 0) return true;
@@ -104,12 +105,48 @@ static bool check_table(df_pg_source *self, df_arena *arena, df_cdc_table *table
     return true;
 }
 
+/* With REPLICA IDENTITY FULL, the server fails a table's updates if any publication leaves out one of its columns. So
+ * neither the job nor its advice may bring that about. */
+static bool check_identity(df_pg_source *self, const char *oid) {
+    enum { IS_FULL, VIRTUAL_COLUMN, PARTIAL_PUBLICATION };
+    if (!ASK(self,
+             "SELECT relreplident = 'f',"
+             " (SELECT min(attname::text) FROM pg_attribute WHERE attrelid = c.oid AND attgenerated = 'v'),"
+             " CASE WHEN relreplident <> 'f' THEN (SELECT min(quote_ident(pubname))"
+             "  FROM pg_publication p JOIN pg_publication_tables USING (pubname)"
+             "  LEFT JOIN pg_publication_rel r ON prpubid = p.oid AND prrelid = c.oid"
+             "  WHERE schemaname = nspname AND tablename = relname AND (pubupdate OR pubdelete)"
+             "  AND (to_jsonb(r) ->> 'prattrs' IS NOT NULL OR to_jsonb(p) ->> 'pubgencols' = 'n'"
+             "   AND EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attgenerated <> ''))) END"
+             " FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace WHERE c.oid = $1",
+             oid))
+        return false;
+    if (!row_count(self)) return df_cdc_give_up(self->link, "it was dropped or renamed");
+    if (*text_at(self, 0, VIRTUAL_COLUMN))
+        return REFUSE(self,
+                      "%s has the virtual column `%s`, so its updates fail for as long as its changes are published\n"
+                      "  hint: add the column as STORED instead, or give up capturing the table: "
+                      "DROP PUBLICATION IF EXISTS %s;",
+                      self->table, text_at(self, 0, VIRTUAL_COLUMN), self->publication);
+    if (*text_at(self, 0, PARTIAL_PUBLICATION))
+        return REFUSE(self,
+                      "%s needs REPLICA IDENTITY FULL, which would make its updates fail, since the publication %s "
+                      "leaves out columns\n  hint: first give that publication no list of columns%s",
+                      self->table, text_at(self, 0, PARTIAL_PUBLICATION),
+                      must_publish_generated(self) ? ", and " PUBLISH_GENERATED : "");
+    return is_true(self, 0, IS_FULL) || REFUSE(self,
+                                               "the log does not have the old values of the rows of %s that change\n"
+                                               "  hint: ALTER TABLE %s REPLICA IDENTITY FULL;",
+                                               self->table, self->table);
+}
+
 /* The origin takes in the table's entry in its publication, since changes are lost for any time that it had none. */
 static bool check_publication(df_pg_source *self, df_arena *arena, const char *oid, df_cdc_table *table) {
-    enum { ENTRY, IS_WHOLE };
+    enum { ENTRY, IS_WHOLE, LACKS_GENERATED };
     if (!ASK(self,
              "SELECT r.oid, pubinsert AND pubupdate AND pubdelete AND pubtruncate"
-             " AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL"
+             " AND to_jsonb(r) ->> 'prqual' IS NULL AND to_jsonb(r) ->> 'prattrs' IS NULL,"
+             " to_jsonb(p) ->> 'pubgencols' = 'n'"
              " FROM pg_publication p JOIN pg_publication_rel r ON prpubid = p.oid WHERE pubname = $1 AND prrelid = $2",
              self->publication, oid))
         return false;
@@ -117,6 +154,11 @@ static bool check_publication(df_pg_source *self, df_arena *arena, const char *o
     table->origin = df_arena_printf(arena, "%s (oid %s, %s%s)", self->table, oid,
                                     self->is_published ? "published as " : "not published",
                                     self->is_published ? text_at(self, 0, ENTRY) : "");
+    if (self->is_published && is_true(self, 0, LACKS_GENERATED))
+        return REFUSE(self,
+                      "the publication %s would make the updates of %s fail if that had a generated column\n"
+                      "  hint: ALTER PUBLICATION %s SET " PUBLISH_GENERATED ";",
+                      self->publication, self->table, self->publication);
     return !self->is_published || is_true(self, 0, IS_WHOLE) ||
            REFUSE(self, "the publication %s leaves out some changes of %s\n  hint: DROP PUBLICATION %s;",
                   self->publication, self->table, self->publication);
@@ -193,24 +235,33 @@ bool df_pg_describe(void *source, df_arena *arena, df_cdc_table *table) {
     df_pg_name_slot(self);
     if (!check_server(self, table) || !check_table(self, arena, table)) return false;
     const char *oid = df_arena_printf(arena, "%u", self->table_oid);
-    if (!check_publication(self, arena, oid, table) || !ASK(self, COLUMNS, oid)) return false;
+    if (!check_identity(self, oid) || !check_publication(self, arena, oid, table) || !ASK(self, COLUMNS, oid))
+        return false;
     table->all_count = (size_t)row_count(self);
     table->all = DF_NEW_ARRAY(arena, df_cdc_column, table->all_count);
     for (size_t i = 0; i < table->all_count; i++) table->all[i] = read_column(self, arena, (int)i);
     return true;
 }
 
-/* The table has a replica identity, without which this would make its updates fail. A publication outlasts its table,
- * so one may be left from an earlier table of that name. */
+/* A publication outlasts its table, so one may be left from an earlier table of that name. */
+static const char *publishing_statement(const df_pg_source *self, bool is_left) {
+    df_arena *arena = &self->link->arena;
+    const char *name = self->publication;
+    if (!is_left)
+        return df_arena_printf(arena, "CREATE PUBLICATION %s FOR TABLE ONLY %s%s", name, self->table,
+                               must_publish_generated(self) ? " WITH " PUBLISH_GENERATED : "");
+    const char *adding = df_arena_printf(arena, "ALTER PUBLICATION %s ADD TABLE ONLY %s", name, self->table);
+    if (!must_publish_generated(self)) return adding;
+    return df_arena_printf(arena, "ALTER PUBLICATION %s SET " PUBLISH_GENERATED "; %s", name, adding);
+}
+
+/* The table has a replica identity, without which this would make its updates fail. */
 bool df_pg_publish(df_pg_source *self) {
     if (self->is_published) return true;
     if (!ASK(self, "SELECT FROM pg_publication WHERE pubname = $1", self->publication)) return false;
     df_cdc_link *link = self->link;
     df_postgres *db = &self->connections[DF_FOR_QUESTIONS];
-    const char *statement = df_arena_printf(&link->arena,
-                                            row_count(self) ? "ALTER PUBLICATION %s ADD TABLE ONLY %s"
-                                                            : "CREATE PUBLICATION %s FOR TABLE ONLY %s",
-                                            self->publication, self->table);
+    const char *statement = publishing_statement(self, row_count(self));
     if (df_postgres_run(db, statement)) return true;
     if (strcmp(db->state, "42710") == 0 || strcmp(db->state, "23505") == 0)
         return df_cdc_trouble(link, "%s", db->trouble); /* Another source was quicker. */

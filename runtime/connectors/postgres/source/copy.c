@@ -4,23 +4,25 @@
 
 #include "runtime/connectors/postgres/source/source.h"
 
+/* `USING <` is the order that a comparison has. A type's own differs if its schema is not in the search path. */
 bool df_pg_start_rows(void *source, const df_str *after_key) {
     df_pg_source *self = source;
     const df_cdc_table *table = &self->link->table;
     df_arena arena = {0};
-    const char *columns = "", *key = "", *last_key = "";
+    const char *columns = "", *key = "", *order = "", *last_key = "";
     for (size_t i = 0; i < table->column_count; i++)
         columns = df_arena_printf(&arena, "%s%s%s", columns, i ? ", " : "",
                                   df_quote_name(&arena, table->columns[i].name, '"'));
     for (size_t i = 0; i < table->key_count; i++) {
-        key = df_arena_printf(&arena, "%s%s%s", key, i ? ", " : "",
-                              df_quote_name(&arena, table->columns[table->key[i]].name, '"'));
+        const char *name = df_quote_name(&arena, table->columns[table->key[i]].name, '"');
+        key = df_arena_printf(&arena, "%s%s%s", key, i ? ", " : "", name);
+        order = df_arena_printf(&arena, "%s%s%s USING <", order, i ? ", " : "", name);
         if (after_key)
             last_key = df_arena_printf(&arena, "%s%s%s", last_key, i ? ", " : "", df_pg_literal(&arena, after_key[i]));
     }
     bool has_begun =
         df_pg_run(self, DF_FOR_SNAPSHOT, "COPY (SELECT %s FROM ONLY %s%s ORDER BY %s) TO STDOUT", columns, self->table,
-                  after_key ? df_arena_printf(&arena, " WHERE (%s) > (%s)", key, last_key) : "", key);
+                  after_key ? df_arena_printf(&arena, " WHERE (%s) > (%s)", key, last_key) : "", order);
     df_arena_free(&arena);
     df_buffer_reserve(&self->cells, table->column_count * sizeof(df_str));
     return has_begun;

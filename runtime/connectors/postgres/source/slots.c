@@ -36,6 +36,16 @@ static bool warn_of_other_slots(df_pg_source *self) {
     return true;
 }
 
+static bool create_slot(df_pg_source *self, df_cdc_role role, const char *slot, bool is_kept, const char *snapshot) {
+    df_postgres *db = &self->connections[role];
+    db->long_wait = "cannot open a snapshot until the transactions that are open there have ended\n"
+                    "  hint: pg_stat_activity and pg_prepared_xacts show them";
+    bool is_made = df_pg_run(self, role, "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s", slot,
+                             is_kept ? "" : "TEMPORARY", snapshot);
+    db->long_wait = NULL;
+    return is_made;
+}
+
 /* The publication comes first, since the log is decoded with the catalog of its own time. */
 bool df_pg_prepare(void *source) {
     df_pg_source *self = source;
@@ -45,9 +55,7 @@ bool df_pg_prepare(void *source) {
     if (df_postgres_row_count(db))
         return (link->is_kept && *df_postgres_text(db, 0, CONFIRMED)) ||
                df_cdc_trouble(link, "an earlier connection still has the replication slot %s", self->slot);
-    if (!df_pg_run(self, DF_FOR_LOG, "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput NOEXPORT_SNAPSHOT", self->slot,
-                   link->is_kept ? "" : "TEMPORARY"))
-        return false;
+    if (!create_slot(self, DF_FOR_LOG, self->slot, link->is_kept, "NOEXPORT_SNAPSHOT")) return false;
     if (link->is_kept)
         df_say(link->log, DF_NOTICE,
                "made the replication slot %s at %s, which keeps the log while the job is down; when the job is "
@@ -83,7 +91,7 @@ bool df_pg_open_snapshot(void *source, df_log_place *place) {
     if (!df_pg_run(self, DF_FOR_SNAPSHOT, "SELECT pg_backend_pid()")) return false;
     const char *slot = df_arena_printf(&self->link->arena, "%s_%s", self->slot, df_postgres_text(db, 0, 0));
     if (!df_pg_run(self, DF_FOR_SNAPSHOT, "BEGIN READ ONLY ISOLATION LEVEL REPEATABLE READ") ||
-        !df_pg_run(self, DF_FOR_SNAPSHOT, "CREATE_REPLICATION_SLOT %s TEMPORARY LOGICAL pgoutput USE_SNAPSHOT", slot))
+        !create_slot(self, DF_FOR_SNAPSHOT, slot, false, "USE_SNAPSHOT"))
         return false;
     *place = (df_log_place){.at = df_pg_parse_place(df_postgres_text(db, 0, 1))};
     if (!df_pg_run(self, DF_FOR_SNAPSHOT,
