@@ -32,7 +32,7 @@ static const Command commands[] = {
 
     {.name = "fmt"},
     {.name = "lsp"},
-    {.name = "infer"},
+    {"infer", "Print a pipeline that reads a sample file", command_infer},
 };
 
 typedef struct Invocation {

@@ -38,6 +38,8 @@ typedef struct avro_decoder {
 /* NULL if there is none. */
 const avro_packing *df_avro_packing_for(df_str setting);
 void df_avro_choose_sync(avro_codec *codec);
+/* The text of the schema in the header of `file`, which starts as a container does. False if that is damaged. */
+bool df_avro_find_schema(df_str file, df_str *schema);
 
 /* As in df_format. */
 bool df_avro_read_header(const void *codec, df_arena *arena, df_str text, bool last, df_preamble *preamble,

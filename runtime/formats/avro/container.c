@@ -50,6 +50,15 @@ static bool get_header(df_cursor *cursor, Header *header) {
     return false;
 }
 
+bool df_avro_find_schema(df_str file, df_str *schema) {
+    df_cursor cursor = df_cursor_on(file);
+    df_str magic;
+    Header header = {.schema = DF_STR("")};
+    bool is_whole = df_cursor_take(&cursor, MAGIC_BYTES, &magic) && get_header(&cursor, &header);
+    *schema = header.schema;
+    return is_whole;
+}
+
 static const Layout *make_layout(const avro_codec *codec, df_arena *arena, const Header *header, df_status *status) {
     const avro_packing *packing = packings;
     while (packing != packings + DF_COUNT(packings) && !is_text(header->codec, packing->name)) packing++;

@@ -198,3 +198,14 @@ bool df_parquet_read_footer(df_arena *arena, const df_random_input *input, const
     df_buffer_free(&bytes);
     return is_read;
 }
+
+bool df_parquet_read_file_schema(df_arena *arena, const df_random_input *input, parquet_schema *schema,
+                                 df_status *status) {
+    parquet_footer footer = {0};
+    Parser parser = {arena, input, status, .footer = &footer};
+    df_buffer bytes = {0};
+    bool is_read = fetch(&parser, &bytes) && read_outline(&parser);
+    df_buffer_free(&bytes);
+    *schema = parser.schema;
+    return is_read;
+}

@@ -26,3 +26,6 @@ typedef struct parquet_footer {
 /* Keeps only what rows of that type need. A failure names the input. */
 bool df_parquet_read_footer(df_arena *arena, const df_random_input *input, const df_type *row, parquet_footer *footer,
                             df_status *status);
+/* Only the schema, for a caller that has no row type. */
+bool df_parquet_read_file_schema(df_arena *arena, const df_random_input *input, parquet_schema *schema,
+                                 df_status *status);

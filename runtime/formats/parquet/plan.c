@@ -127,6 +127,8 @@ static const parquet_node *item_of(const parquet_node *list) {
     return is_item ? repeated : repeated->children;
 }
 
+const parquet_node *df_parquet_item_of(const parquet_node *node) { return is_collection(node) ? item_of(node) : NULL; }
+
 static bool plan_one(Planner *planner, const parquet_node *node, const char *path, parquet_step *step);
 
 static bool plan_items(Planner *planner, const parquet_node *repeated, const parquet_node *item, const char *path,

@@ -36,3 +36,5 @@ typedef struct parquet_plan {
 /* A field that the file lacks is taken from a `name=value` folder in `path`, or else is null. */
 bool df_parquet_plan(df_reading *reading, const parquet_schema *schema, const char *path, const df_type *row,
                      parquet_plan *plan);
+/* The node of a list's items or a map's entries. NULL if `node` is neither. */
+const parquet_node *df_parquet_item_of(const parquet_node *node);

@@ -1,0 +1,250 @@
+#include "compiler/infer/tally.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include <dflow/decimal.h>
+#include <dflow/parse.h>
+#include <dflow/strings.h>
+
+#include "runtime/formats/reading.h"
+
+enum {
+    EXACT_FLOAT_DIGITS = 15,   /* A float holds every whole number of so many. */
+    PRINTED_FLOAT_DIGITS = 17, /* No float is printed with more. */
+    MONEY_SCALE = 2,
+    THOUSANDS_DIGITS = 3,
+    TELEPHONE_DIGITS = 8,
+    LONGEST_TIME_BYTES = 48,
+    ISO_DATE_BYTES = 10,
+};
+
+#define YEAR_1000_MICROS INT64_C(-30610224000000000)
+#define YEAR_2001_MILLIS INT64_C(978307200000)
+#define YEAR_2100_MILLIS INT64_C(4102444800000)
+
+typedef struct TimePattern {
+    const char *text; /* NULL for ISO 8601, as is the format. */
+    const df_time_format *format;
+} TimePattern;
+
+typedef struct TimeField {
+    const Tally *tally;
+    Shape *shape;
+} TimeField;
+
+Census census_new(df_arena *arena, bool has_decimal_comma) {
+    static const char *const dates[] = {"%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y",  "%d.%m.%Y",
+                                        "%d-%m-%Y", "%m-%d-%Y", "%b %d %Y", "%b %d, %Y", "%d %b %Y",
+                                        "%d-%b-%Y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%y",  "%a, %d %b %Y"};
+    static const char *const clocks[] = {"",          " %H:%M",       " %H:%M:%S",   " %H:%M:%S.%f", " %H:%M:%S %z",
+                                         " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %Z"};
+    Census census = {arena, .has_decimal_comma = has_decimal_comma};
+    vec_push(arena, &census.patterns, (TimePattern){0});
+    for (size_t i = 0; i < DF_COUNT(dates) * DF_COUNT(clocks); i++) {
+        const char *text = df_arena_printf(arena, "%s%s", dates[i / DF_COUNT(clocks)], clocks[i % DF_COUNT(clocks)]);
+        const char *problem = NULL;
+        vec_push(arena, &census.patterns,
+                 (TimePattern){text, df_time_format_compile(arena, df_str_from_text(arena, text), &problem)});
+    }
+    return census;
+}
+
+/* Values. */
+
+static bool holds(df_str text, char byte) { return memchr(text.data, byte, text.size); }
+
+static int greater(int one, int other) { return one > other ? one : other; }
+
+static void measure_digits(Tally *tally, df_str number) {
+    int whole_digits = 0, scale = 0, digits = 0;
+    bool is_fraction = false;
+    for (const char *at = number.data; at < number.data + number.size && tolower((uint8_t)*at) != 'e'; at++) {
+        is_fraction |= *at == '.' || *at == ',';
+        if (!isdigit((uint8_t)*at)) continue;
+        ++*(is_fraction ? &scale : &whole_digits);
+        digits += digits || *at != '0';
+    }
+    bool is_code = (number.data[0] == '0' && whole_digits > 1) ||
+                   (number.data[0] == '+' && !is_fraction && whole_digits >= TELEPHONE_DIGITS);
+    if (is_code && !tally->code.size) tally->code = number;
+    if (!tally->number_count || scale < tally->least_scale) tally->least_scale = scale;
+    tally->most_scale = greater(tally->most_scale, scale);
+    tally->most_whole_digits = greater(tally->most_whole_digits, whole_digits);
+    tally->most_digits = greater(tally->most_digits, digits);
+}
+
+bool tally_literal(const Census *census, Tally *tally, df_str text) {
+    double number;
+    int64_t whole;
+    bool truth;
+    if (df_parse_float(text, census->has_decimal_comma, &number) == DF_READABLE) {
+        measure_digits(tally, text);
+        bool is_int = df_parse_int(text, &whole) == DF_READABLE;
+        tally->has_non_int |= !is_int;
+        tally->has_non_instant |= !is_int || whole < YEAR_2001_MILLIS || whole > YEAR_2100_MILLIS;
+        tally->has_exponent |= holds(text, 'e') || holds(text, 'E');
+        tally->has_point |= holds(text, '.');
+        tally->has_comma |= holds(text, ',');
+        tally->number_count++;
+    } else if (text.size > 1 && df_parse_bool(text, &truth) == DF_READABLE) { /* A lone `F` is seldom false. */
+        tally->bool_count++;
+    } else {
+        return false;
+    }
+    tally->count++;
+    return true;
+}
+
+/* `%Y` takes the 3 of 03/04/26 as a year, and ISO 8601 a bare number as milliseconds. Neither is meant. */
+static bool fits(const TimePattern *pattern, df_str text) {
+    int64_t instant;
+    if (pattern->format)
+        return df_time_format_parse(pattern->format, NULL, text, &instant) == DF_READABLE &&
+               instant >= YEAR_1000_MICROS;
+    return text.size >= ISO_DATE_BYTES && text.data[4] == '-' &&
+           df_parse_any_timestamp(text, NULL, &instant) == DF_READABLE;
+}
+
+static bool lacks_offset(const TimePattern *pattern, df_str time) {
+    if (pattern->text) return holds(time, ':') && !strcasestr(pattern->text, "%z");
+    df_str clock = {time.data + ISO_DATE_BYTES, time.size - ISO_DATE_BYTES};
+    return holds(clock, ':') && !holds(clock, '+') && !holds(clock, '-') && !isalpha((uint8_t)time.data[time.size - 1]);
+}
+
+bool tally_time(const Census *census, Tally *tally, df_str text) {
+    if (text.size > LONGEST_TIME_BYTES || (tally->count && !tally->time_count)) return false;
+    size_t kept = 0;
+    if (tally->time_count) {
+        vec_each (pattern, tally->patterns)
+            if (fits(*pattern, text)) tally->patterns.items[kept++] = *pattern;
+    } else {
+        vec_each (pattern, census->patterns)
+            if (fits(pattern, text)) vec_push(census->arena, &tally->patterns, pattern);
+        kept = tally->patterns.count;
+    }
+    if (!kept) return false;
+    tally->patterns.count = kept;
+    tally->lacks_offset |= lacks_offset(tally->patterns.items[0], text);
+    tally->time_count++;
+    tally->count++;
+    return true;
+}
+
+void tally_other(Tally *tally, df_str text) {
+    if (!tally->other.data) tally->other = text;
+    tally->count++;
+}
+
+bool tally_any(const Census *census, Tally *tally, df_str text) {
+    if (tally_literal(census, tally, text) || tally_time(census, tally, text)) return true;
+    tally_other(tally, text);
+    return false;
+}
+
+bool tally_is_typed(const Tally *tally) { return tally->count && !tally->other.data; }
+
+/* Types. */
+
+static Shape *decimal_shape(df_arena *arena, int scale, const char *note) {
+    Shape *shape = shape_noted(arena, DF_DECIMAL, note);
+    shape->scale = scale;
+    return shape;
+}
+
+static Shape *number_shape(const Census *census, const Tally *tally) {
+    df_arena *arena = census->arena;
+    if (tally->code.size)
+        return shape_noted(arena, DF_STRING,
+                           df_arena_printf(arena, "Text, to keep %s as it is.", df_excerpt(arena, tally->code)));
+    if (!tally->has_non_int)
+        return shape_noted(arena, DF_INT,
+                           tally->has_non_instant ? NULL : "If these are milliseconds since 1970, say `timestamp`.");
+    if (tally->has_point && tally->has_comma)
+        return shape_noted(arena, DF_STRING, "Numbers with both `.` and `,`, so one may mark thousands.");
+    if (census->has_decimal_comma && tally->most_scale == THOUSANDS_DIGITS && !tally->has_exponent)
+        return shape_noted(arena, DF_FLOAT,
+                           df_arena_printf(arena, "Guess: `%c` starts a fraction, and does not mark thousands.",
+                                           tally->has_comma ? ',' : '.'));
+    if (tally->has_exponent) return shape_new(arena, DF_FLOAT);
+
+    bool fits_decimal = tally->most_whole_digits + tally->most_scale <= DF_DECIMAL_DIGITS;
+    if (tally->most_whole_digits > EXACT_FLOAT_DIGITS || tally->most_digits > PRINTED_FLOAT_DIGITS) {
+        if (!fits_decimal) return shape_noted(arena, DF_STRING, "Too many digits for any type of number.");
+        return decimal_shape(arena, tally->most_scale, "Too many digits for a `float`.");
+    }
+    if (tally->least_scale == MONEY_SCALE && tally->most_scale == MONEY_SCALE)
+        return decimal_shape(arena, MONEY_SCALE, "Guess: no value will have more than 2 fraction digits.");
+    return shape_new(arena, DF_FLOAT);
+}
+
+static const char *text_note(df_arena *arena, const Tally *tally) {
+    if (!tally->other.data) return "Values of several types, read as text.";
+    const char *most = 2 * tally->number_count >= tally->count ? "numbers"
+                       : 2 * tally->bool_count >= tally->count ? "bools"
+                       : 2 * tally->time_count >= tally->count ? "times"
+                                                               : NULL;
+    return most ? df_arena_printf(arena, "Would be %s, but for values such as %s.", most,
+                                  df_excerpt(arena, tally->other))
+                : NULL;
+}
+
+Shape *census_shape(Census *census, const Tally *tally) {
+    df_arena *arena = census->arena;
+    if (!tally->count) return shape_noted(arena, DF_STRING, "Guess: the sample has no value here.");
+    if (tally->number_count == tally->count) return number_shape(census, tally);
+    if (tally->bool_count == tally->count) return shape_new(arena, DF_BOOL);
+    if (tally->time_count != tally->count) return shape_noted(arena, DF_STRING, text_note(arena, tally));
+    Shape *shape = shape_new(arena, DF_TIMESTAMP);
+    vec_push(arena, &census->time_fields, (TimeField){tally, shape});
+    return shape;
+}
+
+/* The time format. */
+
+static bool allows(const Tally *tally, const TimePattern *pattern) {
+    vec_each (allowed, tally->patterns)
+        if (*allowed == pattern) return true;
+    return false;
+}
+
+static size_t count_allowing(const Census *census, const TimePattern *pattern) {
+    size_t count = 0;
+    vec_each (field, census->time_fields) count += allows(field->tally, pattern);
+    return count;
+}
+
+static void leave_as_text(df_arena *arena, const TimeField *field) {
+    const char *pattern = field->tally->patterns.items[0]->text;
+    field->shape->kind = DF_STRING;
+    field->shape->note = pattern
+                             ? df_arena_printf(arena, "A row has one time format. `parseTime` reads these by \"%s\"%s.",
+                                               pattern, field->tally->patterns.count > 1 ? ", at a guess" : "")
+                             : "A row has one time format. `as timestamp` reads these.";
+}
+
+void census_choose_time_format(Census *census, Proposal *proposal) {
+    const TimePattern *best = NULL, *rival = NULL;
+    size_t most = 0;
+    vec_each (pattern, census->patterns) {
+        size_t count = count_allowing(census, pattern);
+        if (count <= most) continue;
+        most = count;
+        best = pattern;
+    }
+    if (!best) return;
+    bool needs_zone = false;
+    vec_each (field, census->time_fields) {
+        if (!allows(field->tally, best)) {
+            leave_as_text(census->arena, field);
+            continue;
+        }
+        needs_zone |= field->tally->lacks_offset;
+        vec_each (other, field->tally->patterns)
+            if (*other != best && best->text && count_allowing(census, *other) == most) rival = *other;
+    }
+    proposal->time_format = best->text;
+    if (rival) proposal_note(proposal, "Guess: the day comes first. \"%s\" fits the sample too.", rival->text);
+    if (best->text && strstr(best->text, "%y")) proposal_note(proposal, "Guess: years are from 1969 to 2068.");
+    if (needs_zone) proposal_note(proposal, "Guess: times without an offset are in UTC. If not, set `zone:`.");
+}
