@@ -190,6 +190,7 @@ static bool survey_columns(Survey *survey) {
         proposal_note(proposal, "Guess: what stands above the header is a title.");
     }
 
+    for (size_t i = 0; i < count; i++) survey->census.uses_decimal_comma |= columns[i].tally.has_comma;
     Shape *row = proposal->row = shape_new(arena, DF_RECORD);
     for (size_t i = 0; i < count; i++) {
         if (names[i].size)

@@ -160,8 +160,8 @@ static Shape *number_shape(const Census *census, const Tally *tally) {
     if (!tally->has_non_int)
         return shape_noted(arena, DF_INT,
                            tally->has_non_instant ? NULL : "If these are milliseconds since 1970, say `timestamp`.");
-    if (tally->has_point && tally->has_comma)
-        return shape_noted(arena, DF_STRING, "Numbers with both `.` and `,`, so one may mark thousands.");
+    if (tally->has_point && census->uses_decimal_comma && tally->most_scale == THOUSANDS_DIGITS)
+        return shape_noted(arena, DF_STRING, "Text, since `.` may mark thousands where `,` starts a fraction.");
     if (census->has_decimal_comma && tally->most_scale == THOUSANDS_DIGITS && !tally->has_exponent)
         return shape_noted(arena, DF_FLOAT,
                            df_arena_printf(arena, "Guess: `%c` starts a fraction, and does not mark thousands.",

@@ -21,7 +21,8 @@ typedef struct Tally {
 /* The tallies of one row type, which has a single `timeFormat`. */
 typedef struct Census {
     df_arena *arena;
-    bool has_decimal_comma;
+    bool has_decimal_comma;  /* A comma may start a fraction. */
+    bool uses_decimal_comma; /* In some column it does. */
     Vec(struct TimePattern) patterns;
     Vec(struct TimeField) time_fields;
 } Census;
