@@ -11,7 +11,7 @@
 
 #include "compiler/base/limits.h"
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
+static const char byte_order_mark[] = SOURCE_BYTE_ORDER_MARK;
 enum { MARK_SIZE = sizeof byte_order_mark - 1, READ_SIZE = 64 << 10, MILESTONE_BYTES = 256 };
 
 static bool starts_code_point(char byte) { return (byte & 0xC0) != 0x80; }
@@ -30,6 +30,7 @@ SourceFile *source_from_text(df_arena *arena, const char *path, const char *text
     SourceFile *file = DF_NEW(arena, SourceFile);
     size_t skipped = size >= MARK_SIZE && memcmp(text, byte_order_mark, MARK_SIZE) == 0 ? MARK_SIZE : 0;
     file->path = file->real_path = df_arena_text(arena, path, strlen(path));
+    file->has_byte_order_mark = skipped > 0;
     file->is_too_large = size > LIMIT_SOURCE_BYTES;
     file->size = file->is_too_large ? 0 : size - skipped;
     file->text = df_arena_text(arena, text + skipped, file->size);
@@ -48,15 +49,22 @@ static bool read_up_to_limit(int descriptor, df_buffer *text) {
     return true;
 }
 
-SourceFile *source_load(df_arena *arena, const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return NULL;
+SourceFile *source_read(df_arena *arena, const char *path, int descriptor) {
     df_buffer text = {0};
     SourceFile *file = read_up_to_limit(descriptor, &text) ? source_from_text(arena, path, text.data, text.size) : NULL;
     int cause = errno;
+    df_buffer_free(&text);
+    errno = cause;
+    return file;
+}
+
+SourceFile *source_load(df_arena *arena, const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return NULL;
+    SourceFile *file = source_read(arena, path, descriptor);
+    int cause = errno;
     char real_path[PATH_MAX];
     if (file && realpath(path, real_path)) file->real_path = df_arena_text(arena, real_path, strlen(real_path));
-    df_buffer_free(&text);
     close(descriptor);
     errno = cause;
     return file;

@@ -3,11 +3,14 @@
 
 #include "compiler/base/vec.h"
 
+#define SOURCE_BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
 typedef struct SourceFile {
     const char *path;      /* As the user would write it from the working directory. */
     const char *real_path; /* The same however the file was reached. */
     const char *text;      /* Ends in a zero byte. It has no byte order mark, and may be invalid UTF-8. */
     size_t size;
+    bool has_byte_order_mark;
     bool is_library;   /* Part of stdlib/. */
     bool is_too_large; /* Over LIMIT_SOURCE_BYTES. Its text is left out, and parsing it reports the limit. */
     Vec(uint32_t) line_starts;
@@ -18,6 +21,8 @@ typedef struct SourceFile {
 SourceFile *source_from_text(df_arena *arena, const char *path, const char *text, size_t size);
 /* NULL, with `errno` set, if the file cannot be read. */
 SourceFile *source_load(df_arena *arena, const char *path);
+/* The same for an open file, which `path` only names. */
+SourceFile *source_read(df_arena *arena, const char *path, int descriptor);
 
 /* The bytes [start, end) of a file. */
 typedef struct Span {

@@ -23,6 +23,7 @@ static const Command commands[] = {
 
     {"check", "Find the mistakes in pipelines without running them", command_check},
     {"explain", "Describe a rule of `check`, with a wrong and a right example", command_explain},
+    {"fmt", "Format pipelines", command_fmt},
 
     {"test", "Run the tests written in pipelines", command_test},
     {"verify", "Run a pipeline on several engines and compare the rows", command_verify},
@@ -30,7 +31,6 @@ static const Command commands[] = {
     {"plan", "Show how a pipeline will run", command_plan},
     {"state", "List checkpoints, or print the state in one", command_state},
 
-    {.name = "fmt"},
     {.name = "lsp"},
     {.name = "infer"},
 };
