@@ -35,6 +35,12 @@ static Joint loosest_joint(const Page *page, size_t first, size_t end) {
 
 /* Measuring. */
 
+static bool has_break(const Page *page, size_t first, size_t end) {
+    for (size_t at = first + 1; at < end; at++)
+        if (piece_at(page, at)->breaks) return true;
+    return false;
+}
+
 static bool can_open_up(const Page *page, size_t at) {
     const Piece *piece = piece_at(page, at);
     return token_opens(piece->kind) && piece->partner - at - 1 > (piece->joint == JOINT_BODY ? 0 : FEW_PIECES);
@@ -84,8 +90,7 @@ static void lay_items(Page *page, size_t first, size_t end, size_t indent, bool 
 
 static void lay_body(Page *page, size_t open, size_t indent) {
     size_t close = piece_at(page, open)->partner;
-    bool is_open = can_open_up(page, open) && overflows(page, open, close + 1);
-    for (size_t at = open + 1; at <= close && !is_open; at++) is_open = piece_at(page, at)->breaks;
+    bool is_open = has_break(page, open, close + 1) || (can_open_up(page, open) && overflows(page, open, close + 1));
     piece_at(page, close)->breaks = is_open;
     page_piece(page, open);
     lay_items(page, open + 1, close, indent + PAGE_INDENT, is_open);
@@ -203,6 +208,8 @@ static void lay_chain(Page *page, size_t first, size_t end, Joint joint) {
     for (size_t at = head_end; at < end; at = find_joint(page, at + 1, end, joint))
         piece_at(page, at)->breaks = is_broken;
 
+    /* Brackets in the head of a pipeline close in line with its steps. */
+    if (is_broken && joint == JOINT_PIPE && !piece_at(page, first)->breaks) page->indent = indent;
     lay_run(page, first, head_end);
     for (size_t at = head_end, next; at < end; at = next) {
         next = find_joint(page, at + 1, end, joint);
@@ -214,15 +221,19 @@ static void lay_chain(Page *page, size_t first, size_t end, Joint joint) {
 
 static bool is_if(const Page *page, size_t at) { return piece_at(page, at)->joint == JOINT_IF; }
 
+/* Its last two branches may have several lines without breaking it: `if c then { ... } else { ... }`. */
+static bool is_ladder_broken(const Page *page, size_t first, size_t last_if) {
+    while (is_if(page, step(page, last_if) + 1)) last_if = step(page, last_if) + 1;
+    size_t last_then = piece_at(page, last_if)->partner;
+    return has_break(page, first, last_then + 2) || piece_at(page, step(page, last_if))->breaks;
+}
+
 /* A ladder of `if`, `then` and `else`. Each `else` stands under the first `if` if that starts its line. */
 static void lay_choice(Page *page, size_t first, size_t end) {
     size_t start = find_joint(page, first, end, JOINT_IF), indent = page->indent;
-    bool starts_line = start == first && piece_at(page, first)->breaks, is_broken = overflows(page, first, end);
+    bool starts_line = start == first && piece_at(page, first)->breaks;
+    bool is_broken = overflows(page, first, end) || is_ladder_broken(page, first, start);
     size_t else_indent = starts_line ? indent : indent + PAGE_INDENT;
-    for (size_t at = start; is_if(page, at); at = step(page, at) + 1) {
-        const Piece *then = piece_at(page, piece_at(page, at)->partner);
-        is_broken |= then[0].breaks || then[1].breaks || piece_at(page, then->partner)->breaks;
-    }
     for (size_t at = start; is_if(page, at); at = step(page, at) + 1)
         piece_at(page, step(page, at))->breaks = is_broken;
 
