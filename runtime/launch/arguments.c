@@ -74,6 +74,8 @@ static bool set_param(reader *self, df_param *param, const char *value, bool fro
 static bool read_param(reader *self, const char *argument) {
     size_t size = strcspn(argument, "=");
     df_nearest nearest = df_nearest_to(argument, size);
+    if (memmem(argument, size, "://", 3)) /* It is not shown, since it may hold a password. */
+        return df_fail(self->status, DF_BAD_USAGE, "an address has no name\n  hint: a param is given as `name=value`");
     if (!argument[size])
         return df_fail(self->status, DF_BAD_USAGE, "unexpected argument %s\n  hint: a param is given as `name=value`",
                        excerpt(self, df_str_from_text(self->arena, argument)));

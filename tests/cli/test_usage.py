@@ -30,3 +30,13 @@ class Usage(Workspace):
         for arguments, message in mistakes.items():
             with self.subTest(arguments):
                 self.assertEqual(self.dflow(*arguments.split(), status=2, says=message), "")
+
+    def test_an_address_without_a_name_is_not_shown(self):
+        self.put("job.dflow", DOUBLES)
+        self.dflow("build", "job.dflow", "-o", "job")
+        for address in "postgres://me:secret@host/shop", "postgres://me:secret@host/shop?sslmode=require":
+            job = self.start("./job", address)
+            errors = job.communicate()[1].decode()
+            self.assertEqual(job.returncode, 2)
+            self.assertIn("`name=value`", errors)
+            self.assertNotIn("secret", errors)

@@ -4,6 +4,13 @@
 #include "compiler/report/report.h"
 #include "tests/unit/unit.h"
 
+/* The plain build tries every byte, which would take minutes under ASan. */
+#ifdef __SANITIZE_ADDRESS__
+enum { STEP = 7 };
+#else
+enum { STEP = 1 };
+#endif
+
 /* Returns how many findings the first `size` bytes give. */
 static size_t check_prefix(const SourceFile *whole, size_t size) {
     static df_arena arena;
@@ -30,7 +37,7 @@ static void cut_everywhere(const char *place) {
         const SourceFile *whole = source_load(&arena, *path);
         assert_non_null(whole);
         size_t findings = 0;
-        for (size_t size = 0; size <= whole->size; size++) findings += check_prefix(whole, size);
+        for (size_t size = 0; size <= whole->size; size += STEP) findings += check_prefix(whole, size);
         assert_true(findings > 0);
     }
     df_arena_free(&arena);
