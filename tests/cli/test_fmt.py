@@ -1,4 +1,4 @@
-"""`dflow fmt`. DFLOW_FMT_CORPUS names another folder of pipelines to try, and DFLOW_FMT_SHUFFLES lengthens the trial."""
+"""`dflow fmt`. DFLOW_FMT_CORPUS names another folder of pipelines, and DFLOW_FMT_SHUFFLES lengthens the trial."""
 
 import os
 import random
@@ -32,9 +32,7 @@ LAYOUTS = {
     "let a=f(1,2,)": "let a = f(\n  1,\n  2,\n)\n",
     "let a=[// one\n// two\n1\n// three\n]": "let a = [ // one\n  // two\n  1\n  // three\n]\n",
     "let a=\nif b then 1 else if c then 2\nelse 3": "let a =\n  if b then 1\n  else if c then 2\n  else 3\n",
-    "let a=if b\n&&LONG==LONG then LONG else c": (
-        "let a = if b\n  && LONG == LONG then\n    LONG\n  else c\n"
-    ),
+    "let a=if b\n&&LONG==LONG then LONG else c": ("let a = if b\n  && LONG == LONG then\n    LONG\n  else c\n"),
     "let a=f(\nb)\n|>g()": "let a = f(\n    b\n  )\n  |> g()\n",
     "let a=b|>f(LONG)|>g(LONG)": "let a = b\n  |> f(LONG)\n  |> g(LONG)\n",
     "let a=f(LONG,LONG,LONG)": "let a = f(\n  LONG,\n  LONG,\n  LONG\n)\n",
