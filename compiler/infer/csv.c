@@ -80,17 +80,18 @@ static char take_delimiter_line(Survey *survey) {
 
 /* The comma is tried last and loses a tie, since it is the likeliest to stand inside cells. */
 static void choose_delimiter(Survey *survey) {
-    char named[] = {take_delimiter_line(survey), '\0'}, best = ',', rival = '\0';
+    char named[] = {take_delimiter_line(survey), '\0'}, best = ',';
+    const char *rival = NULL;
     size_t most = 0;
     for (const char *each = *named ? named : "\t;|,"; *each; each++) {
         Fit fit = measure_fit(survey, *each);
         if ((fit.cell_count < 2 && !*named) || fit.agreeing_count < most) continue;
-        rival = fit.agreeing_count == most ? *each : '\0';
+        rival = fit.agreeing_count == most ? each : NULL;
         if (!rival) best = *each;
         most = fit.agreeing_count;
     }
     if (rival)
-        proposal_note(survey->proposal, "Guess: `%c` would divide the lines as evenly as this delimiter.", rival);
+        proposal_note(survey->proposal, "Guess: `%c` would divide the lines as evenly as this delimiter.", *rival);
     survey->width = measure_fit(survey, best).filled_count;
     if (best != ',' || rival) survey->proposal->delimiter = best;
 }
