@@ -37,8 +37,8 @@ Census census_new(df_arena *arena, bool has_decimal_comma) {
     static const char *const dates[] = {"%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y",  "%d.%m.%Y",
                                         "%d-%m-%Y", "%m-%d-%Y", "%b %d %Y", "%b %d, %Y", "%d %b %Y",
                                         "%d-%b-%Y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%y",  "%a, %d %b %Y"};
-    static const char *const clocks[] = {"",          " %H:%M",       " %H:%M:%S",   " %H:%M:%S.%f", " %H:%M:%S %z",
-                                         " %I:%M %p", " %I:%M:%S %p", " %H:%M:%S %Z"};
+    static const char *const clocks[] = {"",          " %H:%M",      " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S %z",
+                                         " %I:%M %p", " %I:%M:%S %p"};
     Census census = {arena, .has_decimal_comma = has_decimal_comma};
     vec_push(arena, &census.patterns, (TimePattern){0});
     for (size_t i = 0; i < DF_COUNT(dates) * DF_COUNT(clocks); i++) {
@@ -107,7 +107,7 @@ static bool fits(const TimePattern *pattern, df_str text) {
 }
 
 static bool lacks_offset(const TimePattern *pattern, df_str time) {
-    if (pattern->text) return holds(time, ':') && !strcasestr(pattern->text, "%z");
+    if (pattern->text) return holds(time, ':') && !strstr(pattern->text, "%z");
     df_str clock = {time.data + ISO_DATE_BYTES, time.size - ISO_DATE_BYTES};
     return holds(clock, ':') && !holds(clock, '+') && !holds(clock, '-') && !isalpha((uint8_t)time.data[time.size - 1]);
 }

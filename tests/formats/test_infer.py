@@ -60,6 +60,7 @@ class Csv(Infer):
             ("03/04/2026", "timestamp", '"%m/%d/%Y" fits the sample too'),
             ("31/01/26 9:30 PM", "timestamp", 'timeFormat: "%d/%m/%y %I:%M %p"'),
             ("Jan 1 2000", "timestamp", 'timeFormat: "%b %d %Y"'),
+            ("2 Feb 2026 10:00:00 GMT", "timestamp", "%H:%M:%S %z"),
         ]
         for values, kind, words in columns:
             with self.subTest(values):
