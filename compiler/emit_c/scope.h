@@ -67,8 +67,7 @@ const char *write_simple_operand(const Scope *scope, const IrExpr *expr, size_t 
 const char *make_simple(Emitter *out, const Type *type, const char *name, const char *value);
 /* Declares the variable for the scope's value. It has no initial value if `value` is NULL. */
 const char *declare_result(const Scope *scope, const Type *type, const char *name, const char *value);
-/* For a call that sets it unless it faults. It starts as zero, since GCC cannot always tell that it is not read then.
- */
+/* For a call that sets it unless it faults. It starts as zero, since GCC may warn that it is read unset. */
 const char *declare_out_result(const Scope *scope, const Type *type, const char *name);
 /* Passes on the fault if `call` is false, or always if it is NULL. */
 void write_check(const Scope *scope, const char *call);

@@ -1,6 +1,7 @@
 #include "runtime/base/shared_library.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <string.h>
 
 static bool cannot_load(const df_shared_library *library, df_status *status) {
@@ -26,4 +27,12 @@ bool df_shared_library_load(const df_shared_library *library, void *calls, df_st
         memcpy((char *)calls + symbol->offset, &address, sizeof address);
     }
     return true;
+}
+
+bool df_shared_library_load_once(const df_shared_library *library, void *calls, bool *is_loaded, df_status *status) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    pthread_mutex_lock(&lock);
+    bool loaded = *is_loaded = *is_loaded || df_shared_library_load(library, calls, status);
+    pthread_mutex_unlock(&lock);
+    return loaded;
 }

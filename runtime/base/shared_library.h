@@ -24,3 +24,5 @@ typedef struct df_shared_library {
 
 /* Fills `calls` from the first of the sonames that loads, which then stays loaded. Fails with DF_OUTSIDE. */
 bool df_shared_library_load(const df_shared_library *library, void *calls, df_status *status);
+/* The same unless `*is_loaded`, which it sets. Any thread may call it. */
+bool df_shared_library_load_once(const df_shared_library *library, void *calls, bool *is_loaded, df_status *status);

@@ -13,8 +13,8 @@ df_rdkafka_calls df_rdkafka;
 
 bool df_rdkafka_load(df_status *status) {
     static bool is_loaded;
-    if (!is_loaded) is_loaded = df_shared_library_load(&library, &df_rdkafka, status);
-    return is_loaded && (!df_rdkafka_is_before(2, 0, 2) ||
-                         df_fail(status, DF_OUTSIDE, "Kafka needs librdkafka 2.0.2 or later, and this is %s",
-                                 df_rdkafka.version_str()));
+    return df_shared_library_load_once(&library, &df_rdkafka, &is_loaded, status) &&
+           (!df_rdkafka_is_before(2, 0, 2) ||
+            df_fail(status, DF_OUTSIDE, "Kafka needs librdkafka 2.0.2 or later, and this is %s",
+                    df_rdkafka.version_str()));
 }

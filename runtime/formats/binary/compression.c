@@ -4,7 +4,6 @@
 #include <libdeflate.h>
 #include <lz4.h>
 #include <lzma.h>
-#include <pthread.h>
 #include <snappy-c.h>
 #include <zstd.h>
 #include <zstd_errors.h>
@@ -16,14 +15,6 @@ enum { FASTEST_LEVEL = 1, GROWTH = 4, MOST_XZ_MEMORY = 128 << 20 };
 
 static df_expansion outcome(bool is_done, bool lacks_room) {
     return is_done ? DF_EXPANDED : lacks_room ? DF_EXPANSION_TOO_LARGE : DF_EXPANSION_DAMAGED;
-}
-
-static bool load_once(const df_shared_library *library, void *calls, bool *is_loaded, df_status *status) {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&lock);
-    bool loaded = *is_loaded = *is_loaded || df_shared_library_load(library, calls, status);
-    pthread_mutex_unlock(&lock);
-    return loaded;
 }
 
 static df_expansion expand_deflate(df_str block, char *to, size_t *size) {
@@ -96,7 +87,7 @@ static bool load_snappy(df_status *status) {
                                         {0}};
     static bool is_loaded;
     df_shared_library library = {"Snappy", "libsnappy1v5", (const char *[]){"libsnappy.so.1", NULL}, symbols};
-    return load_once(&library, &snappy, &is_loaded, status);
+    return df_shared_library_load_once(&library, &snappy, &is_loaded, status);
 }
 
 static void compress_snappy(df_str bytes, df_buffer *block) {
@@ -113,7 +104,7 @@ static bool load_lz4(df_status *status) {
     static const df_symbol symbols[] = {DF_SYMBOL(struct lz4_calls, LZ4_, decompress_safe), {0}};
     static bool is_loaded;
     df_shared_library library = {"LZ4", "liblz4-1", (const char *[]){"liblz4.so.1", NULL}, symbols};
-    return load_once(&library, &lz4, &is_loaded, status);
+    return df_shared_library_load_once(&library, &lz4, &is_loaded, status);
 }
 
 /* It does not say why it failed, but a block can grow only so much. */
@@ -133,7 +124,7 @@ static bool load_bzip2(df_status *status) {
     static bool is_loaded;
     df_shared_library library = {"bzip2", "libbz2-1.0", (const char *[]){"libbz2.so.1", "libbz2.so.1.0", NULL},
                                  symbols};
-    return load_once(&library, &bzip2, &is_loaded, status);
+    return df_shared_library_load_once(&library, &bzip2, &is_loaded, status);
 }
 
 static df_expansion expand_bzip2(df_str block, char *to, size_t *size) {
@@ -151,7 +142,7 @@ static bool load_xz(df_status *status) {
     static const df_symbol symbols[] = {DF_SYMBOL(struct xz_calls, lzma_, stream_buffer_decode), {0}};
     static bool is_loaded;
     df_shared_library library = {"xz", "liblzma5", (const char *[]){"liblzma.so.5", NULL}, symbols};
-    return load_once(&library, &xz, &is_loaded, status);
+    return df_shared_library_load_once(&library, &xz, &is_loaded, status);
 }
 
 static df_expansion expand_xz(df_str block, char *to, size_t *size) {
