@@ -7,7 +7,12 @@
 
 #include "runtime/base/checksum.h"
 
-enum { FIRST_LOOK_BYTES = 1 << 10, PREAMBLE_BYTES = 16 << 10, VERIFIED_BYTES_AT_ONCE = 256 << 10 };
+enum {
+    FIRST_LOOK_BYTES = 1 << 10,
+    PREAMBLE_BYTES = 16 << 10,
+    VERIFIED_BYTES_AT_ONCE = 256 << 10,
+    CACHE_LINE_BYTES = 64
+};
 
 typedef struct text_split {
     df_split_request request;
@@ -208,30 +213,34 @@ df_claim df_text_split_claim(void *file, df_extent *extent, df_status *status) {
     return claim;
 }
 
+/* Where in the buffer bytes from that offset lie as they do in the file's cache lines. On AMD's Zen 3, the kernel takes
+ * five times as long to copy to a place just a few bytes further into its page, as that of a fresh buffer is. */
+static size_t place_for(df_buffer *buffer, uint64_t offset, size_t size) {
+    buffer->size = 0;
+    return (offset - (uintptr_t)df_buffer_reserve(buffer, CACHE_LINE_BYTES + size)) % CACHE_LINE_BYTES;
+}
+
 /* Reads the extent and as much of the next as it takes to find where that one will start. */
-static bool read_range(const text_split *split, df_extent *extent, df_status *status) {
+static bool read_range(const text_split *split, df_extent *extent, df_str *range, df_status *status) {
     df_buffer *text = &extent->storage;
     size_t size = extent->end - extent->start, most = lesser(split->request.chunk_bytes, split->size - extent->end);
-    size_t cut = 0;
-    text->size = 0;
-    for (size_t look = FIRST_LOOK_BYTES; !cut && text->size < size + most; look *= 4) {
-        size_t wanted = size + lesser(look, most) - text->size;
-        if (!df_byte_stream_read_at(split->stream, text, extent->start + text->size, wanted, status)) return false;
-        cut = find_cut(split, text_from(text, size));
+    size_t start = text->size = place_for(text, extent->start, size + FIRST_LOOK_BYTES), held = 0, cut = 0;
+    for (size_t look = FIRST_LOOK_BYTES; !cut && held < size + most; look *= 4) {
+        size_t wanted = size + lesser(look, most) - held;
+        if (!df_byte_stream_read_at(split->stream, text, extent->start + held, wanted, status)) return false;
+        held += wanted;
+        cut = find_cut(split, text_from(text, start + size));
     }
-    text->size = size + cut;
+    size_t skipped = extent->start == split->first ? 0 : find_cut(split, (df_str){text->data + start, size});
+    *range = (df_str){text->data + start + skipped, size + cut - skipped};
     extent->end += cut;
     return true;
 }
 
 bool df_text_split_read(const void *file, df_extent *extent, df_chunk *chunk, df_status *status) {
     const text_split *split = file;
-    size_t size = extent->end - extent->start, skipped = 0;
-    if (split->seekable) {
-        if (!read_range(split, extent, status)) return false;
-        if (extent->start != split->first) skipped = find_cut(split, (df_str){extent->storage.data, size});
-    }
-    chunk->text = text_from(&extent->storage, skipped);
+    if (split->seekable) return read_range(split, extent, &chunk->text, status);
+    chunk->text = text_from(&extent->storage, 0);
     return true;
 }
 
