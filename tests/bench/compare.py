@@ -36,7 +36,7 @@ def make_data(data, duckdb):
     if (data / "complete").exists():
         return
     data.mkdir(parents=True, exist_ok=True)
-    subprocess.run(["cc", "-O2", "-o", data / "generate", HERE / "generate.c"], check=True)
+    subprocess.run(["cc", "-O2", "-o", data / "generate", *HERE.glob("generate/*.c")], check=True)
     for name, (kind, rows) in GENERATED.items():
         with (data / name).open("wb") as file:
             subprocess.run([data / "generate", kind, str(rows)], stdout=file, check=True)

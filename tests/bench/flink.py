@@ -52,7 +52,7 @@ def prepare(data):
     jars = Path(os.environ.get("FLINK_LIB") or data / "jars")
     if jars == data / "jars":
         subprocess.run([ROOT / "scripts/fetch-jars", jars, *ARTIFACTS], check=True)
-    subprocess.run(["cc", "-O2", "-o", data / "generate", HERE / "generate.c"], check=True)
+    subprocess.run(["cc", "-O2", "-o", data / "generate", *HERE.glob("generate/*.c")], check=True)
     with generate(data, "ads.csv", 1) as ads:
         (data / "ads.csv").write_bytes(ads.stdout.read())
     subprocess.run(["javac", "-proc:none", "-cp", f"{jars}/*", "-d", data, HERE / "flink/RunSql.java"], check=True)

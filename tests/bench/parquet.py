@@ -39,7 +39,7 @@ def make_inputs(options):
     orders = options.data / "orders.csv"
     options.data.mkdir(parents=True, exist_ok=True)
     if not orders.exists():
-        subprocess.run(["cc", "-O2", "-o", options.data / "generate", HERE / "generate.c"], check=True)
+        subprocess.run(["cc", "-O2", "-o", options.data / "generate", *HERE.glob("generate/*.c")], check=True)
         with orders.open("wb") as file:
             subprocess.run([options.data / "generate", *map(str, GENERATED["orders.csv"])], stdout=file, check=True)
     for name, path in paths.items():

@@ -1,49 +1,17 @@
-/* Deterministic benchmark data: generate <dataset> <rows> [seed] > file
- *
- *   orders    CSV    id,ts,user_id,country,category,qty,price,status
- *   adevents  JSONL  Yahoo Streaming Benchmark events over 1000 ads
- *   ads       CSV    ad_id,campaign_id (1000 rows cover adevents; same seed)
- *   bids      CSV    auction,bidder,price,channel,ts (Nexmark-like skew)
- *   text      lines of 10 words, Zipf over a vocabulary of 50,000
- *
- * Integer arithmetic only, so the bytes are the same on every platform.
- */
-#include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
+#include <stdbool.h>
 #include <time.h>
 
-#define COUNT(a) (sizeof(a) / sizeof *(a))
-#define PICK(a) ((a)[below(COUNT(a))])
-#define START_MS UINT64_C(1767225600000) /* 2026-01-01T00:00:00Z */
+#include "generate.h"
 
 enum { ADS = 1000, CAMPAIGNS = 100, USERS = 100000, VOCABULARY = 50000 };
-
-static uint64_t seed = 1, state;
-
-/* The SplitMix64 output function. */
-static uint64_t mix(uint64_t x) {
-    x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
-    x = (x ^ x >> 27) * UINT64_C(0x94d049bb133111eb);
-    return x ^ x >> 31;
-}
-
-/* Uniform in [0, n). Call it once per statement: C leaves the order of
- * arguments open, and the output must not depend on the compiler. */
-static uint64_t below(uint64_t n) {
-    state += UINT64_C(0x9e3779b97f4a7c15);
-    return mix(state) % n;
-}
 
 /* Ten events per millisecond, each up to 2 s behind the stream's clock. */
 static uint64_t event_time(uint64_t row) { return START_MS + 2000 + row / 10 - below(2001); }
 
-/* The identifier of entity n of a kind: a function of the seed, not of the row. */
+/* The identifier of entity n of a kind: the same in every row. */
 enum kind { USER = 1, PAGE, AD, CAMPAIGN };
 static const char *uuid(char out[37], enum kind kind, uint64_t n) {
-    uint64_t bits = mix(mix(seed) + ((uint64_t)kind << 56) + n);
+    uint64_t bits = mix(mix(SEED) + ((uint64_t)kind << 56) + n);
     for (int i = 0; i < 36; i++) {
         if (i == 18) bits = mix(bits + n);
         if (i == 8 || i == 13 || i == 18 || i == 23) {
@@ -57,7 +25,7 @@ static const char *uuid(char out[37], enum kind kind, uint64_t n) {
     return out;
 }
 
-static void orders(uint64_t rows) {
+void orders(uint64_t rows) {
     static const char *const countries[] = {"US", "DE", "FR", "GB", "JP", "BR", "IN", "CA", "AU", "ES",
                                             "IT", "NL", "SE", "PL", "MX", "KR", "CH", "NO", "ZA", "AR"};
     static const char *const goods[] = {"books",  "toys",    "garden",  "electronics", "music",
@@ -85,7 +53,7 @@ static void orders(uint64_t rows) {
     }
 }
 
-static void adevents(uint64_t rows) {
+void adevents(uint64_t rows) {
     static const char *const ad_types[] = {"banner", "modal", "sponsored-search", "mail", "mobile"};
     static const char *const event_types[] = {"view", "click", "purchase"};
     for (uint64_t row = 0; row < rows; row++) {
@@ -103,7 +71,7 @@ static void adevents(uint64_t rows) {
     }
 }
 
-static void ads(uint64_t rows) {
+void ads(uint64_t rows) {
     puts("ad_id,campaign_id");
     for (uint64_t row = 0; row < rows; row++) {
         char ad[37], campaign[37];
@@ -113,7 +81,7 @@ static void ads(uint64_t rows) {
 
 /* An auction opens every 100 bids and takes bids for 10 s; the hot one changes
  * every second. A bidder arrives every 20 bids and stays for 40 s. */
-static void bids(uint64_t rows) {
+void bids(uint64_t rows) {
     static const char *const channels[] = {"web", "ios", "android", "partner"};
     puts("auction,bidder,price,channel,ts");
     for (uint64_t row = 0; row < rows; row++) {
@@ -126,7 +94,7 @@ static void bids(uint64_t rows) {
     }
 }
 
-static void text(uint64_t rows) {
+void text(uint64_t rows) {
     static char words[VOCABULARY][12];
     static uint64_t cumulative[VOCABULARY];
     uint64_t total = 0;
@@ -154,29 +122,25 @@ static void text(uint64_t rows) {
     }
 }
 
-static int parse_count(const char *s, uint64_t *out) {
-    char *end;
-    errno = 0;
-    *out = strtoull(s, &end, 10);
-    return *s >= '0' && *s <= '9' && !*end && !errno;
+/* Even rows name each account in turn, and odd rows any of them. */
+void payments(uint64_t rows) {
+    puts("account,amount");
+    for (uint64_t row = 0; row < rows; row++) {
+        uint64_t account = row % 2 ? below(rows / 2) : row / 2;
+        printf("%" PRIu64 ",%d\n", mix(account + 1) >> 14, 1 + (int)below(10000));
+    }
 }
 
-int main(int argc, char **argv) {
-    static const struct {
-        const char *name;
-        void (*write)(uint64_t rows);
-    } datasets[] = {{"orders", orders}, {"adevents", adevents}, {"ads", ads}, {"bids", bids}, {"text", text}};
-    uint64_t rows;
-    if ((argc == 3 || (argc == 4 && parse_count(argv[3], &seed))) && parse_count(argv[2], &rows)) {
-        for (size_t i = 0; i < COUNT(datasets); i++) {
-            if (strcmp(argv[1], datasets[i].name) != 0) continue;
-            state = mix(seed);
-            datasets[i].write(rows);
-            if (fflush(stdout) == 0 && !ferror(stdout)) return 0;
-            perror("generate: write");
-            return 1;
-        }
+/* Every account has six digits, so that both kinds have the same bytes to read. */
+static void transfers(uint64_t rows, bool has_hot_account) {
+    puts("account,amount,ts");
+    for (uint64_t row = 0; row < rows; row++) {
+        int account = USERS + (int)below(USERS);
+        if (below(2) && has_hot_account) account = USERS;
+        printf("%d,%d,%" PRIu64 "\n", account, 1 + (int)below(10000), START_MS + row);
     }
-    fputs("usage: generate orders|adevents|ads|bids|text <rows> [seed]\n", stderr);
-    return 2;
 }
+
+void even(uint64_t rows) { transfers(rows, false); }
+
+void skewed(uint64_t rows) { transfers(rows, true); }
