@@ -1,10 +1,9 @@
 """Times dflow on the same rows in each format, as ratios to its own time for JSON in the same run."""
 
-import argparse
-import resource
-import subprocess
 import tempfile
 from pathlib import Path
+
+from measuring import build, measure, parser_for
 
 PROTO = """syntax = "proto3";
 message Row { int64 id = 1; string shop = 2; double ratio = 3; int64 at = 4; optional string note = 5; }"""
@@ -23,19 +22,13 @@ FORMATS = ["json()", "avro()", 'avro(compression: "snappy")', 'avro(compression:
 
 
 def least_cpu_seconds(dflow, folder, text):
-    (folder / "job.dflow").write_text(text)
-    subprocess.run([dflow, "build", "job.dflow", "-o", "job"], cwd=folder, check=True, capture_output=True)
-    times = []
-    for _ in range(3):
-        before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-        output = subprocess.run(["./job"], cwd=folder, check=True, capture_output=True).stdout
-        times.append(sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before)
-    return min(times), output
+    build(dflow, text, folder)
+    seconds = min(measure(["./job"], folder).cpu_seconds for _ in range(3))
+    return seconds, (folder / "stdout").read_bytes()
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dflow", type=lambda path: Path(path).resolve())
+    parser = parser_for(__doc__)
     parser.add_argument("--rows", type=int, default=10_000_000)
     options = parser.parse_args()
     results = []

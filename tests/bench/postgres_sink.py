@@ -1,17 +1,14 @@
 """Times `toPostgres` beside psql's \\copy, each from the same CSV file into an empty table of the same server. Needs
 `scripts/services up postgres`, which is made to sync its commits meanwhile."""
 
-import argparse
-import os
 import shutil
 import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
-from measuring import build, measure
+from measuring import ROOT, build, measure, parser_for
 
-ROOT = Path(__file__).resolve().parents[2]
 COLUMNS = "id bigint, customer bigint, country text, status text, price numeric(12, 2), ratio float8, at timestamptz"
 MAKE = """source numbers: int = fromSequence(count: %d)
 sink out = numbers
@@ -35,10 +32,8 @@ FINGERPRINT = "SELECT count(*), sum(hashtext(rows::text)) FROM bench.rows"
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dflow", type=lambda path: Path(path).resolve())
+    parser = parser_for(__doc__, runs=5)
     parser.add_argument("--rows", type=int, default=3_000_000)
-    parser.add_argument("--runs", type=int, default=5)
     options = parser.parse_args()
     dsn = subprocess.check_output([ROOT / "scripts/services", "env", "postgres"], text=True).strip().partition("=")[2]
     psql = ["psql", "--no-psqlrc", "--quiet", "--tuples-only", "--set=ON_ERROR_STOP=1", dsn]
@@ -64,7 +59,7 @@ def main():
                 for name, command in commands.items():
                     shutil.rmtree(folder / "checkpoints", ignore_errors=True)
                     sql("TRUNCATE bench.rows", "CHECKPOINT")
-                    costs[name].append(measure(command, folder, {**os.environ, "POSTGRES_DSN": dsn}))
+                    costs[name].append(measure(command, folder, {"POSTGRES_DSN": dsn}))
                     if not run:
                         fingerprints.add(sql(FINGERPRINT))
     finally:

@@ -1,16 +1,13 @@
 """What checkpoints cost: each figure beside the same job without them, or with the other kind."""
 
-import argparse
 import json
 import shutil
 import subprocess
-import tempfile
 import time
 from datetime import datetime
-from pathlib import Path
 from statistics import median
 
-from measuring import build, measure
+from measuring import build, measure, run_trials
 
 NUMBERS = """param rows: int
 source numbers: int = fromSequence(count: rows)
@@ -108,17 +105,5 @@ def under_back_pressure(options, folder):
     print(f"a sink that takes 5 MB/s: aligned {aligned:.2f} s, unaligned {unaligned:.2f} s, {aligned / unaligned:.0f}x")
 
 
-def main():
-    trials = {trial.__name__: trial for trial in (every_second, beyond_memory, under_back_pressure)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
-    parser.add_argument("--dflow", type=lambda path: Path(path).resolve(), default="build/bin/dflow")
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    for name in options.trials:
-        with tempfile.TemporaryDirectory() as scratch:
-            trials[name](options, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_trials(__doc__, every_second, beyond_memory, under_back_pressure)

@@ -1,14 +1,12 @@
 """How time and memory grow with the input and with the overlap of windows, and what a job costs while it waits."""
 
-import argparse
 import os
 import socket
 import subprocess
-import tempfile
 import time
 from pathlib import Path
 
-from measuring import build, measure
+from measuring import build, measure, print_heading, print_row, run_trials
 
 # A thousand rows a second of event time, over a thousand keys at any time.
 EVENTS = """param rows: int
@@ -38,13 +36,13 @@ def best(folder, runs, *arguments):
 
 
 def growth(options, folder):
-    print("| Kind | Ten times the rows take | Memory |\n|---|---|---|")
+    print_heading("Kind", "Ten times the rows take", "Memory")
     for name, steps in KINDS.items():
         text = f"{EVENTS}sink out = {steps} |> discard()\n".replace("let ", '@allow("unused")\nlet ')
         build(options.dflow, text, folder)
         small, large = (best(folder, options.runs, f"rows={rows}") for rows in (3_000_000, 30_000_000))
         memory = f"{small.megabytes:.0f} MB, then {large.megabytes:.0f} MB"
-        print(f"| {name} | {large.seconds / small.seconds:.1f} times as long | {memory} |", flush=True)
+        print_row(name, f"{large.seconds / small.seconds:.1f} times as long", memory)
 
 
 def overlap(options, folder):
@@ -83,17 +81,5 @@ def waiting(options, folder):
     watch("a stalled sink", folder)
 
 
-def main():
-    trials = {trial.__name__: trial for trial in (growth, overlap, waiting)}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("trials", nargs="*", default=list(trials), help=", ".join(trials))
-    parser.add_argument("--dflow", type=lambda path: Path(path).resolve(), default="build/bin/dflow")
-    parser.add_argument("--runs", type=int, default=3)
-    options = parser.parse_args()
-    for name in options.trials:
-        with tempfile.TemporaryDirectory() as scratch:
-            trials[name](options, Path(scratch))
-
-
 if __name__ == "__main__":
-    main()
+    run_trials(__doc__, growth, overlap, waiting)

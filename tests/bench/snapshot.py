@@ -2,7 +2,6 @@
 
 It takes `scripts/services up postgres`, or `mysql`."""
 
-import argparse
 import os
 import subprocess
 import tempfile
@@ -10,9 +9,8 @@ import time
 import uuid
 from pathlib import Path
 
-from measuring import Cost, build
+from measuring import ROOT, Cost, build, cpu_seconds_so_far, parser_for, peak_megabytes_so_far
 
-ROOT = Path(__file__).resolve().parents[2]
 PIPELINE = """param dsn: string
 param rows: int
 job { checkpoints: "checkpoints/", checkpointEvery: 1s }
@@ -100,16 +98,13 @@ def snapshot(program, dsn, rows):
         command = [program, "--quiet", f"dsn={dsn}", f"rows={rows}"]
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as job:
             assert job.stdout.readline(), "the job failed"
-            seconds = time.perf_counter() - start
-            status = dict(line.split(":", 1) for line in Path(f"/proc/{job.pid}/status").read_text().splitlines())
-            ticks = sum(map(int, Path(f"/proc/{job.pid}/stat").read_text().split()[13:15]))
+            cost = Cost(time.perf_counter() - start, cpu_seconds_so_far(job.pid), peak_megabytes_so_far(job.pid))
             job.terminate()
-    return Cost(seconds, ticks / os.sysconf("SC_CLK_TCK"), int(status["VmHWM"].split()[0]) / 1024)
+    return cost
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("dflow", type=lambda path: Path(path).resolve())
+    parser = parser_for(__doc__)
     parser.add_argument("service", choices=["postgres", "mysql"])
     parser.add_argument("--rows", type=int, default=10_000_000)
     options = parser.parse_args()

@@ -1,6 +1,6 @@
 COPY (
   SELECT category, count(DISTINCT user_id)
-  FROM read_csv(getenv('INPUT'), header = true, auto_detect = false, columns = {
+  FROM read_csv('${input}', header = true, auto_detect = false, columns = {
     id: 'BIGINT', ts: 'TIMESTAMP', user_id: 'BIGINT', country: 'VARCHAR',
     category: 'VARCHAR', qty: 'INTEGER', price: 'DOUBLE', status: 'VARCHAR'})
   GROUP BY ALL

@@ -2,9 +2,7 @@
 
 Each is warmed up, measured at a steady rate, and then given a backlog. So neither is charged for starting."""
 
-import argparse
 import json
-import os
 import signal
 import subprocess
 import sys
@@ -16,56 +14,40 @@ from pathlib import Path
 
 from confluent_kafka import Consumer, Producer, TopicPartition
 from confluent_kafka.admin import AdminClient, NewTopic
+from engines.engine import as_arguments, fill_in
+from engines.flink import classpath, run_sql_command
+from measuring import HERE, ROOT, cpu_seconds_so_far, parser_for, peak_megabytes_so_far
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[2]
 FLINK_JARS = ROOT / "build/bench/flink-kafka"
 FLINK_MODULES = ["clients", "connector-base", "json", "table-api-java-bridge", "table-planner-loader", "table-runtime"]
 FLINK = [
     "org.apache.flink:flink-connector-kafka:4.0.1-2.0",
     *(f"org.apache.flink:flink-{name}:2.2.0" for name in FLINK_MODULES),
 ]
-LOOPBACK = [
-    "rest.address",
-    "rest.bind-address",
-    "jobmanager.rpc.address",
-    "jobmanager.bind-host",
-    "taskmanager.host",
-    "taskmanager.bind-host",
-]
-FLINK_SETTINGS = [
-    *(f"{name}=127.0.0.1" for name in LOOPBACK),
-    "rest.bind-port=0",
-    "heartbeat.timeout=10min",
-    "web.submit.enable=false",
-    "parallelism.default=2",
-    "pipeline.object-reuse=true",
-    "table.local-time-zone=UTC",
-    "table.optimizer.agg-phase-strategy=TWO_PHASE",
-    "execution.checkpointing.interval=10s",
-    "execution.checkpointing.mode=AT_LEAST_ONCE",
-]
+FLINK_SETTINGS = {
+    "parallelism.default": "2",
+    "execution.checkpointing.interval": "10s",
+    "execution.checkpointing.mode": "AT_LEAST_ONCE",
+}
 
 PARTITIONS, CAMPAIGNS, TICK_MS, WINDOW_MS, FIRST_MS = 4, 100, 10, 100, 1_767_225_600_000
 PATIENCE_SECONDS = 600
 
 
-def dflow_command(topics, folder, _options):
-    dflow = os.environ.get("DFLOW", ROOT / "build/bin/dflow")
-    subprocess.run([dflow, "build", HERE / "views.dflow", "-o", folder / "views"], check=True)
+def dflow_command(topics, folder, options):
+    subprocess.run([options.dflow, "build", HERE / "workloads/views.dflow", "-o", folder / "views"], check=True)
     flags = ["-p", "2", "--checkpoints", folder / "ckpt", "--guarantee", "at-least-once"]
-    return [folder / "views", *flags, *(f"{name}={value}" for name, value in topics.items())]
+    return [folder / "views", *flags, *as_arguments(topics)]
 
 
 def flink_command(topics, folder, options):
     """Its heap is about that of a task manager as Flink ships."""
     subprocess.run([ROOT / "scripts/fetch-jars", FLINK_JARS, *FLINK], check=True)
-    subprocess.run(["javac", "-proc:none", "-cp", f"{FLINK_JARS}/*", "-d", folder, HERE / "RunSql.java"], check=True)
-    (folder / "views.sql").write_text((HERE / "views.sql").read_text().format(**topics))
-    java = ["java", "-Xmx512m", "-XX:+UseParallelGC", "-Djava.net.preferIPv4Stack=true", f"-Djava.io.tmpdir={folder}"]
-    java += [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "util")]
-    settings = [*FLINK_SETTINGS, f"execution.checkpointing.dir=file://{folder}/ckpt", *options.flink_setting]
-    return [*java, "-cp", f"{folder}:{FLINK_JARS}/*", "RunSql", folder / "views.sql", *settings]
+    (folder / "views.sql").write_text(fill_in(HERE / "workloads/views.flink.sql", topics))
+    settings = {**FLINK_SETTINGS, "execution.checkpointing.dir": f"file://{folder}/ckpt"}
+    settings.update(setting.split("=", 1) for setting in options.flink_setting)
+    flags = ["-Xmx512m", f"-Djava.io.tmpdir={folder}"]
+    return run_sql_command(classpath(FLINK_JARS, folder / "classes"), flags, folder / "views.sql", settings)
 
 
 class Trial:
@@ -147,12 +129,7 @@ class Trial:
 
 
 def cpu_micros(job):
-    fields = Path(f"/proc/{job.pid}/stat").read_text().rpartition(")")[2].split()
-    return (int(fields[11]) + int(fields[12])) * 1e6 / os.sysconf("SC_CLK_TCK")
-
-
-def peak_megabytes(job):
-    return int(Path(f"/proc/{job.pid}/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+    return cpu_seconds_so_far(job.pid) * 1e6
 
 
 def work_off_backlog(trial, job, seconds):
@@ -177,7 +154,7 @@ def measure(trial, job, options):
         "latency, median (ms)": trial.latency(since, 0.5),
         "latency, 99th percentile (ms)": trial.latency(since, 0.99),
         "CPU per row, backlog (us)": work_off_backlog(trial, job, 2 * options.seconds),
-        "peak memory (MB)": peak_megabytes(job),
+        "peak memory (MB)": peak_megabytes_so_far(job.pid),
     }
 
 
@@ -195,7 +172,7 @@ def run(make_command, brokers, options):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = parser_for(__doc__)
     parser.add_argument("--rate", type=int, default=50_000, help="rows a second")
     parser.add_argument("--seconds", type=int, default=30, help="at that rate; the backlog is of twice as many")
     parser.add_argument("--warm-up", type=int, default=20, help="seconds")

@@ -1,12 +1,12 @@
 CREATE TABLE events (
   campaign STRING, kind STRING, ts BIGINT, t AS TO_TIMESTAMP_LTZ(ts, 3), WATERMARK FOR t AS t
 ) WITH (
-  'connector' = 'kafka', 'properties.bootstrap.servers' = '{brokers}', 'topic' = '{input}', 'format' = 'json',
-  'properties.group.id' = '{output}', 'scan.startup.mode' = 'earliest-offset'
+  'connector' = 'kafka', 'properties.bootstrap.servers' = '${brokers}', 'topic' = '${input}', 'format' = 'json',
+  'properties.group.id' = '${output}', 'scan.startup.mode' = 'earliest-offset'
 );
 
 CREATE TABLE results (campaign STRING, window_end BIGINT, n BIGINT) WITH (
-  'connector' = 'kafka', 'properties.bootstrap.servers' = '{brokers}', 'topic' = '{output}', 'format' = 'json',
+  'connector' = 'kafka', 'properties.bootstrap.servers' = '${brokers}', 'topic' = '${output}', 'format' = 'json',
   'sink.delivery-guarantee' = 'at-least-once'
 );
 

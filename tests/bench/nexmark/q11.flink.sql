@@ -1,0 +1,7 @@
+-- Sessions cannot be aggregated in two phases.
+SET 'table.optimizer.agg-phase-strategy' = 'AUTO';
+
+CREATE TABLE answer WITH ('connector' = 'filesystem', 'path' = '${output}', 'format' = 'json') AS
+SELECT bidder, COUNT(*) AS bid_count, window_start AS starttime, window_end AS endtime
+FROM TABLE(SESSION(TABLE bid PARTITION BY bidder, DESCRIPTOR(ts), INTERVAL '10' SECOND))
+GROUP BY bidder, window_start, window_end;

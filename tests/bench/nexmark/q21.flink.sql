@@ -1,0 +1,9 @@
+CREATE TABLE answer WITH ('connector' = 'filesystem', 'path' = '${output}', 'format' = 'json') AS
+SELECT * FROM (
+  SELECT auction, bidder, price, channel,
+    CASE LOWER(channel)
+      WHEN 'apple' THEN '0' WHEN 'google' THEN '1' WHEN 'facebook' THEN '2' WHEN 'baidu' THEN '3'
+      ELSE REGEXP_EXTRACT(url, '(?:^|&)channel_id=([^&]*)', 1)
+    END AS channel_id
+  FROM bid)
+WHERE channel_id IS NOT NULL;
