@@ -49,21 +49,63 @@ const char *emit_first_loop(Program *program, const Stage *source, const Branch 
     return end_loop(out, name);
 }
 
-const char *emit_branch_loop(Program *program, const Stage *source, const Branch *branch) {
-    Emitter *out = program->out;
-    Callees next = emit_steps(program, branch->next);
-    const char *name = c_node_name(out, branch->kind == DF_BRANCH_REJECTED ? "run_rejected" : "run", branch->node);
-    emit_heading(out, "The loop over the rows of ", branch->node);
-    emit_open(out, "static bool %s(df_stage *stage, df_slice *restrict input)", name);
-    emit_line(out, "const %s *rows = input->rows;", c_type(out, branch->node->row));
-    emit_open(out, "for (size_t i = input->from; i < input->to; i++)");
+static const char *c_stamp_of_row(Emitter *out, const Branch *branch) {
     const char *stamp = "df_slice_stamp(input, i)";
     if (branch->kind == DF_BRANCH_TIMED)
         stamp = c_text(out, "df_slice_timed_stamp(input, i, %s)",
                        builtin_argument(&branch->node->call, "maxAhead") ? "true" : "false");
-    if (branch->node->is_table) stamp = c_text(out, "df_slice_change(input, %s)", stamp);
-    if (next.stamp) emit_line(out, "df_stamp stamp = %s;", stamp);
-    if (branch->kind != DF_BRANCH_REJECTED && has_tombstone_rows(out, source->node)) emit_tombstone(out, branch, next);
+    return branch->node->is_table ? c_text(out, "df_slice_change(input, %s)", stamp) : stamp;
+}
+
+static const char *start_branch_loop(Emitter *out, const Branch *branch) {
+    const char *name = c_node_name(out, branch->kind == DF_BRANCH_REJECTED ? "run_rejected" : "run", branch->node);
+    emit_heading(out, "The loop over the rows of ", branch->node);
+    emit_open(out, "static bool %s(df_stage *stage, df_slice *restrict input)", name);
+    emit_line(out, "const %s *rows = input->rows;", c_type(out, branch->node->row));
+    return name;
+}
+
+static const char *emit_test(Emitter *out, const Step *filter) {
+    const char *name = c_node_name(out, "keeps", filter->node), *row = c_type(out, filter->row);
+    emit_heading(out, "", filter->node);
+    emit_origin(out, filter->node->call.span);
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, %s row)", name, row);
+    emit_declared(out, "stage");
+    emit_declared(out, "row");
+    emit_context(out);
+    emit_line(out, "return %s;", c_bare(out, emit_lambda(out, filter->node->function, "row")));
+    emit_stage_function_end(out, filter->row, "row");
+    return name;
+}
+
+static const char *emit_selecting_loop(Program *program, const Branch *branch) {
+    Emitter *out = program->out;
+    Callees next = emit_steps(program, branch->next.items[0]->next);
+    const char *test = emit_test(out, branch->next.items[0]), *name = start_branch_loop(out, branch);
+    emit_line(out, "df_selection output;");
+    emit_open(out, "for (size_t i = input->from; i < input->to;)");
+    emit_line(out, "size_t count = 0;");
+    emit_open(out, "for (size_t end = df_selection_end(input, i); i < end; i++)");
+    emit_line(out, "output.indexes[count] = i;");
+    if (next.stamp) emit_line(out, "output.stamps[count] = %s;", c_stamp_of_row(out, branch));
+    emit_line(out, "count += %s(stage, rows[i]);", test);
+    emit_close(out, "");
+    emit_open(out, "for (size_t kept = 0; kept < count; kept++)");
+    if (next.stamp) emit_line(out, "df_stamp stamp = output.stamps[kept];");
+    emit_calls(out, next, "rows[output.indexes[kept]]");
+    emit_close(out, "");
+    return end_loop(out, name);
+}
+
+const char *emit_branch_loop(Program *program, const Stage *source, const Branch *branch) {
+    Emitter *out = program->out;
+    bool has_tombstones = branch->kind != DF_BRANCH_REJECTED && has_tombstone_rows(out, source->node);
+    if (branch->selects && !has_tombstones) return emit_selecting_loop(program, branch);
+    Callees next = emit_steps(program, branch->next);
+    const char *name = start_branch_loop(out, branch);
+    emit_open(out, "for (size_t i = input->from; i < input->to; i++)");
+    if (next.stamp) emit_line(out, "df_stamp stamp = %s;", c_stamp_of_row(out, branch));
+    if (has_tombstones) emit_tombstone(out, branch, next);
     emit_calls(out, next, "rows[i]");
     return end_loop(out, name);
 }

@@ -8,6 +8,7 @@
 #include "compiler/plan/identity.h"
 #include "compiler/plan/inlining.h"
 #include "compiler/plan/planner.h"
+#include "compiler/plan/selection.h"
 #include "compiler/plan/stamps.h"
 
 static Outlet place(Planner *planner, const Node *node);
@@ -280,6 +281,7 @@ const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder) {
         if ((*node)->kind == NODE_SINK) place_sink(&planner, *node);
     plan_stamps(plan);
     plan_inlining(plan);
+    plan_selections(plan);
     plan_state_ids(arena, plan);
     return plan;
 }

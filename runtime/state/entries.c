@@ -3,12 +3,13 @@
 #include <string.h>
 
 #include <dflow/any.h>
+#include <dflow/hash.h>
 #include <dflow/snapshot.h>
 
 #include "runtime/state/layout.h"
 #include "runtime/state/timeline.h"
 
-enum { LEAST_BYTES_TO_COMPACT = 1 << 20, SPARE_ALARMS = 1024 };
+enum { LEAST_BYTES_TO_COMPACT = 1 << 20, SPARE_ALARMS = 1024, SAMPLED_ENTRIES = 512 };
 
 void df_entries_open(df_entries *entries, const df_type *type) {
     *entries = (df_entries){
@@ -175,14 +176,16 @@ df_entry *df_entries_find_due(df_entries *entries, df_time_kind kind, int64_t no
     return NULL;
 }
 
-static size_t measure(const df_entries *entries) {
-    size_t size = 0;
-    for (size_t i = 0; i < entries->table.count; i++) {
+/* From a sample, since each state that is looked at costs a few cache misses. A wrong guess only moves the next
+ * compaction: the sample is another one each time. */
+static size_t estimate_used_bytes(const df_entries *entries) {
+    size_t size = 0, step = entries->table.count / SAMPLED_ENTRIES + 1;
+    for (size_t i = df_hash_int((int64_t)entries->compact_at_bytes) % step; i < entries->table.count; i += step) {
         const df_entry *entry = df_entries_at(entries, i);
         size +=
             df_any_measure(entries->type, entry->state) + (entry->key_size == DF_LONG_KEY ? entry->long_key.size : 0);
     }
-    return size;
+    return size * step;
 }
 
 static void plan_next_look(df_entries *entries) {
@@ -208,7 +211,7 @@ void df_entries_compact(df_entries *entries) {
 void df_entries_compact_if_due(df_entries *entries) {
     size_t used = df_arena_used_bytes(&entries->arena);
     if (used < entries->compact_at_bytes) return;
-    if (measure(entries) < used / 2)
+    if (estimate_used_bytes(entries) < used / 2)
         df_entries_compact(entries);
     else
         plan_next_look(entries);

@@ -6,8 +6,6 @@
 
 #include "runtime/formats/scan/avx2.h"
 
-#define NIBBLE_TABLE(...) _mm256_broadcastsi128_si256(_mm_setr_epi8(__VA_ARGS__))
-
 typedef struct Block {
     __m256i low, high;
 } Block;

@@ -8,7 +8,7 @@
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 typedef uint64_t Words __attribute__((vector_size(16)));
 
-enum { PARTS = DF_SCAN_BLOCK / sizeof(Bytes), LONGEST_NUMBER = 16 };
+enum { PARTS = DF_SCAN_BLOCK / sizeof(Bytes), LONGEST_NUMBER = 32 };
 
 typedef struct Block {
     Bytes parts[PARTS];
@@ -78,7 +78,7 @@ DF_INLINE uint32_t *list_positions(uint32_t *positions, uint32_t block_start, ui
 
 static bool is_utf8(df_str text) { return df_utf8_valid(text); }
 
-static int64_t parse_number(df_str cell, const df_type *type, bool decimal_comma) {
+static int64_t parse_number(df_str cell, const df_type *type, const df_style *style) {
     union {
         int64_t bits;
         double real;
@@ -86,19 +86,20 @@ static int64_t parse_number(df_str cell, const df_type *type, bool decimal_comma
     df_decimal digits;
     switch (type->kind) {
     case DF_INT: return df_parse_int(cell, &number.bits) ? DF_NO_NUMBER : number.bits;
-    case DF_FLOAT: return df_parse_float(cell, decimal_comma, &number.real) ? DF_NO_NUMBER : number.bits;
+    case DF_FLOAT: return df_parse_float(cell, style->decimal_comma, &number.real) ? DF_NO_NUMBER : number.bits;
+    case DF_TIMESTAMP: return df_parse_timestamp(cell, style->zone, &number.bits) ? DF_NO_NUMBER : number.bits;
     default:
-        if (df_parse_decimal(cell, type->scale, decimal_comma, &digits) || digits != (int64_t)digits)
+        if (df_parse_decimal(cell, type->scale, style->decimal_comma, &digits) || digits != (int64_t)digits)
             return DF_NO_NUMBER;
         return (int64_t)digits;
     }
 }
 
-static void parse_numbers(df_column column, const df_type *type, bool decimal_comma, int64_t *numbers) {
+static void parse_numbers(df_column column, const df_type *type, const df_style *style, int64_t *numbers) {
     for (size_t i = 0; i < column.count; i++, column.bounds += column.stride) {
         uint32_t start = column.bounds[0] + 1;
         df_str cell = {column.text + start, column.bounds[1] - start};
-        numbers[i] = cell.size - 1 < LONGEST_NUMBER ? parse_number(cell, type, decimal_comma) : DF_NO_NUMBER;
+        numbers[i] = cell.size - 1 < LONGEST_NUMBER ? parse_number(cell, type, style) : DF_NO_NUMBER;
     }
 }
 

@@ -12,12 +12,11 @@ const df_kernels *df_choose_kernels(void) {
 
 void df_parse_ahead(const df_kernels *kernels, const df_records *records, size_t cell, const df_type *type,
                     int64_t *numbers) {
-    static const df_type milliseconds = {.kind = DF_INT};
     if (type->kind == DF_OPTIONAL) type = type->item;
-    if (type->kind == DF_TIMESTAMP && !records->style->time_format) type = &milliseconds;
     df_column column = {records->text, records->bounds + records->places[cell], records->stride, records->remaining};
     numbers += cell * DF_RUN_RECORDS;
-    if (type->kind == DF_INT || type->kind == DF_FLOAT || type->kind == DF_DECIMAL)
-        kernels->parse_numbers(column, type, records->style->decimal_comma, numbers);
-    for (size_t i = 0; type->kind == DF_TIMESTAMP && i < column.count; i++) numbers[i] = DF_NO_NUMBER;
+    if (type->kind == DF_TIMESTAMP && records->style->time_format)
+        for (size_t i = 0; i < column.count; i++) numbers[i] = DF_NO_NUMBER;
+    else if (type->kind == DF_INT || type->kind == DF_FLOAT || type->kind == DF_DECIMAL || type->kind == DF_TIMESTAMP)
+        kernels->parse_numbers(column, type, records->style, numbers);
 }

@@ -31,8 +31,9 @@ typedef struct df_kernels {
      * string, and for the bytes past the end. Writes `text.size / 64 + 3` words. Returns `is_ascii`, as above. */
     bool (*mark_string_stops)(df_str text, uint64_t *bits);
     bool (*is_utf8)(df_str text);
-    /* For an int, a float or a decimal, as in df_records. It may give DF_NO_NUMBER for any cell. */
-    void (*parse_numbers)(df_column column, const df_type *type, bool decimal_comma, int64_t *numbers);
+    /* For an int, a float, a decimal or a timestamp with no time format, as in df_records. It may give DF_NO_NUMBER for
+     * any cell. */
+    void (*parse_numbers)(df_column column, const df_type *type, const df_style *style, int64_t *numbers);
 } df_kernels;
 
 /* The fastest that the processor can run, or the portable one where the environment has DFLOW_PORTABLE=1. */

@@ -37,7 +37,7 @@ typedef struct df_records {
     const uint32_t *places; /* Where each cell is among them. */
     size_t stride;          /* From one record's bounds to the next's. */
     size_t remaining;
-    /* The current record's, DF_RUN_RECORDS apart: an int, a float's bits, a decimal's digits or milliseconds. */
+    /* The current record's, DF_RUN_RECORDS apart: an int, a float's bits, a decimal's digits or a timestamp. */
     const int64_t *numbers;
     uint32_t missing_size; /* Of a cell that is null for an optional field. */
     bool has_nested_cells;
@@ -132,9 +132,8 @@ DF_INLINE df_text_problem df_parse_styled_timestamp(df_str text, const df_style 
 }
 
 DF_INLINE bool df_take_timestamp(const df_records *records, size_t number, int64_t *value) {
-    uint64_t milliseconds = (uint64_t)df_cell_number(records, number);
-    *value = (int64_t)(milliseconds * DF_MILLISECOND);
-    return milliseconds < df_power_of_ten(14) /* Well inside the years that may be read. */ ||
+    *value = df_cell_number(records, number);
+    return DF_LIKELY(*value != DF_NO_NUMBER) ||
            DF_TAKE(records, number, value, df_parse_styled_timestamp(cell, records->style, value));
 }
 

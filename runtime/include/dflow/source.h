@@ -82,6 +82,18 @@ DF_INLINE df_stamp df_slice_change(const df_slice *slice, df_stamp stamp) {
     return stamp;
 }
 
+enum { DF_SELECTED_ROWS = 256 };
+
+/* The rows that a filter has kept, of a block of a slice. */
+typedef struct df_selection {
+    size_t indexes[DF_SELECTED_ROWS];
+    df_stamp stamps[DF_SELECTED_ROWS];
+} df_selection;
+
+DF_INLINE size_t df_selection_end(const df_slice *slice, size_t from) {
+    return slice->to - from < DF_SELECTED_ROWS ? slice->to : from + DF_SELECTED_ROWS;
+}
+
 typedef enum df_branch_kind { DF_BRANCH_PLAIN, DF_BRANCH_TIMED, DF_BRANCH_REJECTED } df_branch_kind;
 
 /* One way out of a source: its rows as they are, its rows through one `eventTime`, or what it could not read. */

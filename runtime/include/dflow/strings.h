@@ -4,9 +4,12 @@
 #include <dflow/context.h>
 #include <dflow/words.h>
 
+/* For more than 16 bytes. */
+__attribute__((pure)) bool df_same_long_bytes(const char *left, const char *right, size_t size);
+
 /* Whether the first `size` bytes are the same. */
 DF_INLINE bool df_same_bytes(const char *left, const char *right, size_t size) {
-    if (size > 16) return __builtin_memcmp(left, right, size) == 0;
+    if (size > 16) return df_same_long_bytes(left, right, size);
     uint64_t first = (df_load64(left) ^ df_load64(right)) & df_prefix_mask(size, 0);
     uint64_t second = (df_load64(left + 8) ^ df_load64(right + 8)) & df_prefix_mask(size, 1);
     return (first | second) == 0;

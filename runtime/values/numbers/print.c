@@ -44,10 +44,21 @@ static char *insert_point(char *start, char *end, int scale) {
     return end + 1;
 }
 
+/* For up to 8 digits, of which fewer follow the point. It has no division and no branch. */
+static char *print_short_decimal(char *to, uint32_t magnitude, int scale) {
+    uint64_t digits = df_number_to_digits(magnitude), text = digits | DF_EACH_BYTE('0');
+    int whole = 8 - scale, zeros = __builtin_ctzll(digits | (uint64_t)1 << 8 * (whole - 1)) / 8;
+    df_store64(to, text >> 8 * zeros);
+    to += whole - zeros;
+    df_store64(to, text >> 8 * whole << 8 | '.');
+    return to + 1 + scale;
+}
+
 char *df_print_decimal(char *to, df_decimal value, int scale) {
     df_magnitude magnitude = df_magnitude_of(value);
     to = print_sign(to, value < 0);
     if (scale == 0) return print_magnitude(to, magnitude);
+    if (scale < 8 && magnitude < 100000000) return print_short_decimal(to, (uint32_t)magnitude, scale);
     if (scale > 8 || magnitude >> 64) return insert_point(to, print_magnitude(to, magnitude), scale);
     uint64_t digits = (uint64_t)magnitude, unit = df_power_of_ten(scale);
     to = print_unsigned(to, digits / unit);

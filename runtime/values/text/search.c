@@ -10,6 +10,19 @@
 /* Up to this size a text gets room for the most parts that it could have, which saves counting them. */
 enum { LONGEST_UNCOUNTED_TEXT = 1024 };
 
+/* Keys such as UUIDs and addresses differ in size, so up to four blocks are compared with no branch on that. */
+bool df_same_long_bytes(const char *left, const char *right, size_t size) {
+    enum { BLOCKS = 4 };
+    if (size > BLOCKS * (size_t)DF_BLOCK_BYTES) return memcmp(left, right, size) == 0;
+    df_block same = ~(df_block){0};
+#pragma GCC unroll 4
+    for (int64_t block = 0; block < BLOCKS; block++) {
+        int64_t at = df_least(block * DF_BLOCK_BYTES, (int64_t)size - DF_BLOCK_BYTES);
+        same &= df_load_block(left + at) == df_load_block(right + at);
+    }
+    return df_top_bits(same) == df_bits_within(DF_BLOCK_BYTES);
+}
+
 /* Where `part`, which is not empty, first occurs in [from, end), or NULL. Linear in the text. */
 static const char *find(const char *from, const char *end, df_str part) {
     size_t size = (size_t)(end - from);

@@ -13,7 +13,8 @@ enum {
 /* From March, each five months have 153 days. */
 static uint32_t days_before_month(uint32_t month) { return (153 * month + 2) / 5; }
 
-df_date df_date_of_day(int64_t day) {
+/* Inline for `df_civil_of_local`: GCC returns a date through memory, in a way that stalls. */
+DF_INLINE df_date date_of_day(int64_t day) {
     uint32_t quarter_days = 4 * (uint32_t)(day + EPOCH_DAY) + 3;
     uint32_t century = quarter_days / ERA_DAYS, in_century = quarter_days % ERA_DAYS | 3;
     uint32_t year = 100 * century + in_century / LEAP_CYCLE_DAYS, in_year = in_century % LEAP_CYCLE_DAYS / 4;
@@ -26,6 +27,8 @@ df_date df_date_of_day(int64_t day) {
     };
 }
 
+df_date df_date_of_day(int64_t day) { return date_of_day(day); }
+
 int64_t df_day_of_date(df_date date) {
     bool before_march = date.month < 3;
     uint32_t year = (uint32_t)(date.year + EARLY_ERAS * ERA_YEARS - before_march);
@@ -37,7 +40,7 @@ int64_t df_day_of_date(df_date date) {
 df_civil_time df_civil_of_local(int64_t local) {
     uint64_t in_day = (uint64_t)df_floor_remainder(local, DF_DAY);
     int second = (int)(in_day / DF_SECOND);
-    return (df_civil_time){df_date_of_day(df_floor_divide(local, DF_DAY)), second / 3600, second / 60 % 60, second % 60,
+    return (df_civil_time){date_of_day(df_floor_divide(local, DF_DAY)), second / 3600, second / 60 % 60, second % 60,
                            (int)(in_day % DF_SECOND)};
 }
 

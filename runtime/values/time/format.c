@@ -135,3 +135,9 @@ const df_time_format *df_time_format_compile(df_arena *arena, df_str pattern, co
 }
 
 size_t df_time_format_room(const df_time_format *format) { return format->step_count * STEP_ROOM; }
+
+bool df_time_format_has_fraction(const df_time_format *format) {
+    for (size_t i = 0; i < format->step_count; i++)
+        if (format->steps[i].kind == DF_STEP_FRACTION) return true;
+    return false;
+}

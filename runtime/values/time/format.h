@@ -67,3 +67,5 @@ struct df_time_format {
     size_t step_count;
     df_time_layout layout;
 };
+
+bool df_time_format_has_fraction(const df_time_format *format);

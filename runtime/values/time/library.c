@@ -2,15 +2,30 @@
 #include <dflow/time.h>
 
 #include "runtime/values/messages.h"
-#include "runtime/values/text/reserve.h"
 #include "runtime/values/text_cache.h"
+#include "runtime/values/time/format.h"
 
 static const void *make_zone(df_arena *arena, df_str name, const char **problem) {
     return df_zone_open(arena, name, problem);
 }
 
+/* A format, and what it wrote last: in a stream, row after row falls in the same second. */
+typedef struct kept_format {
+    const df_time_format *format;
+    bool has_fraction;
+    const df_zone *zone;
+    int64_t moment;   /* In seconds, unless it has a fraction. */
+    char *text, *end; /* The end is NULL at first. */
+} kept_format;
+
 static const void *make_format(df_arena *arena, df_str pattern, const char **problem) {
-    return df_time_format_compile(arena, pattern, problem);
+    const df_time_format *format = df_time_format_compile(arena, pattern, problem);
+    if (!format) return NULL;
+    kept_format *kept = DF_NEW(arena, kept_format);
+    kept->format = format;
+    kept->has_fraction = df_time_format_has_fraction(format);
+    kept->text = df_arena_bytes(arena, df_time_format_room(format));
+    return kept;
 }
 
 df_optional_str df_time_zone_problem(df_context *context, df_str zone) {
@@ -28,15 +43,14 @@ static const void *find(df_context *context, df_text_cache *cache, df_maker *mak
     return made.value;
 }
 
-static const df_time_format *find_format_and_zone(df_context *context, df_str pattern, df_str name,
-                                                  const df_zone **zone) {
+static kept_format *find_format_and_zone(df_context *context, df_str pattern, df_str name, const df_zone **zone) {
     df_text_cache *cache = df_text_cache_open(&context->zones);
     *zone = NULL;
     if (!df_str_equal(name, DF_STR("UTC"))) {
         *zone = find(context, cache, make_zone, name);
         if (!*zone) return NULL;
     }
-    return find(context, cache, make_format, pattern);
+    return (kept_format *)find(context, cache, make_format, pattern);
 }
 
 bool df_time_to_local(df_context *context, int64_t instant, df_str zone, int64_t *result) {
@@ -47,18 +61,22 @@ bool df_time_to_local(df_context *context, int64_t instant, df_str zone, int64_t
 
 bool df_time_print(df_context *context, int64_t instant, df_str pattern, df_str zone, df_str *result) {
     const df_zone *found;
-    const df_time_format *format = find_format_and_zone(context, pattern, zone, &found);
-    if (!format) return false;
-    char *start = df_arena_bytes(&context->arena, df_time_format_room(format));
-    *result = df_finish_text(&context->arena, start, df_time_format_print(format, found, start, instant));
+    kept_format *kept = find_format_and_zone(context, pattern, zone, &found);
+    if (!kept) return false;
+    int64_t moment = kept->has_fraction ? instant : df_floor_divide(instant, DF_SECOND);
+    if (!kept->end || kept->moment != moment || kept->zone != found)
+        kept->end = df_time_format_print(kept->format, found, kept->text, instant);
+    kept->moment = moment;
+    kept->zone = found;
+    *result = df_str_keep(&context->arena, (df_str){kept->text, (size_t)(kept->end - kept->text)});
     return true;
 }
 
 bool df_time_parse(df_context *context, df_str text, df_str pattern, df_str zone, int64_t *result) {
     const df_zone *found;
-    const df_time_format *format = find_format_and_zone(context, pattern, zone, &found);
-    if (!format) return false;
-    df_text_problem problem = df_time_format_parse(format, found, text, result);
+    const kept_format *kept = find_format_and_zone(context, pattern, zone, &found);
+    if (!kept) return false;
+    df_text_problem problem = df_time_format_parse(kept->format, found, text, result);
     return problem == DF_READABLE ||
            df_fault(context, "cannot parse %s: expected a time written as %s%s", df_show_text(text).text,
                     df_show_text(pattern).text, df_text_problem_clause(problem));

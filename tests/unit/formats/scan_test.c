@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <string.h>
 
 #include "runtime/formats/scan/scan.h"
@@ -115,8 +116,9 @@ static void both_parse_numbers_alike(void **state) {
         }
         int64_t expected[CELLS], found[CELLS];
         df_column column = {text, bounds, 1, CELLS};
-        df_portable_kernels.parse_numbers(column, &types[round % 4], round / 4 % 2, expected);
-        avx2->parse_numbers(column, &types[round % 4], round / 4 % 2, found);
+        df_style style = {.decimal_comma = round / 4 % 2};
+        df_portable_kernels.parse_numbers(column, &types[round % 4], &style, expected);
+        avx2->parse_numbers(column, &types[round % 4], &style, found);
         for (size_t i = 0; i < CELLS; i++) {
             if (found[i] == DF_NO_NUMBER) continue;
             assert_int_equal(found[i], expected[i]);
@@ -126,6 +128,52 @@ static void both_parse_numbers_alike(void **state) {
     assert_true(parsed_count > ROUNDS / 4 * CELLS / 5);
 }
 
+/* A timestamp in one of the usual spellings, of which one in four has a character changed, added or cut off. */
+static char *write_timestamp(char *to, uint64_t *seed) {
+    char *start = to;
+    uint32_t year = random_below(seed, 2) ? random_below(seed, 10000) : 1896 + random_below(seed, 210);
+    to += sprintf(to, "%04u-%02u-%02u", year, random_below(seed, 14), random_below(seed, 33));
+    if (random_below(seed, 8)) {
+        to += sprintf(to, "%c%02u:%02u:%02u", " T"[random_below(seed, 2)], random_below(seed, 25),
+                      random_below(seed, 61), random_below(seed, 61));
+        int digits = (int)random_below(seed, 9);
+        if (digits) to += sprintf(to, ".%08u", random_below(seed, 100000000)) - 8 + digits;
+        if (random_below(seed, 2)) *to++ = 'Z';
+    }
+    if (!random_below(seed, 16))
+        to = start + sprintf(start, "%u%07u", random_below(seed, 100000000), random_below(seed, 10000000)) -
+             random_below(seed, 4);
+    if (random_below(seed, 4)) return to;
+    uint32_t at = random_below(seed, (uint32_t)(to - start) + 1);
+    start[at] = "09:-/.,TZz +\x80j"[random_below(seed, 14)];
+    return random_below(seed, 4) ? to + (start + at == to) : start + at;
+}
+
+static void both_parse_timestamps_alike(void **state) {
+    (void)state;
+    enum { CELLS = 64 };
+    const df_kernels *avx2 = avx2_or_skip();
+    df_arena arena = {0};
+    const df_style styles[] = {{0}, {.zone = df_zone_open(&arena, DF_STR("+05:30"), &(const char *){NULL})}};
+    size_t parsed_count = 0;
+    for (uint64_t round = 0, seed = 0; round < ROUNDS / 2; round++) {
+        char text[CELLS * 32 + DF_PADDING] = {0}, *end = text;
+        uint32_t bounds[CELLS + 1] = {UINT32_MAX};
+        for (size_t i = 0; i < CELLS; i++)
+            bounds[i + 1] = (uint32_t)((end = write_timestamp(end, &seed) + 1) - 1 - text);
+        int64_t expected[CELLS], found[CELLS];
+        df_column column = {text, bounds, 1, CELLS};
+        df_portable_kernels.parse_numbers(column, &(df_type){.kind = DF_TIMESTAMP}, &styles[round % 2], expected);
+        avx2->parse_numbers(column, &(df_type){.kind = DF_TIMESTAMP}, &styles[round % 2], found);
+        for (size_t i = 0; i < CELLS; i++) {
+            if (found[i] != DF_NO_NUMBER) assert_int_equal(found[i], expected[i]);
+            parsed_count += found[i] != DF_NO_NUMBER;
+        }
+    }
+    assert_true(parsed_count > ROUNDS / 2 * CELLS / 5);
+    df_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separators_skip_quoted_text_and_stop_at_a_stray_quote),
@@ -133,6 +181,7 @@ int main(void) {
         cmocka_unit_test(both_mark_every_string_stop),
         cmocka_unit_test(both_judge_utf8_alike),
         cmocka_unit_test(both_parse_numbers_alike),
+        cmocka_unit_test(both_parse_timestamps_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
