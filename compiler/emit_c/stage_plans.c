@@ -134,8 +134,10 @@ static void add_aggregate(Program *program, const Stage *stage, Texts *fields) {
 static void add_sort(Program *program, const Stage *stage, Texts *fields) {
     Emitter *out = program->out;
     SortNames names = emit_sort(program, stage);
+    add_line(out, fields, c_text(out, ".key = %s", c_descriptor(out, stage->node->function.body->type)));
     add_line(out, fields, c_text(out, ".row = %s", c_descriptor(out, stage->row)));
     add_line(out, fields, c_text(out, ".item_size = sizeof(%s)", names.item));
+    add_line(out, fields, c_text(out, ".row_offset = offsetof(%s, row)", names.item));
     add_line(out, fields, c_text(out, ".read = %s", names.read));
     add_line(out, fields, c_text(out, ".compare = %s", names.compare));
     add_line(out, fields, c_text(out, ".run = %s", names.run));

@@ -89,7 +89,7 @@ void df_map_remove(df_arena *arena, df_map *map, const df_type *entry, const voi
 }
 
 const void **df_map_sorted(df_map map, const df_type *entry) {
-    return df_sort_keys(map.entries.items, (size_t)map.entries.count, entry->size, key_type(entry));
+    return df_sort_keys(map.entries.items, (size_t)map.entries.count, entry->size, (df_order){key_type(entry), NULL});
 }
 
 static df_list list_field(df_arena *arena, df_map map, const df_type *entry, const df_field *field) {

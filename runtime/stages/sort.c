@@ -1,6 +1,5 @@
 /* The stage of `orderBy`. It keeps its batches as they come, and reads and sorts their rows when input ends. */
-#include <stdlib.h>
-
+#include "runtime/collections/sort.h"
 #include "runtime/stages/chain.h"
 #include "runtime/state/layout.h"
 
@@ -34,10 +33,15 @@ static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
     return true;
 }
 
-static int by_key_then_arrival(const void *left, const void *right, void *plan) {
-    const void *a = *(const void *const *)left, *b = *(const void *const *)right;
-    int order = ((const df_sort_plan *)plan)->compare(a, b);
-    return order ? order : (a > b) - (a < b);
+/* Sorted items lie all over memory, and so does the text of their rows. */
+DF_INLINE void prefetch(const df_sort_plan *plan, const void *const *items, size_t count) {
+    ptrdiff_t text_offset = df_first_pointer_offset(plan->row);
+    for (size_t i = 0; i < count; i++) __builtin_prefetch((const char *)items[i] + plan->item_size - 1);
+    for (size_t i = 0; text_offset >= 0 && i < count; i++) {
+        const char *text = *(const char *const *)((const char *)items[i] + plan->row_offset + text_offset);
+        __builtin_prefetch(text);
+        __builtin_prefetch((const void *)((uintptr_t)text + DF_PADDING - 1));
+    }
 }
 
 static df_result resume(df_stage *stage) {
@@ -45,6 +49,7 @@ static df_result resume(df_stage *stage) {
     while (self->emitted < self->count) {
         if (df_chain_is_full(stage)) return DF_MORE;
         size_t count = df_chain_slice(stage, self->count - self->emitted);
+        prefetch(&stage->plan->sort, self->sorted + self->emitted, count);
         if (!stage->plan->sort.run(stage, self->sorted + self->emitted, count) || !df_chain_end_slice(stage))
             return DF_FAILED;
         self->emitted += count;
@@ -61,9 +66,7 @@ static df_result end_input(df_stage *stage, uint32_t input) {
     self->arena = stage->context.arena;
     stage->context.arena = (df_arena){0};
 
-    self->sorted = df_allocate(self->count * sizeof *self->sorted);
-    for (size_t i = 0; i < self->count; i++) self->sorted[i] = self->items.data + i * plan->item_size;
-    qsort_r(self->sorted, self->count, sizeof *self->sorted, by_key_then_arrival, (void *)plan);
+    self->sorted = df_sort_keys(self->items.data, self->count, plan->item_size, (df_order){plan->key, plan->compare});
     return resume(stage);
 }
 

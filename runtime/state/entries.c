@@ -9,7 +9,13 @@
 #include "runtime/state/layout.h"
 #include "runtime/state/timeline.h"
 
-enum { LEAST_BYTES_TO_COMPACT = 1 << 20, SPARE_ALARMS = 1024, SAMPLED_ENTRIES = 512 };
+enum {
+    LEAST_BYTES_TO_COMPACT = 1 << 20,
+    SPARE_ALARMS = 1024,
+    SAMPLED_ENTRIES = 512,
+    ENTRIES_AHEAD = 12,
+    LINE_BYTES = 64
+};
 
 void df_entries_open(df_entries *entries, const df_type *type) {
     *entries = (df_entries){
@@ -93,24 +99,17 @@ df_entry *df_entries_read(df_entries *entries, df_cursor *stored) {
     return entry;
 }
 
-/* Of the first string or list in a value, both of which start with their pointer; or -1. */
-static ptrdiff_t first_pointer_offset(const df_type *type) {
-    if (type->kind == DF_STRING || type->kind == DF_BYTES || type->kind == DF_LIST) return 0;
-    for (size_t i = 0; i < type->field_count; i++) {
-        ptrdiff_t offset = first_pointer_offset(type->fields[i].type);
-        if (offset >= 0) return (ptrdiff_t)type->fields[i].offset + offset;
-    }
-    return -1;
+/* For a walk over all entries that has come to `index`. What they point to is in no order. */
+DF_INLINE void prefetch_ahead(const df_entries *entries, size_t index, ptrdiff_t pointer_offset) {
+    if (pointer_offset < 0 || index + ENTRIES_AHEAD >= entries->table.count) return;
+    const char *held = *(const char *const *)(df_entries_at(entries, index + ENTRIES_AHEAD)->state + pointer_offset);
+    if (held) __builtin_prefetch(held), __builtin_prefetch(held + LINE_BYTES);
 }
 
 void df_entries_save(const df_entries *entries, df_buffer *key_groups) {
-    enum { AHEAD = 12, LINE_BYTES = 64 };
-    ptrdiff_t pointer_offset = first_pointer_offset(entries->type);
+    ptrdiff_t pointer_offset = df_first_pointer_offset(entries->type);
     for (size_t i = 0; i < entries->table.count; i++) {
-        if (pointer_offset >= 0 && i + AHEAD < entries->table.count) {
-            const char *held = *(const char *const *)(df_entries_at(entries, i + AHEAD)->state + pointer_offset);
-            if (held) __builtin_prefetch(held), __builtin_prefetch(held + LINE_BYTES);
-        }
+        prefetch_ahead(entries, i, pointer_offset);
         const df_entry *entry = df_entries_at(entries, i);
         df_buffer *group = &key_groups[df_key_group(entry->hash)];
         df_put_entry(group, entries->type, entry);
@@ -195,7 +194,9 @@ static void plan_next_look(df_entries *entries) {
 
 void df_entries_compact(df_entries *entries) {
     df_arena fresh = {0};
+    ptrdiff_t pointer_offset = df_first_pointer_offset(entries->type);
     for (size_t i = 0; i < entries->table.count; i++) {
+        prefetch_ahead(entries, i, pointer_offset);
         df_entry *entry = df_entries_at(entries, i);
         if (entry->key_size == DF_LONG_KEY) entry->long_key = df_str_keep(&fresh, entry->long_key);
         if (!(entry->flags & DF_IS_REMOVED)) df_any_keep(&fresh, entries->type, entry->state);

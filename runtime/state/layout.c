@@ -27,3 +27,12 @@ const df_type *df_optional_type(df_arena *arena, const df_type *item, size_t siz
 const df_type *df_packed_type(df_arena *arena, const df_type *value) {
     return kept(arena, (df_type){.kind = DF_BYTES, .size = sizeof(df_str), .item = value});
 }
+
+ptrdiff_t df_first_pointer_offset(const df_type *type) {
+    if (type->kind == DF_STRING || type->kind == DF_BYTES || type->kind == DF_LIST) return 0;
+    for (size_t i = 0; i < type->field_count; i++) {
+        ptrdiff_t offset = df_first_pointer_offset(type->fields[i].type);
+        if (offset >= 0) return (ptrdiff_t)type->fields[i].offset + offset;
+    }
+    return -1;
+}

@@ -25,3 +25,6 @@ const df_type *df_packed_type(df_arena *arena, const df_type *value);
 static inline size_t df_aligned_size(size_t size) {
     return (size + DF_ARENA_ALIGNMENT - 1) & -(size_t)DF_ARENA_ALIGNMENT;
 }
+
+/* Of the first string or list in a value, both of which start with their pointer; or -1. */
+ptrdiff_t df_first_pointer_offset(const df_type *type);

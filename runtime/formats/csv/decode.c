@@ -21,7 +21,8 @@ typedef struct Decoder {
     df_progress progress;
     df_reading reading;
 
-    uint32_t positions[1 + PIECE_BYTES + DF_SCAN_BLOCK], quoted_line_ends[PIECE_BYTES], doubled_quotes[PIECE_BYTES];
+    uint32_t positions[1 + PIECE_BYTES + DF_SCAN_BLOCK], quoted_line_ends[PIECE_BYTES],
+        doubled_quotes[PIECE_BYTES + DF_SCAN_BLOCK];
 } Decoder;
 
 void *df_csv_new_decoder(const void *codec) {

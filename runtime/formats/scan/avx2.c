@@ -49,6 +49,8 @@ DF_INLINE SCAN_TARGET uint64_t running_parity(uint64_t mask) {
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
 
+DF_INLINE SCAN_TARGET uint32_t lowest_bit(uint64_t mask) { return (uint32_t)_tzcnt_u64(mask); }
+
 /* For each byte, the indexes of its set bits, one to a byte. */
 #define INDEX(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
 #define INDEXES(b) (INDEX(b, 1) | INDEX(b, 2) | INDEX(b, 3) | INDEX(b, 4) | INDEX(b, 5) | INDEX(b, 6) | INDEX(b, 7))

@@ -33,7 +33,7 @@ DF_INLINE SCAN_TARGET Lanes to_number(Lanes digits) {
 }
 
 DF_INLINE SCAN_TARGET Lanes with_sign(Lanes magnitude, Lanes is_negative) {
-    return (magnitude ^ is_negative) - is_negative;
+    return (Lanes)((UnsignedLanes)(magnitude ^ is_negative) - (UnsignedLanes)is_negative);
 }
 
 DF_INLINE SCAN_TARGET Lanes if_valid(Lanes is_valid, Lanes numbers) {
@@ -50,22 +50,49 @@ DF_INLINE SCAN_TARGET Cells load_cells(df_column column) {
                    .is_negative = is_negative};
 }
 
-/* The last eight characters of a cell that has 9 to 16. */
+/* The last eight characters of a cell that has 9 to 40. */
 DF_INLINE uint64_t load_tail(const char *text, const uint32_t *bounds) {
-    return df_load64(text + (bounds[1] - bounds[0] - 10 < 8 ? bounds[1] - 8 : 0));
+    return df_load64(text + (bounds[1] - bounds[0] - 10 < 32 ? bounds[1] - 8 : 0));
+}
+
+DF_INLINE SCAN_TARGET Lanes load_tails(df_column column) {
+#define TAIL(lane) load_tail(column.text, column.bounds + (lane)*column.stride)
+    return EACH_LANE(TAIL);
+}
+
+/* Up to 16 characters as digit values, behind leading zeros. */
+typedef struct Digits {
+    Lanes high, low;
+} Digits;
+
+DF_INLINE SCAN_TARGET bool has_long(Cells cells) { return _mm256_movemask_epi8((cells.size > 8) & (cells.size < 17)); }
+
+/* The work on `high` falls away where `is_long` is a constant false. */
+DF_INLINE SCAN_TARGET Digits load_digits(df_column column, Cells cells, bool is_long) {
+    Lanes low = shift_up(cells.head, 64 - (cells.size << 3));
+    if (!is_long) return (Digits){.low = low};
+    return (Digits){shift_up(cells.head, 128 - (cells.size << 3)),
+                    low | ((load_tails(column) ^ (int64_t)DF_EACH_BYTE('0')) & (cells.size > 8))};
+}
+
+DF_INLINE SCAN_TARGET Lanes to_magnitude(Digits digits, bool is_long) {
+    return to_number(digits.low) + (is_long ? multiply(to_number(digits.high), (Lanes){0} + 100000000) : (Lanes){0});
+}
+
+/* `least` is how many of the characters are not digits. */
+DF_INLINE SCAN_TARGET Lanes is_number(Cells cells, Digits digits, Lanes least, bool is_long) {
+    Lanes is_valid = are_digits(digits.low) & (cells.size > least) & (cells.size < 17);
+    if (is_long) is_valid &= are_digits(digits.high);
+    return is_valid;
+}
+
+DF_INLINE SCAN_TARGET Lanes to_ints(df_column column, Cells cells, bool is_long) {
+    Digits digits = load_digits(column, cells, is_long);
+    return if_valid(is_number(cells, digits, -cells.is_negative, is_long),
+                    with_sign(to_magnitude(digits, is_long), cells.is_negative));
 }
 
 DF_INLINE SCAN_TARGET Lanes parse_ints(df_column column) {
     Cells cells = load_cells(column);
-    Lanes is_long = (cells.size > 8) & (cells.size < 17);
-    Lanes is_valid = (cells.size + cells.is_negative > 0) & (cells.size < 17);
-    Lanes low = shift_up(cells.head, 64 - (cells.size << 3));
-    if (!_mm256_movemask_epi8(is_long))
-        return if_valid(is_valid & are_digits(low), with_sign(to_number(low), cells.is_negative));
-
-#define TAIL(lane) load_tail(column.text, column.bounds + (lane)*column.stride)
-    Lanes high = shift_up(cells.head, 128 - (cells.size << 3));
-    low |= (EACH_LANE(TAIL) ^ (int64_t)DF_EACH_BYTE('0')) & is_long;
-    Lanes magnitude = multiply(to_number(high), (Lanes){0} + 100000000) + to_number(low);
-    return if_valid(is_valid & are_digits(high) & are_digits(low), with_sign(magnitude, cells.is_negative));
+    return has_long(cells) ? to_ints(column, cells, true) : to_ints(column, cells, false);
 }

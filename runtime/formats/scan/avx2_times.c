@@ -22,7 +22,6 @@ DF_INLINE SCAN_TARGET Lanes excess(Lanes bytes, uint64_t limits) {
     return _mm256_subs_epu8(bytes, (Lanes){0} + (int64_t)limits);
 }
 
-DF_INLINE SCAN_TARGET Lanes shift_down(Lanes lanes, Lanes bits) { return _mm256_srlv_epi64(lanes, bits); }
 DF_INLINE SCAN_TARGET Lanes byte_of(Lanes lanes, int index) {
     return (Lanes)((UnsignedLanes)lanes >> 8 * index) & 0xff;
 }
@@ -50,19 +49,30 @@ DF_INLINE SCAN_TARGET Counts count_days(Lanes year, Lanes month, Lanes day) {
                     faults};
 }
 
-/* What follows the seconds, in `size` characters: perhaps a point with up to six digits, and then perhaps `Z`. */
-DF_INLINE SCAN_TARGET Counts count_microseconds(df_column column, Lanes size, bool needs_z) {
-    Lanes text = load_against(column, 19, ".0000000");
-    Lanes has_z =
-        (size > 0) & (((shift_down(text, (size - 1) << 3) & 0xff) ^ (('.' ^ '0') & (size == 1))) == ('Z' ^ '0'));
-    size += has_z;
-    Lanes digits = text & (shift_up((Lanes){0} + 1, size << 3) - 1);
-    Lanes faults = excess(digits, 0x0009090909090900) | (size == 1) | (size > 7) | (needs_z ? ~has_z : (Lanes){0});
-    return (Counts){to_number((Lanes)((UnsignedLanes)digits << 8)), faults};
+/* What follows the seconds, in `size` characters: perhaps a point with up to six digits. */
+DF_INLINE SCAN_TARGET Counts count_microseconds(df_column column, Lanes size) {
+    Lanes digits = load_against(column, 19, ".0000000") & (shift_up((Lanes){0} + 1, size << 3) - 1);
+    return (Counts){to_number((Lanes)((UnsignedLanes)digits << 8)),
+                    excess(digits, 0x0009090909090900) | (size == 1) | (size > 7)};
 }
 
-/* ISO 8601 in UTC: a date alone, or with a time that has seconds. */
-DF_INLINE SCAN_TARGET Lanes parse_times(df_column column, bool needs_z) {
+typedef struct Suffixes {
+    Lanes size, offset_minutes;
+} Suffixes;
+
+/* `Z`, or an offset such as `+02:00`, within the `room` that follows the seconds. Anything else has size 0. */
+DF_INLINE SCAN_TARGET Suffixes read_suffixes(df_column column, Lanes room) {
+    Lanes tail = load_tails(column), has_z = (byte_of(tail, 7) == 'Z') & (room > 0);
+    Lanes is_behind = byte_of(tail, 2) == '-', has_offset = (is_behind | (byte_of(tail, 2) == '+')) & (room > 5);
+    if (!_mm256_movemask_epi8(has_offset)) return (Suffixes){.size = -has_z};
+    Lanes digits = (Lanes)((UnsignedLanes)tail >> 24) ^ (int64_t)df_load64("00:00\0\0"), pairs = digit_pairs(digits);
+    has_offset &= (excess(digits, 0x0909000909) | excess(pairs, 0xffffffff3bffff17)) == 0;
+    Lanes minutes = multiply(byte_of(pairs, 0), (Lanes){0} + 60) + byte_of(pairs, 3);
+    return (Suffixes){(has_offset & 6) - has_z, with_sign(minutes, is_behind) & has_offset};
+}
+
+/* A date alone, or with a time that has seconds. */
+DF_INLINE SCAN_TARGET Lanes parse_times(df_column column, bool needs_suffix) {
     enum { DAY_OF_1970 = 719469 };
     Lanes size = load_cells(column).size, has_time = size >= 19;
     Lanes head = load_against(column, 0, "0000-00-"), date = load_against(column, 2, "00-00-00");
@@ -73,13 +83,19 @@ DF_INLINE SCAN_TARGET Lanes parse_times(df_column column, bool needs_z) {
     head = digit_pairs(head), date = digit_pairs(date), clock = digit_pairs(clock);
     Lanes year = multiply(byte_of(head, 0), (Lanes){0} + 100) + byte_of(date, 0);
     Counts days = count_days(year, byte_of(date, 3), byte_of(date, 6));
-    Counts fraction = count_microseconds(column, (size - 19) & has_time, needs_z);
+    Suffixes suffixes = read_suffixes(column, (size - 19) & has_time);
+    Counts fraction = count_microseconds(column, ((size - 19) & has_time) - suffixes.size);
+    if (needs_suffix) faults |= suffixes.size == 0;
     faults |= days.faults | fraction.faults | excess(clock, 0xff3bffff3bffff17);
     Lanes seconds = multiply(byte_of(clock, 0), (Lanes){0} + 3600) + multiply(byte_of(clock, 3), (Lanes){0} + 60) +
                     byte_of(clock, 6);
     Lanes midnight =
         (Lanes)((UnsignedLanes)multiply(days.count, (Lanes){0} + (DF_DAY >> 13)) << 13) - DAY_OF_1970 * DF_DAY;
-    return if_valid(faults == 0, midnight + multiply(seconds, (Lanes){0} + DF_SECOND) + fraction.count);
+    return if_valid(faults == 0,
+                    midnight +
+                        _mm256_mul_epi32(seconds - _mm256_mul_epi32(suffixes.offset_minutes, (Lanes){0} + 60),
+                                         (Lanes){0} + DF_SECOND) +
+                        fraction.count);
 }
 
 /* A column is expected to spell its timestamps in one way. */

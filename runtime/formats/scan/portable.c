@@ -8,7 +8,7 @@
 typedef uint8_t Bytes __attribute__((vector_size(16)));
 typedef uint64_t Words __attribute__((vector_size(16)));
 
-enum { PARTS = DF_SCAN_BLOCK / sizeof(Bytes), LONGEST_NUMBER = 32 };
+enum { PARTS = DF_SCAN_BLOCK / sizeof(Bytes), LONGEST_NUMBER = 40 };
 
 typedef struct Block {
     Bytes parts[PARTS];
@@ -62,6 +62,8 @@ DF_INLINE uint64_t running_parity(uint64_t mask) {
     for (int shift = 1; shift < 64; shift *= 2) mask ^= mask << shift;
     return mask;
 }
+
+DF_INLINE uint32_t lowest_bit(uint64_t mask) { return (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63); }
 
 /* Works in rounds of a fixed size, because a loop with a turn for each bit would be mispredicted in every block. */
 DF_INLINE uint32_t *list_positions(uint32_t *positions, uint32_t block_start, uint64_t mask) {

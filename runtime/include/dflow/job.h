@@ -10,10 +10,10 @@ typedef struct df_rows_plan {
     bool (*run)(df_stage *stage, df_cursor *cursor, size_t count);
 } df_rows_plan;
 
-/* Holds all rows and emits them in order when input ends. An item is a row with its sort key. */
+/* Holds all rows and emits them in order when input ends. An item starts with a row's sort key. */
 typedef struct df_sort_plan {
-    const df_type *row;
-    size_t item_size;
+    const df_type *key, *row;
+    size_t item_size, row_offset;
     bool (*read)(df_stage *stage, df_cursor *cursor, void *item);
     int (*compare)(const void *item, const void *other); /* Equal items keep their order of arrival. */
     bool (*run)(df_stage *stage, const void *const *items, size_t count);

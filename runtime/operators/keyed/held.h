@@ -31,6 +31,8 @@ static inline df_held *df_held_at(const df_timeline *rows, df_spot spot) {
 /* It stays readable until the slice ends. */
 static inline const df_held *df_take_first_held(df_timeline *rows) {
     const df_held *first = df_timeline_first(rows);
+    enum { AHEAD = 6 }; /* A key's rows lie among those of all others. */
+    if (df_timeline_block(rows, 0)->items.count > AHEAD) __builtin_prefetch(first[AHEAD].bytes.data);
     df_timeline_remove(rows, sizeof *first, DF_FIRST_SPOT);
     return first;
 }

@@ -138,6 +138,24 @@ static void assert_sorts_stably(df_arena *arena, df_list keys, const df_type *ke
     }
 }
 
+/* Large sorts go by the bits of the keys, and by text eight bytes at a time. */
+static void sorting_many_keys_agrees_with_comparing_them(void **state) {
+    static const char *const starts[] = {"", "a", "eight ch",
+                                         "a start that many keys share for more than all the bytes that are ranked: "};
+    unsigned seed = 3;
+    df_list ints = {0}, floats = {0}, strings = {0};
+    for (int i = 0; i < 20000; i++) {
+        int64_t draw = (int64_t)df_hash_int(rand_r(&seed) % 5000) >> rand_r(&seed) % 64;
+        const char *text = df_arena_printf(*state, "%s%.*d", starts[i % 4], i % 3 * 9, (int)(draw % 300));
+        push_int(*state, &ints, draw);
+        *(double *)df_list_push(*state, &floats, &float_type) = (double)draw / 3;
+        *(df_str *)df_list_push(*state, &strings, &string_type) = (df_str){text, strlen(text)};
+    }
+    assert_sorts_stably(*state, ints, &int_type);
+    assert_sorts_stably(*state, floats, &float_type);
+    assert_sorts_stably(*state, strings, &string_type);
+}
+
 static void sorting_is_stable_for_every_length(void **state) {
     unsigned seed = 2;
     df_list floats = {0}, strings = {0}, pairs = {0};
@@ -184,6 +202,7 @@ int main(void) {
         WITH_ARENA(a_map_follows_a_model_and_leaves_its_copies_alone),
         WITH_ARENA(the_order_of_adding_does_not_show),
         WITH_ARENA(sorting_is_stable_for_every_length),
+        WITH_ARENA(sorting_many_keys_agrees_with_comparing_them),
         WITH_ARENA(a_kept_value_outlives_its_arena),
         cmocka_unit_test(both_zeros_are_one_value),
         cmocka_unit_test(sizes_on_the_wire_are_pinned),

@@ -111,7 +111,7 @@ static void both_parse_numbers_alike(void **state) {
         uint32_t bounds[CELLS + 1] = {UINT32_MAX};
         for (size_t i = 0; i < CELLS; i++) {
             for (uint32_t size = random_below(&seed, round % 3 ? 10 : 19); size--;)
-                *end++ = "0123456789-.,-.+e /:"[random_below(&seed, random_below(&seed, 3) ? 10 : 20)];
+                *end++ = "0123456789-.,-.+e /:"[random_below(&seed, random_below(&seed, round % 3 ? 3 : 12) ? 10 : 20)];
             bounds[i + 1] = (uint32_t)(end++ - text);
         }
         int64_t expected[CELLS], found[CELLS];
@@ -138,7 +138,10 @@ static char *write_timestamp(char *to, uint64_t *seed) {
                       random_below(seed, 61), random_below(seed, 61));
         int digits = (int)random_below(seed, 9);
         if (digits) to += sprintf(to, ".%08u", random_below(seed, 100000000)) - 8 + digits;
-        if (random_below(seed, 2)) *to++ = 'Z';
+        uint32_t suffix = random_below(seed, 4);
+        if (suffix == 1) *to++ = 'Z';
+        if (suffix > 1)
+            to += sprintf(to, "%c%02u:%02u", "+-"[suffix - 2], random_below(seed, 26), random_below(seed, 62));
     }
     if (!random_below(seed, 16))
         to = start + sprintf(start, "%u%07u", random_below(seed, 100000000), random_below(seed, 10000000)) -
@@ -157,7 +160,7 @@ static void both_parse_timestamps_alike(void **state) {
     const df_style styles[] = {{0}, {.zone = df_zone_open(&arena, DF_STR("+05:30"), &(const char *){NULL})}};
     size_t parsed_count = 0;
     for (uint64_t round = 0, seed = 0; round < ROUNDS / 2; round++) {
-        char text[CELLS * 32 + DF_PADDING] = {0}, *end = text;
+        char text[CELLS * 40 + DF_PADDING] = {0}, *end = text;
         uint32_t bounds[CELLS + 1] = {UINT32_MAX};
         for (size_t i = 0; i < CELLS; i++)
             bounds[i + 1] = (uint32_t)((end = write_timestamp(end, &seed) + 1) - 1 - text);

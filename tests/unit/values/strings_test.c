@@ -4,6 +4,7 @@
 #include <dflow/print.h>
 
 #include <string.h>
+#include <unicase.h>
 #include <unistr.h>
 
 static const char *const letters[] = {"a", "a", "a", "b", ",", "é", "日", "🙂", NULL};
@@ -104,6 +105,36 @@ static void empty_parts_and_separators(void **state) {
     assert_text(*state, df_str_join(*state, (df_list){0}, DF_STR(",")), "");
 }
 
+static void assert_mapped(df_str found, df_str text, __typeof__(u8_toupper) *map) {
+    uint8_t expected[64];
+    size_t size = sizeof expected;
+    assert_ptr_equal(map((const uint8_t *)text.data, text.size, NULL, NULL, expected, &size), expected);
+    assert_int_equal(found.size, size);
+    assert_memory_equal(found.data, expected, size);
+}
+
+static void each_code_point_changes_case_as_by_the_full_rules(void **state) {
+    df_context *context = *state;
+    for (uint32_t code_point = 0x80; code_point < 0x20000; code_point += code_point == 0xd7ff ? 0x801 : 1) {
+        char bytes[8 + DF_PADDING] = "aZ";
+        df_str text = {bytes, (size_t)(df_utf8_encode(bytes + 2, code_point) - bytes)};
+        assert_mapped(df_str_upper(context, text), text, u8_toupper);
+        assert_mapped(df_str_lower(context, text), text, u8_tolower);
+    }
+}
+
+static void long_texts_differ_in_any_byte(void **state) {
+    (void)state;
+    char left[80 + DF_PADDING] = {0}, right[80 + DF_PADDING] = {0};
+    for (size_t size = 0; size < 80; size++) {
+        for (size_t at = 0; at < 80; at++) {
+            right[at] = 1;
+            assert_int_equal(df_same_bytes(left, right, size), at >= size);
+            right[at] = 0;
+        }
+    }
+}
+
 static void case_and_white_space_follow_unicode(void **state) {
     assert_text(*state, df_str_upper(*state, DF_STR("`az{ @AZ[ and more than a block")),
                 "`AZ{ @AZ[ AND MORE THAN A BLOCK");
@@ -143,6 +174,8 @@ int main(void) {
         CONTEXT_TEST(split_join_and_replace_agree),
         CONTEXT_TEST(empty_parts_and_separators),
         CONTEXT_TEST(case_and_white_space_follow_unicode),
+        CONTEXT_TEST(each_code_point_changes_case_as_by_the_full_rules),
+        CONTEXT_TEST(long_texts_differ_in_any_byte),
         CONTEXT_TEST(sha256_is_lower_case_hex),
         CONTEXT_TEST(bytes_are_escaped_where_they_are_not_utf8),
     };
