@@ -34,7 +34,9 @@ void emit_heading(Emitter *out, const char *prefix, const Node *node) {
     emit_comment(out, "%s%s", prefix, node_label(emitter_arena(out), node));
 }
 
-const char *c_step_linkage(const Step *step) { return step->is_called ? "DF_NO_INLINE" : "DF_INLINE"; }
+/* A step has one caller, so it is inlined unasked. Forcing that would have it optimised again at each step before it.
+ */
+const char *c_step_linkage(const Step *step) { return step->is_called ? "DF_NO_INLINE" : "static inline"; }
 
 const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
     const char *name = c_node_name(out, role, step->node);
