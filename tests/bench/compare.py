@@ -1,6 +1,8 @@
 """Times dflow beside its peers, in turns on the same cores, and fails unless their rows agree."""
 
 import os
+import subprocess
+import sys
 from dataclasses import replace
 
 from building import time_builds
@@ -31,7 +33,7 @@ def chosen_suites(options):
     for key in dict.fromkeys(key for key, _ in pairs):
         suite = replace(SUITES[key], workloads=[each for each in SUITES[key].workloads if (key, each.name) in pairs])
         if suite.peer.kind in options.peers:
-            yield replace(suite, peer=None, referee=None) if options.alone else suite
+            yield replace(suite, peer=None) if options.alone else suite
 
 
 def parse_arguments():
@@ -72,4 +74,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except subprocess.CalledProcessError as failure:
+        sys.exit(f"error: {failure.cmd[0]} ended with status {failure.returncode}")

@@ -19,38 +19,46 @@ class Entrant:
         self.run = engine.prepare(self.workload, lab)
         self.costs, self.seconds_spent, self.answer = [], 0, None
 
-    def take_turn(self, columns):
-        """The rows of the first turn are kept as an answer. The first to have rows fills in `columns` for all."""
+    def take_turn(self, columns=None):
+        """Given `columns`, it keeps its rows as an answer. The first entrant fills those in for the others."""
         with tempfile.TemporaryDirectory(dir=self.lab.folder) as scratch:
             folder, start = Path(scratch), time.perf_counter()
             self.costs.append(self.run(folder))
             self.seconds_spent += time.perf_counter() - start
-            if self.answer is None and self.workload.is_repeatable:
+            if columns is not None:
                 columns.update(columns or columns_of(self.workload, folder))
                 self.answer = answer_in(folder, self.workload, columns)
 
 
 def check(one, other):
-    if one.workload.is_repeatable and not one.answer.agrees_with(other.answer):
+    if not one.answer.agrees_with(other.answer):
         ours, theirs = (f"the {each.answer.rows:,} rows of {each.engine.label}" for each in (one, other))
         sys.exit(f"error: {one.workload.name}: {ours} differ from {theirs}")
+
+
+def first_turns(entrants, referee):
+    """Takes a turn each, and ends the benchmark unless the rows agree."""
+    columns = {}
+    for entrant in entrants:
+        entrant.take_turn(columns)
+        if referee:
+            judge = Entrant(referee, entrant.workload, entrant.lab)
+            judge.take_turn(columns)
+            check(entrant, judge)
+    if not referee:
+        check(*entrants)
 
 
 def race(suite, workload, lab, runs):
     """Gives the median cost of the subject, and that of the peer if it ran."""
     engines = [engine for engine in (suite.subject, suite.peer) if engine and engine.can_run(workload)]
-    entrants, columns = [Entrant(engine, workload, lab) for engine in engines], {}
+    entrants = [Entrant(engine, workload, lab) for engine in engines]
+    if len(entrants) == 2 and workload.is_repeatable:
+        first_turns(entrants, suite.referee)
     for _ in range(runs):
         for entrant in entrants:
-            if entrant.seconds_spent < PATIENCE_SECONDS:
-                entrant.take_turn(columns)
-    if suite.referee:
-        for entrant in entrants:
-            referee = Entrant(suite.referee, entrant.workload, lab)
-            referee.take_turn(columns)
-            check(entrant, referee)
-    elif len(entrants) == 2:
-        check(*entrants)
+            if len(entrant.costs) < runs and entrant.seconds_spent < PATIENCE_SECONDS:
+                entrant.take_turn()
     return [median_cost(entrant.costs) for entrant in entrants]
 
 
