@@ -10,17 +10,16 @@ static const char *emit_add_to_group(Program *program, const Step *step, const A
     emit_heading(out, "Adds a row to its group's partial ", step->node);
     const char *combiner = c_local(out, "combiner");
     emit_origin(out, step->node->call.span);
-    emit_open(out,
-              "DF_INLINE bool %s(df_stage *stage, df_combiner *%s, df_pane *pane, uint64_t hash, %s key, %s row%s)",
+    emit_open(out, "DF_INLINE bool %s(df_stage *stage, df_combiner *%s, df_group_address input, %s key, %s row%s)",
               name, combiner, key, row, step->stamp ? ", df_stamp stamp" : "");
     emit_declared(out, "stage");
     emit_declared(out, "row");
     emit_context(out);
     emit_if_used(out, "state_arena", c_text(out, "df_arena *state_arena = &%s->arena;", combiner));
-    emit_line(out, "%s *entry = df_combiner_find(%s, pane, sizeof *entry, hash, %s, &key);", names->group.type,
-              combiner, names->group.has_key);
+    emit_line(out, "%s *entry = df_combiner_find(%s, input, sizeof *entry, %s, &key);", names->group.type, combiner,
+              names->group.has_key);
     emit_open(out, "if (DF_UNLIKELY(!entry))");
-    emit_line(out, "entry = df_combiner_add(%s, pane, hash);", combiner);
+    emit_line(out, "entry = df_combiner_add(%s, input.pane, input.hash);", combiner);
     emit_line(out, "entry->key = %s;", c_keep(out, aggregation->key->type, "state_arena", "key"));
     emit_start_state(out, aggregation, "entry->state");
     emit_close(out, "");
@@ -48,9 +47,8 @@ static void emit_queue(Emitter *out, const Step *step, const char *add, Aggregat
     emit_open(out, "static bool %s(df_stage *stage, df_combiner *output)", names->add_queued);
     emit_line(out, "const %s *self = output->queue;", names->queued_row);
     emit_open(out, "for (size_t count = df_combiner_take_queue(output); count; count--, self++)");
-    emit_line(out,
-              "if (!%s(stage, output, self->address.pane, self->address.hash, self->key, self->row%s)) return false;",
-              add, step->stamp ? ", self->stamp" : "");
+    emit_line(out, "if (!%s(stage, output, self->address, self->key, self->row%s)) return false;", add,
+              step->stamp ? ", self->stamp" : "");
     emit_close(out, "");
     emit_line(out, "return true;");
     emit_close(out, "");
@@ -77,12 +75,12 @@ const char *emit_combine(Program *program, const Step *step) {
     if (may_queue) {
         emit_open(out, "if (DF_UNLIKELY(%s->queues_rows))", combiner);
         emit_line(out, "%s *entry = df_combiner_enqueue(%s, sizeof *entry, pane, hash);", names->queued_row, combiner);
-        emit_line(out, "*entry = (%s){{pane, hash}, key, row%s};", names->queued_row, stamp);
+        emit_line(out, "*entry = (%s){{pane, hash, 0}, key, row%s};", names->queued_row, stamp);
         emit_line(out, "return %s->queued_count < DF_QUEUED_ROWS || %s(stage, %s);", combiner, names->add_queued,
                   combiner);
         emit_close(out, "");
     }
-    emit_line(out, "return %s(stage, %s, pane, hash, key, row%s);", add, combiner, stamp);
+    emit_line(out, "return %s(stage, %s, (df_group_address){pane, hash, 0}, key, row%s);", add, combiner, stamp);
     emit_stage_function_end(out, step->row, "row");
     return name;
 }

@@ -34,10 +34,25 @@ static bool changes(IrStatements statements, const IrLocal *local) {
     return false;
 }
 
+/* The map variable of a loop that starts `map[item] = ...`, or NULL. */
+static const IrLocal *map_filled_by(const IrStatement *loop) {
+    const IrExpr *place =
+        loop->body.count && loop->body.items[0]->kind == IR_ASSIGN ? loop->body.items[0]->place : NULL;
+    if (!place || place->kind != IR_INDEX) return NULL;
+    const IrExpr *map = place->operands.items[0], *key = place->operands.items[1];
+    bool is_by_item = key->kind == IR_LOCAL && key->local == loop->local;
+    return is_by_item && map->kind == IR_LOCAL && map->type->kind == TYPE_MAP ? map->local : NULL;
+}
+
+static const char *c_item(Emitter *out, const IrStatement *loop, const Type *walked, const char *elements,
+                          const char *index) {
+    const char *element = c_element(out, walked, elements, index);
+    return loop->value->kind == IR_UNSORTED_KEYS ? c_text(out, "%s.key", element) : element;
+}
+
 static void write_for(const Scope *scope, const IrStatement *loop) {
     Emitter *out = scope->out;
-    bool walks_keys = loop->value->kind == IR_UNSORTED_KEYS;
-    const IrExpr *walked = walks_keys ? loop->value->operands.items[0] : loop->value;
+    const IrExpr *walked = loop->value->kind == IR_UNSORTED_KEYS ? loop->value->operands.items[0] : loop->value;
     const IrLocal *root = root_of(walked);
     bool is_steady = root && !changes(loop->body, root);
 
@@ -47,8 +62,14 @@ static void write_for(const Scope *scope, const IrStatement *loop) {
     collection = (is_steady ? make_simple : emit_variable)(out, walked->type, "items", collection);
 
     const char *elements = c_elements(out, walked->type, collection);
-    const char *item = c_element(out, walked->type, elements, open_loop(out, elements));
-    if (walks_keys) item = c_text(out, "%s.key", item);
+    const char *index = open_loop(out, elements), *item = c_item(out, loop, walked->type, elements, index);
+    const IrLocal *filled = map_filled_by(loop);
+    if (filled) {
+        const char *map = binding_of(out, filled)->place, *ahead = c_text(out, "%s + DF_KEYS_AHEAD", index);
+        emit_line(out, "if (df_map_is_large(&%s) && %s < %s.count)", map, ahead, elements);
+        emit_line(out, "    df_map_prefetch(&%s, %s);", map,
+                  c_hash(out, loop->local->type, c_item(out, loop, walked->type, elements, ahead)));
+    }
     emit_bind(out, loop->local, emit_variable(out, loop->local->type, loop->local->name, item));
     write_statements(scope, loop->body, false);
     emit_close(out, "");

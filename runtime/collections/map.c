@@ -6,7 +6,7 @@
 
 #include "runtime/collections/sort.h"
 
-enum { LEAST_CAPACITY = 2, GREATEST_CAPACITY = 1 << 30 };
+enum { LEAST_CAPACITY = 2, GREATEST_CAPACITY = 1 << 30, SLOTS_AT_ONCE = 256 };
 
 static const df_type *key_type(const df_type *entry) { return entry->fields[0].type; }
 
@@ -23,10 +23,25 @@ static df_map with_empty_slots(df_arena *arena, df_list entries) {
     return (df_map){entries, DF_NEW_ARRAY(arena, df_map_slot, slot_count), (uint32_t)(slot_count - 1)};
 }
 
+/* Whether a slot is in use cannot be predicted, so those that are get listed first, with no branch. */
+static void link_all(df_map *copy, const df_map *map) {
+    df_map_slot used[SLOTS_AT_ONCE];
+    for (size_t at = 0; at <= map->mask;) {
+        size_t count = 0;
+        for (size_t end = at + SLOTS_AT_ONCE; at < end && at <= map->mask; at++) {
+            used[count] = map->slots[at];
+            count += map->slots[at].entry != 0;
+        }
+        for (size_t i = 0; i < count; i++) df_map_link(copy, used[i]);
+    }
+}
+
 df_map df_map_copy(df_arena *arena, df_map map, const df_type *entry, int64_t capacity) {
     df_map copy = with_empty_slots(arena, df_list_copy(arena, map.entries, entry, capacity_for(capacity)));
-    for (size_t at = 0; map.slots && at <= map.mask; at++)
-        if (map.slots[at].entry) df_map_link(&copy, map.slots[at]);
+    if (map.slots && map.mask == copy.mask)
+        memcpy(copy.slots, map.slots, ((size_t)map.mask + 1) * sizeof *map.slots);
+    else if (map.slots)
+        link_all(&copy, &map);
     return copy;
 }
 

@@ -49,7 +49,7 @@ static void send_earliest(df_output *output) {
     for (size_t i = 0; i < pane->groups.count; i++) {
         const void *group = df_table_entry(&pane->groups, aggregator->group_size, i);
         df_buffer *lane = df_output_lane(output, df_entry_hash(group));
-        df_put_partial(lane, aggregator, pane->range, group, df_group_state(aggregator, group));
+        df_put_partial(lane, aggregator, &pane->range, group, df_group_state(aggregator, group));
     }
     combiner->groups_held -= pane->groups.count;
     df_panes_recycle(&combiner->panes, pane);

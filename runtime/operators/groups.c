@@ -46,10 +46,12 @@ static void compact_if_due(df_groups *groups) {
     if (groups->arena.reserved_bytes >= groups->compact_at_bytes) compact(groups);
 }
 
-static bool merge_group(df_groups *groups, df_table *table, const void *incoming) {
+static bool merge_group(df_groups *groups, const df_group_address *address, const void *incoming) {
     const df_aggregator *aggregator = groups->plan->aggregator;
-    uint64_t hash = df_entry_hash(incoming);
-    void *group = df_table_find(table, aggregator->group_size, hash, aggregator->same_key, incoming);
+    df_table *table = &address->pane->groups;
+    uint64_t hash = address->hash;
+    void *group =
+        df_table_find_likely(table, aggregator->group_size, hash, address->likely, aggregator->same_key, incoming);
     if (group)
         return aggregator->merge(groups->context, &groups->arena, df_group_state(aggregator, group),
                                  df_group_state(aggregator, incoming));
@@ -70,12 +72,12 @@ static bool merge_some(df_groups *groups, df_partials *partials) {
     for (; count < DF_QUEUED_ROWS && df_partials_more(partials); count++) {
         void *group = incoming_at(groups, count);
         df_pane *pane = df_panes_at(&groups->panes, df_get_partial(groups->context, partials, aggregator, group));
-        addresses[count] = (df_group_address){pane, df_entry_hash(group)};
+        addresses[count] = (df_group_address){pane, df_entry_hash(group), 0};
         df_table_prefetch_slot(&pane->groups, df_entry_hash(group));
     }
     df_prefetch_groups(aggregator, addresses, sizeof *addresses, count);
     for (size_t i = 0; i < count; i++)
-        if (!merge_group(groups, &addresses[i].pane->groups, incoming_at(groups, i))) return false;
+        if (!merge_group(groups, &addresses[i], incoming_at(groups, i))) return false;
     df_arena_reset(&groups->context->arena);
     return true;
 }
@@ -162,7 +164,7 @@ void df_groups_snapshot(const df_groups *groups, df_buffer *key_groups) {
         const df_pane *pane = df_panes_get(&groups->panes, i);
         for (size_t j = 0; j < pane->groups.count; j++) {
             const void *group = df_table_entry(&pane->groups, aggregator->group_size, j);
-            df_put_partial(&key_groups[df_key_group(df_entry_hash(group))], aggregator, pane->range, group,
+            df_put_partial(&key_groups[df_key_group(df_entry_hash(group))], aggregator, &pane->range, group,
                            df_group_state(aggregator, group));
         }
     }

@@ -110,15 +110,15 @@ static void put_key_size(df_buffer *buffer, size_t key_start) {
     df_put_size(buffer->data + key_start - 1, size);
 }
 
-void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
+void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, const df_range *range, const void *group,
                     const void *state) {
     df_put_int(df_buffer_extend(buffer, sizeof(uint64_t) + 1), (int64_t)df_entry_hash(group));
     size_t key_start = buffer->size;
     aggregator->put_key(buffer, group);
     put_key_size(buffer, key_start);
-    char *to = df_buffer_reserve(buffer, DF_MOST_TIME_BYTES + DF_MOST_SIZE_BYTES + sizeof range);
+    char *to = df_buffer_reserve(buffer, DF_MOST_TIME_BYTES + DF_MOST_SIZE_BYTES + sizeof *range);
     to = df_put_time(df_put_time(df_put_time(to, DF_END_OF_TIME), DF_END_OF_TIME), DF_END_OF_TIME);
-    df_put_end(buffer, df_put_int(df_put_int(df_put_size(to, 1), range.first), range.last));
+    df_put_end(buffer, df_put_int(df_put_int(df_put_size(to, 1), range->first), range->last));
     aggregator->put_state(buffer, state);
 }
 
@@ -145,16 +145,13 @@ void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group
     if (aggregator->keep_state) aggregator->keep_state(arena, df_group_state(aggregator, group));
 }
 
-static bool has_any_key(const void *entry, const void *key) {
-    (void)entry, (void)key;
-    return true;
-}
-
-void df_prefetch_groups(const df_aggregator *aggregator, const void *rows, size_t row_size, size_t count) {
+void df_prefetch_groups(const df_aggregator *aggregator, void *rows, size_t row_size, size_t count) {
     const char *likely[DF_QUEUED_ROWS];
     for (size_t i = 0; i < count; i++) {
-        const df_group_address *address = (const void *)((const char *)rows + i * row_size);
-        likely[i] = df_table_find(&address->pane->groups, aggregator->group_size, address->hash, has_any_key, NULL);
+        df_group_address *address = (void *)((char *)rows + i * row_size);
+        const df_table *groups = &address->pane->groups;
+        address->likely = df_table_likely(groups, address->hash);
+        likely[i] = address->likely ? df_table_entry(groups, aggregator->group_size, address->likely - 1) : NULL;
         if (!likely[i]) continue;
         __builtin_prefetch(likely[i]);
         __builtin_prefetch(likely[i] + aggregator->group_size - 1);

@@ -20,7 +20,7 @@ bool df_window_is_closed(const df_aggregate_plan *plan, int64_t window, int64_t 
 
 /* Partial states, on an edge and in a snapshot alike, are the stored entries of state/entry.h. Each has a list of
  * panes, and a key may have several entries. This writes one with one pane. */
-void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, df_range range, const void *group,
+void df_put_partial(df_buffer *buffer, const df_aggregator *aggregator, const df_range *range, const void *group,
                     const void *state);
 
 typedef struct df_partials {
@@ -41,4 +41,4 @@ void df_copy_state(const df_aggregator *aggregator, df_arena *arena, void *copy,
 void df_keep_group(const df_aggregator *aggregator, df_arena *arena, void *group);
 
 /* Starts fetching the groups that up to DF_QUEUED_ROWS rows will need. Each row starts with a df_group_address. */
-void df_prefetch_groups(const df_aggregator *aggregator, const void *rows, size_t row_size, size_t count);
+void df_prefetch_groups(const df_aggregator *aggregator, void *rows, size_t row_size, size_t count);

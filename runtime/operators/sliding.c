@@ -173,7 +173,7 @@ static void snapshot_key(const df_sliding *sliding, void *group, df_buffer *stat
         df_range range = {(follows_front_item ? *last_window(sliding, queue, i - 1) : sliding->window) + 1,
                           *last_window(sliding, queue, i)};
         if (range.first <= range.last)
-            df_put_partial(state, sliding->aggregator, range, group, item(sliding, queue, i));
+            df_put_partial(state, sliding->aggregator, &range, group, item(sliding, queue, i));
     }
 }
 

@@ -61,6 +61,7 @@ DF_INLINE df_pane *df_panes_at(df_panes *panes, df_range range) {
 typedef struct df_group_address {
     df_pane *pane;
     uint64_t hash;
+    uint32_t likely; /* As from `df_table_likely`, once the fetching has started. */
 } df_group_address;
 
 enum { DF_QUEUED_ROWS = 32 };
@@ -81,10 +82,11 @@ typedef struct df_combiner {
 #define DF_NO_WINDOW ((df_range){0, 0})
 
 /* The group of this key, or NULL: the caller then sets the key and state of `df_combiner_add`'s. */
-DF_INLINE void *df_combiner_find(df_combiner *combiner, const df_pane *pane, size_t group_size, uint64_t hash,
+DF_INLINE void *df_combiner_find(df_combiner *combiner, df_group_address address, size_t group_size,
                                  df_has_key *has_key, const void *key) {
     combiner->rows_added++;
-    return DF_UNLIKELY(combiner->rows_to_pass) ? NULL : df_table_find(&pane->groups, group_size, hash, has_key, key);
+    if (DF_UNLIKELY(combiner->rows_to_pass)) return NULL;
+    return df_table_find_likely(&address.pane->groups, group_size, address.hash, address.likely, has_key, key);
 }
 
 void *df_combiner_add(df_combiner *combiner, df_pane *pane, uint64_t hash);

@@ -35,6 +35,13 @@ DF_INLINE bool df_map_next(const df_map *map, df_probe *probe) {
     return false;
 }
 
+/* A loop that puts keys in a map too large for the cache fetches the slots of later ones meanwhile. */
+enum { DF_KEYS_AHEAD = 8 };
+DF_INLINE bool df_map_is_large(const df_map *map) { return map->mask >= 1 << 10; }
+DF_INLINE void df_map_prefetch(const df_map *map, uint64_t hash) {
+    __builtin_prefetch(&map->slots[hash & map->mask], 1);
+}
+
 /* An owned copy with room for at least `capacity` entries, which keep their places. */
 df_map df_map_copy(df_arena *arena, df_map map, const df_type *entry, int64_t capacity);
 

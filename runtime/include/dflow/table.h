@@ -36,6 +36,23 @@ DF_INLINE void *df_table_find(const df_table *table, size_t entry_size, uint64_t
     }
 }
 
+/* The first entry whose slot has that hash, as an index plus one, or 0. It reads no entry. */
+DF_INLINE uint32_t df_table_likely(const df_table *table, uint64_t hash) {
+    if (DF_UNLIKELY(!table->slots)) return 0;
+    for (uint32_t at = (uint32_t)hash;; at++) {
+        df_slot slot = table->slots[at & table->slot_mask];
+        if (slot.hash == (uint32_t)hash || !slot.entry) return slot.entry;
+    }
+}
+
+/* As `df_table_find`, with a guess from `df_table_likely` since which nothing was removed. */
+DF_INLINE void *df_table_find_likely(const df_table *table, size_t entry_size, uint64_t hash, uint32_t likely,
+                                     df_has_key *has_key, const void *key) {
+    if (likely && DF_LIKELY(has_key(df_table_entry(table, entry_size, likely - 1), key)))
+        return df_table_entry(table, entry_size, likely - 1);
+    return df_table_find(table, entry_size, hash, has_key, key);
+}
+
 DF_INLINE void df_table_prefetch_slot(const df_table *table, uint64_t hash) {
     if (table->slots) __builtin_prefetch(&table->slots[(uint32_t)hash & table->slot_mask]);
 }

@@ -88,7 +88,8 @@ static bool find_times(df_stage *stage, const df_chunk *chunk, df_timed_rows *ti
 static void add_row(df_combiner *combiner, df_range range, int64_t row) {
     int64_t key = key_of(row);
     df_pane *pane = df_panes_at(&combiner->panes, range);
-    group *entry = df_combiner_find(combiner, pane, sizeof *entry, df_hash_int(key), has_key, &key);
+    group *entry =
+        df_combiner_find(combiner, (df_group_address){pane, df_hash_int(key), 0}, sizeof *entry, has_key, &key);
     if (!entry) {
         entry = df_combiner_add(combiner, pane, df_hash_int(key));
         entry->key = key;
