@@ -61,6 +61,15 @@ foreach(suite ${suites})
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/cli ${Python3_EXECUTABLE} -B -m unittest ${module})
 endforeach()
 
+# editors/test_NAME.py installs an editor's own programs, and runs them.
+if(NOT DFLOW_SANITIZE)
+  foreach(name grammar neovim)
+    dflow_test(editors/${name} ${root}/tests/editors ${CMAKE_COMMAND} -E env PYTHONPATH=../cli ${Python3_EXECUTABLE} -B
+               -m unittest test_${name})
+    set_tests_properties(editors/${name} PROPERTIES LABELS services RESOURCE_LOCK editors)
+  endforeach()
+endif()
+
 # storage/test_NAME.py calls a storage through storage_shell. services/SERVICE/test_NAME.py needs that server to be up.
 add_executable(storage_shell storage/storage_shell.c)
 target_link_libraries(storage_shell dflow_runtime)

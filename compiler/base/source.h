@@ -12,6 +12,7 @@ typedef struct SourceFile {
     size_t size;
     bool has_byte_order_mark;
     bool is_library;   /* Part of stdlib/. */
+    bool is_in_editor; /* The text is an editor's, and may not be what is on disk. */
     bool is_too_large; /* Over LIMIT_SOURCE_BYTES. Its text is left out, and parsing it reports the limit. */
     Vec(uint32_t) line_starts;
     Vec(uint32_t) milestones; /* Code points before evenly spaced bytes, so a column is quick on any line. */

@@ -27,8 +27,9 @@ static int check_file(Check *check, const char *path, RuleSet allowed) {
     const SourceFile *source;
     int exit_status = front_end_read(arena, path, &source);
     if (exit_status == DF_OK)
-        front_end_check(&(FrontEnd){arena, PURPOSE_CHECK, allowed, &found, check->against ? &check->earlier : NULL},
-                        source);
+        front_end_check(
+            &(FrontEnd){arena, PURPOSE_CHECK, allowed, &found, .against = check->against ? &check->earlier : NULL},
+            source);
     vec_each (diag, found.found) diags_add(&check->diags, *diag);
     if (found.found.count)
         vec_push(&check->arena, &check->compilations, arena);

@@ -6,6 +6,7 @@ int command_check(int argc, char **argv);
 int command_explain(int argc, char **argv);
 int command_fmt(int argc, char **argv);
 int command_infer(int argc, char **argv);
+int command_lsp(int argc, char **argv);
 int command_plan(int argc, char **argv);
 int command_run(int argc, char **argv);
 int command_verify(int argc, char **argv);

@@ -11,7 +11,7 @@
 
 const Graph *front_end_check(const FrontEnd *front_end, const SourceFile *source) {
     Diags found = {.arena = front_end->arena};
-    const Graph *graph = elaborate(front_end->arena, source, &found);
+    const Graph *graph = elaborate_in_editor(front_end->arena, source, &found, front_end->editor);
     rules_run(graph, front_end->purpose, &found);
     rules_apply_allowances(graph, front_end->allowed, &found);
     if (front_end->against && !found.error_count) {

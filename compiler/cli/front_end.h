@@ -14,6 +14,7 @@ typedef struct FrontEnd {
     RuleSet allowed;
     Diags *diags;           /* Gains the findings that are not allowed, in no particular order. */
     const Version *against; /* May be NULL. */
+    struct Editor *editor;  /* So may this. */
 } FrontEnd;
 
 /* NULL if the file has an error. */

@@ -14,7 +14,7 @@ enum { STACK_BYTES = 512 << 20, LEAST_STACK_BYTES = 8 << 20 };
 
 typedef struct Command {
     const char *name, *summary;
-    int (*run)(int argc, char **argv); /* NULL if it is not supported yet. */
+    int (*run)(int argc, char **argv);
 } Command;
 
 static const Command commands[] = {
@@ -25,14 +25,13 @@ static const Command commands[] = {
     {"explain", "Describe a rule of `check`, with a wrong and a right example", command_explain},
     {"fmt", "Format pipelines", command_fmt},
     {"infer", "Print a pipeline that reads a sample file", command_infer},
+    {"lsp", "Serve an editor over the Language Server Protocol", command_lsp},
 
     {"test", "Run the tests written in pipelines", command_test},
     {"verify", "Run a pipeline on several engines and compare the rows", command_verify},
 
     {"plan", "Show how a pipeline will run", command_plan},
     {"state", "List checkpoints, or print the state in one", command_state},
-
-    {.name = "lsp"},
 };
 
 typedef struct Invocation {
@@ -46,7 +45,7 @@ static void print_help(FILE *stream) {
     fputs("dflow compiles stream pipelines to native binaries.\n\nUsage: dflow COMMAND [ARGUMENT...]\n\nCommands:\n",
           stream);
     for (size_t i = 0; i < DF_COUNT(commands); i++)
-        if (commands[i].run) fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
+        fprintf(stream, "  %-10s%s\n", commands[i].name, commands[i].summary);
     fputs("\n`dflow COMMAND --help` describes one command, and `dflow --version` prints the version.\n", stream);
 }
 
@@ -112,7 +111,6 @@ static int dispatch(int argc, char **argv) {
     }
     const Command *command = find_command(name);
     if (!command) return refuse_unknown(name);
-    if (!command->run) return command_fail(DF_BAD_USAGE, "`dflow %s` is not supported yet", name);
     return run_on_large_stack((Invocation){.command = command, .argc = argc, .argv = argv});
 }
 

@@ -4,6 +4,7 @@
 
 #include "compiler/graph/streams.h"
 #include "compiler/types/closures.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/modules.h"
@@ -60,15 +61,21 @@ static void mark_broken_parts(Checker *checker) {
     graph->has_broken_sink |= checker->root->ast->is_abandoned;
 }
 
-const Graph *elaborate(df_arena *arena, const SourceFile *source, Diags *diags) {
+const Graph *elaborate_in_editor(df_arena *arena, const SourceFile *source, Diags *diags, Editor *editor) {
     Graph *graph = DF_NEW(arena, Graph);
     *graph = (Graph){.types = types_new(arena), .file = source};
-    Checker checker = {.arena = arena, .types = graph->types, .diags = diags, .graph = graph};
-    load_library(&checker);
-    checker.root = load_program(&checker, source);
-    vec_each (module, checker.modules) check_module(&checker, *module);
-    mark_broken_parts(&checker);
-    report_untyped_lambdas(&checker);
-    if (checker.is_exhausted) graph->nodes.count = graph->requirements.count = 0;
+    Checker *checker = DF_NEW(arena, Checker);
+    *checker = (Checker){.arena = arena, .types = graph->types, .diags = diags, .graph = graph, .editor = editor};
+    if (editor) editor->checker = checker;
+    load_library(checker);
+    checker->root = load_program(checker, source);
+    vec_each (module, checker->modules) check_module(checker, *module);
+    mark_broken_parts(checker);
+    report_untyped_lambdas(checker);
+    if (checker->is_exhausted) graph->nodes.count = graph->requirements.count = 0;
     return graph;
+}
+
+const Graph *elaborate(df_arena *arena, const SourceFile *source, Diags *diags) {
+    return elaborate_in_editor(arena, source, diags, NULL);
 }

@@ -278,3 +278,8 @@ typedef struct AstFile {
 
 /* The declaration whose span holds that byte, or NULL. */
 const AstDeclaration *ast_declaration_at(const AstFile *file, uint32_t offset);
+
+/* Where it starts, with its attributes. */
+static inline uint32_t ast_first_byte(const AstDeclaration *declaration) {
+    return declaration->attributes.count ? declaration->attributes.items[0].span.start : declaration->span.start;
+}

@@ -33,7 +33,7 @@ static void count_node(Builder *builder, Span span, uint32_t depth) {
 static uint32_t deeper(uint32_t a, uint32_t b) { return a > b ? a : b; }
 
 AstName build_name(Builder *builder, Span token) {
-    const char *text = span_text(token);
+    const char *text = token.start < token.end ? span_text(token) : ""; /* Mending supplies empty names. */
     size_t before = text[0] == '`' || text[0] == '@', after = text[0] == '`';
     return (AstName){df_arena_text(builder->arena, text + before, token.end - token.start - before - after), token};
 }

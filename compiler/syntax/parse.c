@@ -83,10 +83,6 @@ static void report_later_statements(Parser *parser, size_t start, size_t end) {
     parser->builder.file->declarations.count = declaration_count;
 }
 
-static uint32_t first_byte(const AstDeclaration *declaration) {
-    return declaration->attributes.count ? declaration->attributes.items[0].span.start : declaration->span.start;
-}
-
 /* Goes back from the token `at` to the first one that starts at or after the byte `offset`. */
 static size_t rewind_to(const Parser *parser, size_t at, uint32_t offset) {
     while (at > 0 && parser->tokens.items[at - 1].start >= offset) at--;
@@ -122,7 +118,7 @@ static size_t find_culprit(Parser *parser, size_t start, size_t earlier_count) {
     size_t innocent = count_innocent(parser, rest, earlier_count);
     if (innocent == count) return rest;
     file->declarations.count = innocent;
-    return rewind_to(parser, rest, first_byte(file->declarations.items[innocent]));
+    return rewind_to(parser, rest, ast_first_byte(file->declarations.items[innocent]));
 }
 
 /* Deals with the declaration at `start`, in which the last attempt failed, and returns where the next one begins. */

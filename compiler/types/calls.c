@@ -8,6 +8,7 @@
 #include "compiler/types/attributes.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/expr.h"
 #include "compiler/types/findings.h"
@@ -202,12 +203,13 @@ static bool choose_callee(Checker *checker, Call *call) {
 
 bool bind_call(Checker *checker, Call *call) {
     call->mistakes = checker->mistakes;
-    if (choose_callee(checker, call) && place_arguments(checker, call) && infer_call(checker, call)) {
+    bool is_bound = choose_callee(checker, call) && place_arguments(checker, call) && infer_call(checker, call);
+    note_call(checker, call);
+    if (is_bound)
         add_requirements(checker, call);
-        return true;
-    }
-    abandon_call(checker, call);
-    return false;
+    else
+        abandon_call(checker, call);
+    return is_bound;
 }
 
 /* Calling. */

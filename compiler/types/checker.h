@@ -119,6 +119,7 @@ typedef struct Checker {
     Types *types;
     Diags *diags;
     Graph *graph;
+    struct Editor *editor; /* NULL but in `dflow lsp`. */
 
     Module library;
     const Module *root;

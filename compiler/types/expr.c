@@ -5,6 +5,7 @@
 #include "compiler/types/calls.h"
 #include "compiler/types/closures.h"
 #include "compiler/types/convert.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/literals.h"
 #include "compiler/types/names.h"
@@ -264,6 +265,7 @@ Value check_expr(Checker *checker, const AstExpr *expr, const Type *expected) {
     if (!descend(checker, expr->span)) return error_value(checker, expr->span);
     Value value = check_by_kind(checker, expr, expected);
     checker->depth--;
+    note_expr(checker, expr, value, expected);
     if (value.kind == VALUE_DATA && !type_is_within_limits(checker, value.ir->type, expr->span))
         return error_value(checker, expr->span);
     return value;

@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include "compiler/syntax/parse.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/findings.h"
 #include "stdlib/library_files.h"
 
@@ -75,7 +76,7 @@ static const char *identify(Checker *checker, const char *path) {
 
 static Module *add_module(Checker *checker, const SourceFile *source) {
     Module *module = DF_NEW(checker->arena, Module);
-    module->ast = parse_file(checker->arena, source, checker->diags);
+    module->ast = parse_module(checker, source);
     add_entities(checker, module, module->ast);
     table_add_name(checker->arena, &checker->modules_by_path, identify(checker, source->path), module);
     vec_push(checker->arena, &checker->modules, module);
@@ -86,8 +87,11 @@ static Module *add_module(Checker *checker, const SourceFile *source) {
 static const Module *load_import(Checker *checker, const Module *from, const AstDeclaration *import) {
     if (import->is_broken) return NULL;
     const char *path = path_beside(checker->arena, from->ast->source, import->text.text);
-    const Module *module = table_find_name(&checker->modules_by_path, identify(checker, path));
+    const SourceFile *unsaved = find_unsaved(checker, path);
+    const Module *module =
+        table_find_name(&checker->modules_by_path, identify(checker, unsaved ? unsaved->path : path));
     if (module) return module;
+    if (unsaved) return add_module(checker, unsaved);
 
     struct stat status;
     bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);

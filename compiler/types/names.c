@@ -5,6 +5,7 @@
 #include "compiler/graph/streams.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/substitute.h"
@@ -63,6 +64,7 @@ Binding *bind_name(Checker *checker, AstName name, Value value, bool is_broken) 
     checker->scope.bindings = binding;
     if (!table_find_name(&checker->local_names, name.text))
         table_add_name(checker->arena, &checker->local_names, name.text, binding);
+    note_binding(checker, binding);
     return binding;
 }
 

@@ -5,6 +5,7 @@
 #include <dflow/decimal.h>
 
 #include "compiler/types/convert.h"
+#include "compiler/types/editor.h"
 #include "compiler/types/entities.h"
 #include "compiler/types/findings.h"
 #include "compiler/types/names.h"
@@ -47,6 +48,11 @@ static const struct Constraint {
 };
 
 static bool is_visible(const Checker *checker, const char *name) { return name[0] != '_' || is_trusted(checker); }
+
+void add_builtin_type_names(df_arena *arena, Words *names) {
+    for (size_t i = 0; i < DF_COUNT(BUILTIN_TYPES); i++) vec_push(arena, names, BUILTIN_TYPES[i].name);
+    for (size_t i = 0; i < DF_COUNT(CONSTRAINTS); i++) vec_push(arena, names, CONSTRAINTS[i].name);
+}
 
 /* Constraints. */
 
@@ -234,6 +240,7 @@ const Type *resolve_type(Checker *checker, const AstType *syntax) {
     if (!descend(checker, syntax->span)) return scalar(checker, TYPE_ERROR);
     const Type *type = resolve_by_kind(checker, syntax);
     checker->depth--;
+    note_type(checker, syntax, type);
     return type_is_within_limits(checker, type, syntax->span) ? type : scalar(checker, TYPE_ERROR);
 }
 

@@ -25,7 +25,7 @@ class Usage(Workspace):
             "run job": "did you mean job.dflow?",
             "run built": "built is a built program",
             "run --quiet": "no pipeline is named",
-            "lsp": "not supported yet",
+            "lsp job.dflow": "unexpected argument `job.dflow`",
         }
         for arguments, message in mistakes.items():
             with self.subTest(arguments):
