@@ -5,7 +5,9 @@
 #include "compiler/graph/elaborate.h"
 #include "compiler/graph/members.h"
 #include "compiler/graph/streams.h"
+#include "compiler/lsp/rehearse.h"
 #include "compiler/types/closures.h"
+#include "compiler/types/convert.h"
 #include "compiler/types/names.h"
 
 /* What has been sighted of one expression. */
@@ -156,8 +158,9 @@ static void read_expr(Analysis *analysis, const Sighting *sighting) {
     if (expr->kind == AST_CALL) add_call(analysis, sighting, seen);
     if (expr->kind == AST_FIELD || expr->kind == AST_MAYBE_FIELD) add_access(analysis, sighting);
     if (expr->kind != AST_RECORD) return;
+    const Type *record = settled_type(analysis->checker, value.ir->type);
     vec_each (entry, expr->entries) {
-        if (entry->name.text) add(analysis, of_field(sighting, entry->name, value.ir->type, true));
+        if (entry->name.text) add(analysis, of_field(sighting, entry->name, record, true));
     }
 }
 
@@ -229,6 +232,7 @@ Analysis *analyse(df_arena *arena, const Workspace *workspace, const SourceFile 
     analysis->editor.wants_sightings = true;
     elaborate_in_editor(arena, source, &analysis->diags, &analysis->editor);
     analysis->checker = analysis->editor.checker;
+    rehearse_functions(analysis->checker);
     vec_each (module, analysis->checker->modules) {
         vec_each (entity, (*module)->entities) read_entity(analysis, *entity);
     }
@@ -259,12 +263,13 @@ static const Mention *find_origin(const Analysis *analysis, const Mention *use) 
 }
 
 /* Equal records are one type, so several places may make it: a written type is taken, or else the last before the use.
- */
-static const Mention *find_maker(const Analysis *analysis, const Mention *use) {
+ * Unless `is_exact`, any record with such a field will do. */
+static const Mention *find_maker(const Analysis *analysis, const Mention *use, bool is_exact) {
     const Mention *best = NULL;
     vec_each (each, analysis->mentions) {
-        if (!each->makes_field || each->record != use->record || strcmp(each->name.text, use->name.text) != 0) continue;
-        if (each->sighting->kind == SIGHTING_TYPE) return each;
+        bool fits = is_exact ? each->record == use->record : each->type == use->type;
+        if (!each->makes_field || !fits || strcmp(each->name.text, use->name.text) != 0) continue;
+        if (is_exact && each->sighting->kind == SIGHTING_TYPE) return each;
         Span span = each->name.span;
         bool is_before = span.file == use->name.span.file && span.start < use->name.span.start;
         if (is_before && (!best || span.start > best->name.span.start)) best = each;
@@ -272,16 +277,21 @@ static const Mention *find_maker(const Analysis *analysis, const Mention *use) {
     return best;
 }
 
+static const Mention *trace_field(const Analysis *analysis, const Mention *use) {
+    const Mention *found = find_maker(analysis, use, true);
+    if (!found) found = find_origin(analysis, use);
+    if (!found) return find_maker(analysis, use, false);
+    /* The key of an aggregate is named after the field that `keyBy` read. */
+    const Mention *read = found->makes_field ? NULL : find_origin(analysis, found);
+    return read ? read : found;
+}
+
 Span analysis_definition(const Analysis *analysis, const Mention *mention) {
     if (mention->kind != MENTION_FIELD) return mention->declaration;
     Mention use = *mention;
-    if (use.makes_field && use.sighting->kind == SIGHTING_TYPE) return use.name.span;
-    if (use.makes_field) use.record = fields_of_type(use.sighting->expr.expected);
-    if (!use.record) return use.makes_field ? use.name.span : (Span){0};
-    const Mention *found = find_maker(analysis, &use);
-    if (!found) found = find_origin(analysis, &use);
-    /* The key of an aggregate is named after the field that `keyBy` read. */
-    const Mention *read =
-        found && found->kind == MENTION_FIELD && !found->makes_field ? find_origin(analysis, found) : NULL;
-    return read ? read->name.span : found ? found->name.span : (Span){0};
+    if (use.makes_field)
+        use.record = use.sighting->kind == SIGHTING_EXPR ? fields_of_type(use.sighting->expr.expected) : NULL;
+    const Mention *found = use.record ? trace_field(analysis, &use) : NULL;
+    if (found) return found->name.span;
+    return use.makes_field ? use.name.span : (Span){0};
 }

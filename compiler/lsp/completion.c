@@ -64,24 +64,6 @@ static void offer_fields(Completion *completion, const Type *record, const char 
     }
 }
 
-/* Where the checker knows none, as in a function over streams that nothing calls yet, the declarations may say. */
-static const Type *guess_type(const Completion *completion, const AstExpr *expr) {
-    const Analysis *analysis = completion->analysis;
-    const Type *type = analysis_type_of(analysis, expr);
-    if (is_known(type)) return type;
-    if (expr->kind == AST_NAME) {
-        const Mention *use = analysis_mention_at(analysis, expr->span.start);
-        bool is_here = use && use->declaration.file == analysis->source;
-        const Mention *declared = is_here ? analysis_mention_at(analysis, use->declaration.start) : NULL;
-        return declared ? declared->type : NULL;
-    }
-    const Entity *callee =
-        expr->kind == AST_CALL && expr->call.arguments.count ? analysis_callee_of(analysis, expr) : NULL;
-    const Type *result = callee && callee->ast->parameters.count ? callee->signature.result : NULL;
-    bool keeps_rows = result && type_is_stream(result) && result->item == callee->signature.parameters[0]->item;
-    return keeps_rows ? guess_type(completion, expr->call.arguments.items[0].value) : NULL;
-}
-
 /* `it`; or in a call that is not yet complete enough to bind it, a row of the innermost call's subject. */
 static const Type *find_row(const Completion *completion) {
     const Binding *it = find_value(completion->checker, "it").binding;
@@ -92,7 +74,7 @@ static const Type *find_row(const Completion *completion) {
         if (!call || call->kind != AST_CALL || !call->call.arguments.count ||
             !span_contains(call->span, completion->hole->name.span))
             continue;
-        const Type *subject = guess_type(completion, call->call.arguments.items[0].value);
+        const Type *subject = analysis_type_of(completion->analysis, call->call.arguments.items[0].value);
         if (subject && (type_is_stream(subject) || subject->kind == TYPE_LIST)) return subject->item;
     }
     return NULL;
@@ -224,7 +206,8 @@ static void complete_value(Completion *completion) {
     const Sighting *sighting = completion->hole->sighting;
     const AstExpr *expr = sighting ? sighting->expr.syntax : NULL;
     if (expr && expr->kind == AST_CALL && expr->call.is_piped)
-        return offer_names(completion, WANTS_STEP, guess_type(completion, expr->call.arguments.items[0].value));
+        return offer_names(completion, WANTS_STEP,
+                           analysis_type_of(completion->analysis, expr->call.arguments.items[0].value));
     offer_arguments(completion);
     offer_names(completion, WANTS_VALUE, NULL);
 }

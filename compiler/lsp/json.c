@@ -5,10 +5,10 @@
 
 #include <dflow/json.h>
 #include <dflow/strings.h>
-#include <runtime/formats/line_ends.h>
 
 #include "runtime/formats/json/syntax.h"
 #include "runtime/formats/json/values.h"
+#include "runtime/formats/line_ends.h"
 
 enum { REPLACEMENT = 0xFFFD, LONGEST_INTEGER = 18 };
 

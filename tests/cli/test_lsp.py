@@ -173,4 +173,6 @@ class Formatting(Editor):
     def test_an_unfinished_declaration_stays_as_it_is_and_the_rest_is_formatted(self):
         text = "let a=1\n\nlet  b = f( 1,\n   2 +\n\n\n// Next.\nlet c=[1,2]\n"
         self.open(text)
-        self.assertEqual(edited(text, self.format()), "let a = 1\n\nlet  b = f( 1,\n   2 +\n\n\n// Next.\nlet c = [1, 2]\n")
+        self.assertEqual(
+            edited(text, self.format()), "let a = 1\n\nlet  b = f( 1,\n   2 +\n\n\n// Next.\nlet c = [1, 2]\n"
+        )

@@ -18,11 +18,17 @@ class Hover(Editor):
 
     def test_each_step_shows_its_rows(self):
         steps = "let a = clicks {}|> keyBy(.campaign) {}|> window(tumbling(1m)) {}|> aggregate({{ n: count() }})"
-        self.assert_shows(steps.format("‸", "", ""), "Keyed<string, { // Click", "  `unit price`: int?,", "Key: campaign")
+        self.assert_shows(
+            steps.format("‸", "", ""), "Keyed<string, { // Click", "  `unit price`: int?,", "Key: campaign"
+        )
         self.assert_shows(steps.format("", "‸", ""), "Gives\n```dflow\nWindowed<", "Window: tumbling(1m)")
         self.assert_shows(steps.format("", "", "‸"), "Stream<{\n  campaign: string,\n  window_start", "n: int,\n}>")
         self.assert_shows("let a = clicks |> keyBy(.ts) |> ‸latest()", "Table<{", "A table")
         self.assert_shows("sink a = clicks |> map({ .ts }) ‸|> print()", "Writes\n```dflow\nStream<{\n  ts: timestamp,")
+
+    def test_so_does_a_function_that_nothing_calls(self):
+        self.assert_shows("fn f(rows: Keyed<int, Click>) = rows |> latest() ‸|> map({ .ts })", "Table<{\n  ts:")
+        self.assert_shows("fn f<T: { n: int }>(rows: Stream<T>) { return rows |> map(.‸n) }", "n: int")
 
     def test_names_and_fields_show_their_types(self):
         self.assert_shows("let a = ‸clicks", "source clicks: Stream<", "What people clicked.")
@@ -39,7 +45,7 @@ class Hover(Editor):
     def test_unfinished_declarations_have_types_too(self):
         self.assert_shows("let a = clicks ‸|> map({ .ts }) |> filter(.ts > ", "Stream<{\n  ts: timestamp,")
         self.assert_shows("let a = clicks\n  |> filter(.ts >\n  ‸|> keyBy(.ts)\n", "Keyed<timestamp,")
-        self.assert_shows("let a = clicks |> map({ .ts }) |>\nlet b = ‸a2\nlet a2 = clicks |> filter(", "Stream<{")
+        self.assert_shows("let a = clicks |> map({ .ts }) |>\nlet b = ‸a2\nlet a2 = clicks |> filter(.", "Stream<{")
 
     def test_elsewhere_there_is_nothing(self):
         for text in "// ‸clicks", 'let a = "‸clicks"', "let a = ‸nothing":
@@ -164,6 +170,7 @@ class Rename(Editor):
             'source $: int = fromList([1])\nsink s = $ |> print()\ntest "t" { given $ = [1] expect $ = [1] }',
             "let $ = 1\nlet a = [$, \nlet b = $ +",
             "type A = { $: int }\ntype B = { n: string }\nfn f(a: A, b: B) = { ...a, $: a.$, s: b.n }",
+            "type R = { $: int }\nfn f(rows: Stream<R>) = rows |> filter(true) |> map(.$)",
             "fn f<T: { $: int }>(x: T) = x.$\nlet a = f({ $: 1, b: 2 })",
             "source s: { $: int, b: int? } = fromList([])\n"
             "sink o = s |> map({ .$ }) |> keyBy(.$) |> aggregate({ c: count() }) |> print(orderBy: .$)\n"
@@ -210,7 +217,7 @@ class Rename(Editor):
             ("let r = { ‸a: 1, b: 2 }", "b", "already a field"),
             ("let r = { ‸a: 1 }\nlet s = { ...r, b: 2 }", "b", "something else"),
             ("let ‸a = 1\nlett b = a", "c", "cannot tell what `a` means at .*:2:10"),
-            ("type R = { ‸a: int }\nfn f(rows: Stream<R>) = rows |> map(.a)", "b", "cannot tell"),
+            ("type R = { ‸a: int }\nlet s = unknown |> map(.a)", "b", "cannot tell"),
             ("let ‸a = 1", "let", "reserved"),
             ("let ‸a = 1", "it", "built in"),
             *(("let ‸a = 1", name, "a name has") for name in ("", "1a", "a b", " b", "b//", "é", "``")),

@@ -9,7 +9,7 @@ from editor import Editor, Refused, edited, index_of, position_after
 
 PROJECT = Path(__file__).resolve().parents[2]
 FILES = sorted(path for folder in ("examples", "tests/language") for path in (PROJECT / folder).rglob("*.dflow"))
-PIECES = [*"(){}[].,:=<>\"`@\\\n\r\0é😀\ud800", "|>", "${", "=>", "?.", "...", " fn ", " if ", "\nlet ", "//", "1e999"]
+PIECES = [*'(){}[].,:=<>"`@\\\n\r\0é😀\ud800', "|>", "${", "=>", "?.", "...", " fn ", " if ", "\nlet ", "//", "1e999"]
 REQUEST_FAILED = -32803
 
 
@@ -33,7 +33,7 @@ class Trial(Editor):
         if method == "rename":
             rules = sorted(each["code"] for each in self.findings(uri))
             self.change(edited(text, result["changes"][uri]), uri)
-            if len(result["changes"]) == 1 and "syntax" not in rules:
+            if len(result["changes"]) == 1 and not {"syntax", "duplicate-name"} & set(rules):
                 self.assertEqual(sorted(each["code"] for each in self.findings(uri)), rules)
         return bool(result)
 

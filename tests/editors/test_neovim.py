@@ -19,7 +19,16 @@ class Neovim(Workspace):
         self.put("init.lua", re.search(r"```lua\n(.*?)```", (PROJECT / "docs/editors.md").read_text(), re.DOTALL)[1])
         job = self.put("my jobs/é.dflow", SOURCE + 'sink out = clicks |> map("😀" + .usr) |> print()\n')
         homes = {f"XDG_{kind}_HOME": str(self.folder / "home") for kind in ("CONFIG", "DATA", "STATE", "CACHE")}
-        command = [os.environ.get("NVIM", "nvim"), "--headless", "-n", "-u", "init.lua", job, "-S", HERE / "session.lua"]
+        command = [
+            os.environ.get("NVIM", "nvim"),
+            "--headless",
+            "-n",
+            "-u",
+            "init.lua",
+            job,
+            "-S",
+            HERE / "session.lua",
+        ]
         path = f"{Path(DFLOW).parent}:{os.environ['PATH']}"
         seen = json.loads(self.finish(self.start(*command, stdin=subprocess.DEVNULL, PATH=path, **homes)))
 
