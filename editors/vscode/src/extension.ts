@@ -1,5 +1,5 @@
 // Starts `dflow lsp`, which does all the work.
-import { workspace, type ExtensionContext } from "vscode";
+import { window, workspace, type ExtensionContext } from "vscode";
 import { LanguageClient } from "vscode-languageclient/node";
 
 let client: LanguageClient | undefined;
@@ -19,7 +19,11 @@ export async function activate(context: ExtensionContext): Promise<void> {
       synchronize: { fileEvents },
     },
   );
-  await client.start();
+  try {
+    await client.start();
+  } catch (error) {
+    void window.showErrorMessage(`Cannot run ${command}. Put it on the PATH, or set dflow.path. ${String(error)}`);
+  }
 }
 
 export async function deactivate(): Promise<void> {
