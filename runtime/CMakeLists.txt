@@ -21,6 +21,7 @@ target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS} ${
 target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_MARIADB_HEADERS})
 # A job for Flink is a shared library. Hidden names keep that from costing a native job anything.
 target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections -fPIC -fvisibility=hidden)
+set_source_files_properties(launch/arguments.c PROPERTIES COMPILE_DEFINITIONS DFLOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # What `dflow build` needs, placed beside bin/ as it is when installed: every archive in lib/dflow/, and the headers.
@@ -43,7 +44,3 @@ if(DFLOW_JNI_HEADERS)
   target_include_directories(dflow_jni PRIVATE include)
   target_include_directories(dflow_jni SYSTEM PRIVATE ${DFLOW_JNI_HEADERS} ${DFLOW_JNI_HEADERS}/linux)
 endif()
-
-install(DIRECTORY hosts/flink/jar/ DESTINATION share/dflow/flink)
-install(DIRECTORY ${kit} DESTINATION lib)
-install(DIRECTORY include/dflow DESTINATION include)

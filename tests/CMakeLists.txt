@@ -1,6 +1,4 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-set(Python3_ROOT_DIR /usr CACHE PATH "A version manager's shim would slow every test")
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Under TSan, only what starts threads is worth its time.
 set(prefix "")

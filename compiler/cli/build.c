@@ -6,6 +6,7 @@
 #include "compiler/cli/job_program.h"
 #include "compiler/engines/native.h"
 #include "compiler/native/compile.h"
+#include "compiler/native/depfile.h"
 #include "compiler/syntax/ast.h"
 #include "runtime/base/files.h"
 
@@ -42,7 +43,13 @@ static bool write_output(const df_buffer *bytes, const char *output, bool is_pro
     return true;
 }
 
-static int build(df_arena *arena, Words operands, const char *emit, const char *output, Words allowed) {
+static const char *depfile_problem(const JobProgram *job, const char *path, const char *output) {
+    if (!strcmp(output, "-")) return "needs an output file";
+    return !strcmp(path, output) || df_is_same_file(path, output) ? "is the output" : output_problem(job, path, true);
+}
+
+static int build(df_arena *arena, Words operands, const char *emit, const char *output, const char *depfile,
+                 Words allowed) {
     bool is_binary = !strcmp(emit, "binary");
     const Engine *engine = is_binary || !strcmp(emit, "c") ? &native_engine : engine_named(emit);
     const char *extension = is_binary ? "" : engine->extension;
@@ -63,6 +70,9 @@ static int build(df_arena *arena, Words operands, const char *emit, const char *
     if (!output) output = extension ? df_arena_printf(arena, "%s%s", job.c.name, extension) : "-";
     const char *problem = strcmp(output, "-") != 0 ? output_problem(&job, output, is_chosen || !is_binary) : NULL;
     if (problem) return command_fail(DF_BAD_USAGE, "the output %s %s; name another with `-o`", output, problem);
+    problem = depfile ? depfile_problem(&job, depfile, output) : NULL;
+    if (problem) return command_fail(DF_BAD_USAGE, "the depfile %s %s", depfile, problem);
+    if (depfile && !depfile_save(arena, job.graph, &job.c, output, depfile, &status)) return command_finish(&status);
     df_buffer bytes = {0};
     if (is_binary)
         emit_binary(arena, &job.c, &bytes, &status);
@@ -76,13 +86,15 @@ static int build(df_arena *arena, Words operands, const char *emit, const char *
 }
 
 int command_build(int argc, char **argv) {
-    const char *output = NULL, *emit = "binary";
+    const char *output = NULL, *depfile = NULL, *emit = "binary";
     Words allowed = {0}, operands;
     const Option options[] = {
         {"--output", "-o", "OUT", .value = &output,
          .help = "By default, a binary or jar is named after FILE, and C or SQL goes to standard output"},
         {"--emit", .choices = (const char *[]){"binary", "c", "duckdb", "spark", "flink", NULL}, .value = &emit,
          .help = "What to write; SQL is written for the params given"},
+        {"--depfile", .value_name = "FILE", .value = &depfile,
+         .help = "Also list the files that the output is made of, for Make or Ninja"},
         allow_option(&allowed),
     };
     const Usage usage = {.operands = "FILE [OPTION...] [name=value...]",
@@ -94,7 +106,7 @@ int command_build(int argc, char **argv) {
     df_arena arena = {0};
     int exit_status;
     if (options_parse(&arena, &usage, argc, argv, &operands, &exit_status))
-        exit_status = build(&arena, operands, emit, output, allowed);
+        exit_status = build(&arena, operands, emit, output, depfile, allowed);
     df_arena_free(&arena);
     return exit_status;
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "runtime/base/nearest.h"
+#include "runtime/launch/arguments.h"
 
 enum { HELP_COLUMN = 26 };
 
@@ -56,6 +57,13 @@ static void print_option(const char *spelling, const char *help) {
         printf("  %s\n  %*s%s\n", spelling, HELP_COLUMN, "", help);
 }
 
+static void print_job_flags(void) {
+    df_buffer text = {0};
+    df_write_flags(&text);
+    printf("\nJob flags:\n%.*s", (int)text.size, text.data);
+    df_buffer_free(&text);
+}
+
 static void print_help(const OptionParser *parser) {
     const Usage *usage = parser->usage;
     printf("Usage: dflow %s %s\n\n%s\n\nOptions:\n", parser->command, usage->operands, usage->description);
@@ -66,6 +74,7 @@ static void print_help(const OptionParser *parser) {
         print_option(spelling, option->help);
     }
     print_option("-h, --help", "Show this help");
+    if (usage->lists_job_flags) print_job_flags();
 }
 
 static const Option *find_option(const Usage *usage, const char *name) {

@@ -27,7 +27,8 @@ typedef struct Usage {
     size_t least_operands, most_operands;
     const Option *options;
     size_t option_count;
-    bool keeps_unknown; /* Unknown options count as operands, as does a `--help` that is not the first argument. */
+    bool keeps_unknown;   /* Unknown options count as operands, as does a `--help` that is not the first argument. */
+    bool lists_job_flags; /* In the help. */
 } Usage;
 
 /* False if the command has nothing more to do, because help or a mistake was printed: it then returns `*exit_status`.

@@ -58,12 +58,13 @@ int command_run(int argc, char **argv) {
     };
     const Usage usage = {.operands = "FILE [OPTION...] [name=value...] [JOB FLAG...]",
                          .description = "Builds a pipeline into a cache and runs it.\n"
-                                        "`dflow run FILE --help` lists its params and the flags of a job.",
+                                        "`dflow run FILE --help` lists its params too.",
                          .least_operands = 1,
                          .most_operands = SIZE_MAX,
                          .options = options,
                          .option_count = DF_COUNT(options),
-                         .keeps_unknown = true};
+                         .keeps_unknown = true,
+                         .lists_job_flags = true};
     df_arena arena = {0};
     int exit_status;
     if (options_parse(&arena, &usage, argc, argv, &operands, &exit_status))

@@ -77,6 +77,6 @@ bool launch_read(df_arena *arena, const Graph *graph, Words arguments, bool read
     words_add(arena, &command, arguments);
     if (!df_read_arguments(&launch->program, (int)command.count, (char **)command.items, arena, &launch->flags, status))
         return false;
-    return launch->flags.help ||
+    return df_is_question(&launch->flags) ||
            (compute_globals(arena, graph, launch, status) && check_requirements(arena, graph, launch->folder, status));
 }

@@ -105,7 +105,7 @@ static const char *entry_name(df_arena *arena, const Toolchain *toolchain, const
     hash_inputs(&hash, program->library_inputs);
     vec_each (file, program->extern_files) hash_text(&hash, file->adapters);
     df_buffer externs = {0};
-    bool preprocessed = preprocess_extern_files(arena, toolchain, program, &externs, status);
+    bool preprocessed = preprocess_extern_files(arena, toolchain, program, (Words){0}, &externs, status);
     if (externs.size) sha256_update(&hash, externs.size, (const uint8_t *)externs.data);
     df_buffer_free(&externs);
     return preprocessed ? name_by_hash(arena, program->name + strspn(program->name, "._"), &hash) : NULL;

@@ -46,11 +46,12 @@ static const char *extern_refusal(const Build *build, const ExternFile *file) {
     return df_arena_printf(build->arena, "%s does not compile, or does not match its `extern fn`", file->path);
 }
 
-bool preprocess_extern_files(df_arena *arena, const Toolchain *toolchain, const CProgram *program, df_buffer *text,
-                             df_status *status) {
+bool preprocess_extern_files(df_arena *arena, const Toolchain *toolchain, const CProgram *program, Words flags,
+                             df_buffer *text, df_status *status) {
     Build build = {.arena = arena, .toolchain = toolchain, .program = program, .status = status};
     vec_each (file, program->extern_files) {
         Process preprocessor = compiler(&build, WORDS("-E", "-w", "-x", "c", file->path));
+        words_add(arena, &preprocessor.command, flags);
         preprocessor.output = text;
         if (!run_tool(&build, preprocessor, DF_BAD_DATA, extern_refusal(&build, file))) return false;
     }

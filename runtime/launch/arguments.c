@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/files.h"
 #include "runtime/base/nearest.h"
 #include "runtime/launch/param_text.h"
 
@@ -99,8 +100,11 @@ static bool fill_default(reader *self, df_param *param) {
 
 bool df_read_arguments(const df_program *program, int argc, char **argv, df_arena *arena, df_job_flags *flags,
                        df_status *status) {
-    for (int i = 1; i < argc; i++) flags->help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
-    if (flags->help) return true;
+    for (int i = 1; i < argc; i++) {
+        flags->help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+        flags->version |= strcmp(argv[i], "--version") == 0;
+    }
+    if (df_is_question(flags)) return true;
     reader self = {program, argv + 1, argv + argc, arena, flags, status};
     while (self.next < self.end) {
         const char *argument = *self.next++;
@@ -137,12 +141,23 @@ static void write_flag(df_buffer *text, const df_flag *flag) {
     df_buffer_append_text(text, "\n");
 }
 
-void df_write_help(df_buffer *text, const df_program *program, const char *command) {
+void df_write_flags(df_buffer *text) {
+    for (const df_flag *flag = df_known_flags; flag->name; flag++)
+        if (flag->help) write_flag(text, flag);
+}
+
+static void write_help(df_buffer *text, const df_program *program, const char *command) {
     df_buffer_printf(text, "Runs the pipeline %s.\n\nUsage: %s%s [flags]\n", program->file, command,
                      program->param_count ? " [name=value...]" : "");
     if (program->param_count) df_buffer_append_text(text, "\nParams:\n");
     for (size_t i = 0; i < program->param_count; i++) write_param(text, &program->params[i]);
     df_buffer_append_text(text, "\nFlags:\n");
-    for (const df_flag *flag = df_known_flags; flag->name; flag++)
-        if (flag->help) write_flag(text, flag);
+    df_write_flags(text);
+}
+
+void df_write_answer(df_buffer *text, const df_program *program, const df_job_flags *flags, const char *command) {
+    if (flags->help)
+        write_help(text, program, command);
+    else
+        df_buffer_printf(text, "%s, built by dflow " DFLOW_VERSION "\n", df_path_name(program->file));
 }

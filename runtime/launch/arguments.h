@@ -3,8 +3,11 @@
 
 #include "runtime/launch/flags.h"
 
-/* Sets the program's params, with their text in `arena`. With `--help`, nothing else is looked at. */
+/* Sets the program's params, with their text in `arena`. After a question, nothing else is looked at. */
 bool df_read_arguments(const df_program *program, int argc, char **argv, df_arena *arena, df_job_flags *flags,
                        df_status *status);
 
-void df_write_help(df_buffer *text, const df_program *program, const char *command);
+/* What `--help` or `--version` asks for. */
+void df_write_answer(df_buffer *text, const df_program *program, const df_job_flags *flags, const char *command);
+/* A line for each flag. */
+void df_write_flags(df_buffer *text);

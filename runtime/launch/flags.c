@@ -35,6 +35,7 @@ const df_flag df_known_flags[] = {
     {"--heartbeat-timeout", "D", "When a silent job counts as crashed (default: 10s)", DF_FLAG_DURATION,
      AT(heartbeat_timeout), 1},
     {"--quiet", NULL, "No progress or summary; warnings stay", DF_FLAG_SWITCH, AT(quiet)},
+    {"--version", NULL, "Show the version of dflow that built the job", DF_FLAG_SWITCH, AT(version)},
     {"--help", NULL, "Show this help", DF_FLAG_SWITCH, AT(help), .letter = "-h"},
     {"--http", .kind = DF_FLAG_UNSUPPORTED},
     {0},

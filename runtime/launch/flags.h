@@ -6,7 +6,7 @@
 /* What is not given is zero or NULL, but for the lengths of time, which are then below 0. */
 typedef struct df_job_flags {
     int64_t parallelism;
-    bool quiet, help, unaligned;
+    bool quiet, help, version, unaligned;
     const char *checkpoints, *guarantee, *state, *state_directory, *from;
     int64_t checkpoint_every, min_pause, checkpoint_timeout, heartbeat_timeout;
     int64_t kept_checkpoints, state_memory, restarts;
@@ -15,6 +15,9 @@ typedef struct df_job_flags {
 
 #define DF_NO_FLAGS \
     ((df_job_flags){.checkpoint_every = -1, .min_pause = -1, .checkpoint_timeout = -1, .heartbeat_timeout = -1})
+
+/* Then the job is to answer, and not to run. */
+static inline bool df_is_question(const df_job_flags *flags) { return flags->help || flags->version; }
 
 typedef enum df_flag_kind {
     DF_FLAG_SWITCH,

@@ -62,9 +62,9 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
     return launch->status.code == DF_OK;
 }
 
-static void print_help(native_launch *self, const char *command) {
+static void print_answer(native_launch *self, const char *command) {
     df_buffer text = {0};
-    df_write_help(&text, self->program, command);
+    df_write_answer(&text, self->program, &self->flags, command);
     if (!df_write_all(STDOUT_FILENO, text.data, text.size) && errno != EPIPE)
         df_fail(&self->launch.status, DF_OUTSIDE, "cannot write to standard output: %s", strerror(errno));
     df_buffer_free(&text);
@@ -98,8 +98,8 @@ static int start(native_launch *self, int argc, char **argv) {
         return report(&launch->status);
     int exit_status;
     int64_t heartbeat_timeout = flags->heartbeat_timeout < 0 ? 10 * DF_SECOND : flags->heartbeat_timeout;
-    if (flags->help)
-        print_help(self, argv[0]);
+    if (df_is_question(flags))
+        print_answer(self, argv[0]);
     else if (flags->restarts && !df_supervise(flags->restarts, heartbeat_timeout, log_for(flags), &exit_status))
         return exit_status;
     else

@@ -198,7 +198,7 @@ bool run_automatically(const EngineRun *run, bool *is_left_to_native, df_status 
     if (!engine_rules_load(run->arena, &chooser.rules, status) ||
         !launch_read(run->arena, run->graph, run->arguments, true, &chooser.launch, status))
         return false;
-    *is_left_to_native = chooser.launch.flags.help;
+    *is_left_to_native = df_is_question(&chooser.launch.flags);
     if (*is_left_to_native) return true;
     survey_input(&chooser);
     survey_checkpoints(&chooser);

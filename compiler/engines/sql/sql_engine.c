@@ -105,9 +105,9 @@ static const char *save_script(const SqlShell *shell, EngineRun *run, const Laun
     return is_saved ? path : NULL;
 }
 
-static void print_help(const EngineRun *run, const Launch *launch) {
+static void print_answer(const EngineRun *run, const Launch *launch) {
     df_buffer text = {0};
-    df_write_help(&text, &launch->program, run->command);
+    df_write_answer(&text, &launch->program, &launch->flags, run->command);
     fwrite(text.data, 1, text.size, stdout);
     df_buffer_free(&text);
 }
@@ -116,7 +116,7 @@ bool sql_engine_run(const SqlShell *shell, EngineRun *run, df_status *status) {
     int64_t start = df_wall_clock();
     Launch launch;
     if (!launch_read(run->arena, run->graph, run->arguments, true, &launch, status)) return false;
-    if (launch.flags.help) return print_help(run, &launch), true;
+    if (df_is_question(&launch.flags)) return print_answer(run, &launch), true;
     const char *script = save_script(shell, run, &launch, status);
     if (!script) return false;
     Relay *relay = relay_new(run, &launch, status);

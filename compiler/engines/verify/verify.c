@@ -159,11 +159,12 @@ static bool check_input(Verifier *verifier) {
     df_arena *arena = verifier->arena;
     const Graph *graph = verifier->run->graph;
     const df_job_flags *flags = &verifier->launch.flags;
-    if (flags->help || flags->checkpoints || flags->from)
+    if (df_is_question(flags) || flags->checkpoints || flags->from)
         return df_fail(verifier->status, DF_BAD_USAGE, "`verify` takes no `%s`",
-                       flags->help   ? "--help` after `FILE"
-                       : flags->from ? "--from"
-                                     : "--checkpoints");
+                       flags->help      ? "--help` after `FILE"
+                       : flags->version ? "--version"
+                       : flags->from    ? "--from"
+                                        : "--checkpoints");
     const Node *source = find_source_read_once(arena, graph, &verifier->launch);
     vec_each (node, graph->nodes) {
         if ((*node)->kind == NODE_SINK) vec_push(arena, &verifier->sinks, *node);

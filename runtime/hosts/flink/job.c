@@ -126,9 +126,9 @@ static char **read_words(df_flink_job *job, df_cursor *cursor, int count) {
     return words;
 }
 
-static bool print_help(const df_program *program, const char *command) {
+static bool print_answer(const df_program *program, const df_job_flags *flags, const char *command) {
     df_buffer text = {0};
-    df_write_help(&text, program, command);
+    df_write_answer(&text, program, flags, command);
     df_write_all(STDOUT_FILENO, text.data, text.size);
     df_buffer_free(&text);
     return true;
@@ -140,7 +140,7 @@ bool df_flink_job_prepare(df_flink_job **prepared, const df_program *program, df
     for (size_t i = 0; i < given.size; i++) count += !given.data[i];
     char **words = read_words(job, &(df_cursor){given.data, given.data + given.size}, count);
     if (!df_read_arguments(program, count, words, arena_of(job), &job->flags, status)) return false;
-    if (job->flags.help) return print_help(program, words[0]);
+    if (df_is_question(&job->flags)) return print_answer(program, &job->flags, words[0]);
     if (!launch(job, NULL, status) || !write_ticket(job, count, words, status)) return false;
     shared = job;
     return true;
