@@ -59,7 +59,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "gcc | c-compiler, libc6-dev, binutils")
 # A job loads each of these when it first needs it.
-set(loaded tzdata "libcurl4 | libcurl4t64" librdkafka1 libpq5 libmariadb3
+set(loaded tzdata libmicrohttpd12 libcurl4 ca-certificates librdkafka1 libpq5 libmariadb3
            "librocksdb7.8 | librocksdb8.9 | librocksdb9.10" libsnappy1v5 liblz4-1 libbz2-1.0 liblzma5)
 list(JOIN loaded ", " CPACK_DEBIAN_PACKAGE_RECOMMENDS)
 set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bash-completion, cmake, default-jdk-headless")

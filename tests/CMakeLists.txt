@@ -100,6 +100,17 @@ foreach(suite ${suites})
   endif()
 endforeach()
 
+# install/test_NAME.py uses what this build installs.
+file(GLOB suites CONFIGURE_DEPENDS install/test_*.py)
+if(NOT DFLOW_SANITIZE)
+  foreach(suite ${suites})
+    cmake_path(GET suite STEM module)
+    string(REGEX REPLACE "^test_" "install/" name ${module})
+    dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/install ${CMAKE_COMMAND} -E env PYTHONPATH=../cli
+               ${Python3_EXECUTABLE} -B -m unittest -v ${module})
+  endforeach()
+endif()
+
 # A job may include any of the runtime's headers with any other, so no two may use one name.
 file(GLOB headers CONFIGURE_DEPENDS ${root}/runtime/include/dflow/*.h)
 list(TRANSFORM headers PREPEND "-include")

@@ -66,7 +66,7 @@ def zsh(interface: Interface) -> dict[str, str]:
 def fish_offer(offer: Offer | list[str]) -> str:
     if isinstance(offer, list):
         return f"-f -a '{' '.join(offer)}'"
-    return {Offer.NOTHING: "-f", Offer.PATHS: "-F", Offer.PIPELINES: "-f -k -a '(__fish_complete_suffix .dflow)'"}[offer]
+    return {Offer.NOTHING: "-f", Offer.PATHS: "-F", Offer.PIPELINES: "-f -a '(__dflow_pipelines)'"}[offer]
 
 
 def fish_option(option: Option) -> str:
