@@ -20,8 +20,8 @@ enum {
 };
 
 #define YEAR_1000_MICROS INT64_C(-30610224000000000)
-#define YEAR_2001_MILLIS INT64_C(978307200000)
-#define YEAR_2100_MILLIS INT64_C(4102444800000)
+#define YEAR_2001_SECONDS INT64_C(978307200)
+#define YEAR_2100_SECONDS INT64_C(4102444800)
 
 typedef struct TimePattern {
     const char *text; /* NULL for ISO 8601, as is the format. */
@@ -74,6 +74,8 @@ static void measure_digits(Tally *tally, df_str number) {
     tally->most_digits = greater(tally->most_digits, digits);
 }
 
+static bool is_in_this_century(int64_t seconds) { return seconds >= YEAR_2001_SECONDS && seconds <= YEAR_2100_SECONDS; }
+
 bool tally_literal(const Census *census, Tally *tally, df_str text) {
     double number;
     int64_t whole;
@@ -82,7 +84,8 @@ bool tally_literal(const Census *census, Tally *tally, df_str text) {
         measure_digits(tally, text);
         bool is_int = df_parse_int(text, &whole) == DF_READABLE;
         tally->has_non_int |= !is_int;
-        tally->has_non_instant |= !is_int || whole < YEAR_2001_MILLIS || whole > YEAR_2100_MILLIS;
+        tally->has_non_seconds |= !is_int || !is_in_this_century(whole);
+        tally->has_non_millis |= !is_int || !is_in_this_century(whole / 1000);
         tally->has_exponent |= holds(text, 'e') || holds(text, 'E');
         tally->has_point |= holds(text, '.');
         tally->has_comma |= holds(text, ',');
@@ -157,9 +160,11 @@ static Shape *number_shape(const Census *census, const Tally *tally) {
     if (tally->code.size)
         return shape_noted(arena, DF_STRING,
                            df_arena_printf(arena, "Text, to keep %s as it is.", df_excerpt(arena, tally->code)));
-    if (!tally->has_non_int)
-        return shape_noted(arena, DF_INT,
-                           tally->has_non_instant ? NULL : "If these are milliseconds since 1970, say `timestamp`.");
+    if (!tally->has_non_millis)
+        return shape_noted(arena, DF_INT, "If these are milliseconds since 1970, say `timestamp`.");
+    if (!tally->has_non_seconds)
+        return shape_noted(arena, DF_INT, "If these are seconds since 1970, `fromSeconds` gives their time.");
+    if (!tally->has_non_int) return shape_new(arena, DF_INT);
     if (tally->has_point && census->uses_decimal_comma && tally->most_scale == THOUSANDS_DIGITS)
         return shape_noted(arena, DF_STRING, "Text, since `.` may mark thousands where `,` starts a fraction.");
     if (census->has_decimal_comma && tally->most_scale == THOUSANDS_DIGITS && !tally->has_exponent)

@@ -10,7 +10,7 @@ typedef struct Tally {
 
     /* Of the numbers. */
     df_str code; /* The first with a leading zero, or that looks like a telephone number. */
-    bool has_non_int, has_exponent, has_point, has_comma, has_non_instant;
+    bool has_non_int, has_exponent, has_point, has_comma, has_non_seconds, has_non_millis;
     int least_scale, most_scale, most_whole_digits, most_digits;
 
     /* Of the times. */

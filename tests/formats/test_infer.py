@@ -54,6 +54,8 @@ class Csv(Infer):
             ("NA|EU", "string", ""),
             ("|", "string?", "no value"),
             ("1767225600000", "int", "milliseconds"),
+            ("1767225600", "int", "`fromSeconds`"),
+            ("1767225600|1767225600000", "int", ""),
             ("2026-01-31|2026-01-31 09:30", "timestamp", "UTC"),
             ("2026-01-31|2026-02-30", "string", "2026-02-30"),
             ("03/04/2026|03/14/2026", "timestamp", 'timeFormat: "%m/%d/%Y"'),
