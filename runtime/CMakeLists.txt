@@ -7,9 +7,10 @@ foreach(name z deflate zstd unistring nettle)
   list(APPEND archives ${DFLOW_ARCHIVE_${name}})
 endforeach()
 
-# Only their headers: a job loads these libraries when it first meets S3, a schema registry, Kafka or a database.
+# Only their headers: a job loads these libraries when it first meets S3, a schema registry, Kafka, a database or --http.
 find_path(DFLOW_CURL_HEADERS curl/curl.h REQUIRED)
 find_path(DFLOW_MARIADB_HEADERS mariadb_rpl.h PATH_SUFFIXES mariadb mysql REQUIRED)
+find_path(DFLOW_MICROHTTPD_HEADERS microhttpd.h REQUIRED)
 find_path(DFLOW_RDKAFKA_HEADERS librdkafka/rdkafka.h REQUIRED)
 find_path(DFLOW_LIBPQ_HEADERS libpq-fe.h PATH_SUFFIXES postgresql REQUIRED)
 
@@ -18,7 +19,10 @@ list(FILTER sources EXCLUDE REGEX "/hosts/flink/jar/")
 add_library(dflow_runtime STATIC ${sources})
 target_include_directories(dflow_runtime PUBLIC include ${PROJECT_SOURCE_DIR})
 target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_CURL_HEADERS} ${DFLOW_RDKAFKA_HEADERS} ${DFLOW_LIBPQ_HEADERS})
-target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_MARIADB_HEADERS})
+target_include_directories(dflow_runtime SYSTEM PRIVATE ${DFLOW_MARIADB_HEADERS} ${DFLOW_MICROHTTPD_HEADERS})
+file(GLOB page CONFIGURE_DEPENDS monitor/page/*)
+set_source_files_properties(monitor/assets.c PROPERTIES OBJECT_DEPENDS "${page}"
+                            COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/monitor/page/")
 # A job for Flink is a shared library. Hidden names keep that from costing a native job anything.
 target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections -fPIC -fvisibility=hidden)
 target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)

@@ -7,7 +7,7 @@ set(prefix "")
 set(wanted ".")
 if(DFLOW_SANITIZE STREQUAL "thread")
   set(prefix "tsan/")
-  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|model|recovery/)")
+  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|monitor/|model|recovery/)")
 elseif(DFLOW_SANITIZE)
   set(prefix "asan/")
 endif()
@@ -69,13 +69,14 @@ set_target_properties(storage_shell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_executable(message_shell formats/message_shell.c unit/formats/harness.c)
 target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
-     services/*/test_*.py)
+     monitor/test_*.py services/*/test_*.py)
 # A JVM cannot load a sanitized library, and TSan cannot follow the C11 threads that librdkafka starts. Trials with
 # kills are too slow to repeat.
 if(DFLOW_SANITIZE)
   list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|kafka/test_(exactly_once|example|failures|formats))")
   list(FILTER suites EXCLUDE REGEX "^services/(postgres|clickhouse)/test_(sink_recovery|kafka)")
   list(FILTER suites EXCLUDE REGEX "^services/mysql/test_(postgres|clickhouse)")
+  list(FILTER suites EXCLUDE REGEX "^monitor/test_(page|log)")
 endif()
 if(DFLOW_SANITIZE STREQUAL "thread")
   list(FILTER suites EXCLUDE REGEX "^services/(kafka/|postgres/|mysql/|clickhouse/)")
@@ -89,7 +90,7 @@ foreach(suite ${suites})
     set(sample -k types -k order)
   endif()
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
-             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/databases
+             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/databases:${root}/tests/monitor
              ${Python3_EXECUTABLE} -B -m unittest ${module} ${sample})
   # A suite may crash its server, so it has it to itself. flink/test_kafka.py takes both.
   if(name MATCHES "^services/" AND name MATCHES "${wanted}")

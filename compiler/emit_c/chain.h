@@ -74,3 +74,6 @@ const char *c_format(Program *program, const Stage *stage);
 
 /* Defines `struct { hash; key; payload }`, and the df_has_key that finds it by a pointer to a key. */
 EntryNames emit_entry(Emitter *out, const Node *node, const char *role, const Type *key, const char *payload);
+
+/* Counts the row that a step writes to the edge. */
+void emit_row_count(Emitter *out, const Edge *edge);

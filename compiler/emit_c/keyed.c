@@ -49,6 +49,7 @@ const char *emit_keyed_send(Program *program, const Step *step) {
         key = emit_key_and_hash(out, step, &is_there);
     const char *key_start = c_local(out, "key_start"), *row_start = c_local(out, "row_start");
     emit_line(out, "df_buffer *batch = df_output_lane(&stage->outputs[%u], hash);", step->edge->output);
+    emit_row_count(out, step->edge);
     emit_line(out, "size_t %s = df_begin_keyed_row(batch);", key_start);
     if (is_there) emit_open(out, "if (%s)", is_there);
     if (key) emit_put(out, keyed->key, "batch", key);

@@ -9,6 +9,7 @@
 #include "compiler/emit_c/loops.h"
 #include "compiler/plan/identity.h"
 #include "compiler/plan/keys.h"
+#include "compiler/plan/label.h"
 
 static void add_line(Emitter *out, Texts *lines, const char *line) { vec_push(emitter_arena(out), lines, line); }
 
@@ -183,6 +184,7 @@ static void emit_stage_plan(Program *program, const Stage *stage, const char *st
     emit_open(out, "%s[%u] = (df_stage_plan)", stages, stage->id);
     emit_line(out, ".name = %s,", c_name_string(out, stage->node));
     emit_line(out, ".place = %s,", c_place(out, stage->node->call.span));
+    emit_line(out, ".label = %s,", c_quoted(out, node_label(emitter_arena(out), stage->node)));
     emit_line(out, ".calls = &df_%s_stage,", kind);
     if (parallelism.computed || parallelism.fixed) emit_line(out, ".parallelism = %s,", instances);
     if (stage->state_id) emit_line(out, ".id = %s,", c_quoted(out, stage->state_id));

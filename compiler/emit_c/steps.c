@@ -148,6 +148,8 @@ static const char *emit_judge(Program *program, const Step *step) {
     return name;
 }
 
+void emit_row_count(Emitter *out, const Edge *edge) { emit_line(out, "stage->outputs[%u].row_count++;", edge->output); }
+
 static const char *emit_send(Program *program, const Step *step) {
     Emitter *out = program->out;
     const Edge *edge = step->edge;
@@ -160,6 +162,7 @@ static const char *emit_send(Program *program, const Step *step) {
     } else {
         emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", edge->output);
     }
+    emit_row_count(out, edge);
     if (step->stamp) emit_line(out, "df_put_stamp(batch, stamp, %s);", c_stamp_parts(out, step->stamp));
     emit_put(out, step->row, "batch", "row");
     emit_line(out, "return true;");
@@ -188,6 +191,7 @@ static const char *emit_encode(Program *program, const Step *step) {
     const char *encoder = emit_encoder(out, step->node, step->row), *format = c_format(program, step->edge->to);
     const char *name = emit_step_start(out, step, "write");
     emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", step->edge->output);
+    emit_row_count(out, step->edge);
     const char *call = c_text(out, "%s(%s.codec, batch, &row, &stage->status)", encoder, format);
     if (step->node->partition_by.body)
         emit_partitioned(out, step, call);
@@ -217,6 +221,7 @@ static const char *emit_send_change(Program *program, const Step *step) {
     emit_context(out);
     if (key.body) emit_line(out, "%s key = %s;", c_type(out, key.body->type), emit_lambda(out, key, "row"));
     emit_line(out, "df_buffer *batch = stage->outputs[%u].lanes;", step->edge->output);
+    emit_row_count(out, step->edge);
     emit_line(out, "size_t %s = df_begin_change(batch);", key_start);
     if (key.body) emit_put(out, key.body->type, "batch", "key");
     emit_line(out, "size_t %s = batch->size;", value_start);

@@ -16,12 +16,18 @@ void df_say(df_log *log, df_level level, const char *format, ...) {
     df_buffer_free(&message);
 }
 
+const char *df_level_prefix(df_level level) {
+    return level == DF_ERROR ? "error: " : level == DF_WARNING ? "warning: " : "";
+}
+
 static void print_all(df_level level, const char *message) {
-    fprintf(stderr, "%s%s\n", level == DF_WARNING ? "warning: " : "", message);
+    fprintf(stderr, "%s%s\n", df_level_prefix(level), message);
 }
 
 static void print_warnings(df_level level, const char *message) {
-    if (level == DF_WARNING) print_all(level, message);
+    if (level != DF_NOTICE) print_all(level, message);
 }
+
+df_log *df_process_log = print_all;
 
 df_log *df_standard_error_log(bool is_quiet) { return is_quiet ? print_warnings : print_all; }

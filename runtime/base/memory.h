@@ -1,4 +1,4 @@
-/* For a host in a process that is not the job's own, which must outlive the job's want of memory. */
+/* For a host that has its own way to tell of the job's want of memory, or that must outlive it. */
 #pragma once
 
 #include <dflow/base.h>

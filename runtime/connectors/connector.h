@@ -29,6 +29,7 @@ typedef struct df_extent {
     uint64_t version;  /* Changes whenever the split's contents do. 0 if there is no such thing. */
     df_buffer storage; /* For the chunk's text. */
     df_str bookmark;   /* Where it ends, if an offset cannot say. Checkpoints keep it. It may be in `storage`. */
+    double share_read; /* Of the whole split, up to its end, if that is known. */
     df_wait wait;      /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;
 
@@ -51,6 +52,13 @@ typedef struct df_split_mark {
     void *handle;
     uint64_t offset, version;
 } df_split_mark;
+
+/* Where a partition of a topic ended when last seen. */
+typedef struct df_partition_end {
+    const char *topic;
+    int32_t number;
+    int64_t offset; /* Below 0 if it is not yet known. */
+} df_partition_end;
 
 typedef enum df_claim { DF_CLAIMED, DF_CLAIM_MUST_WAIT, DF_CLAIM_FAILED } df_claim;
 
@@ -110,6 +118,11 @@ struct df_source_connector {
      * threads. */
     bool (*read)(const void *split, df_extent *extent, df_chunk *chunk, df_status *status);
     void (*close)(void *split);
+
+    /* For a monitor, on its own thread; both may be NULL. The first gives a listed split's bytes, or 0 if they are not
+     * known. The second may not block, and keeps the answer fresh for as long as it is asked. */
+    uint64_t (*weigh)(const char *name);
+    df_partition_end (*find_end)(void *handle);
 };
 
 typedef struct df_sink_request {

@@ -12,6 +12,7 @@ df_claim df_counted_split_take(df_counted_split *split, df_extent *extent, uint6
     extent->start = split->next;
     extent->last = split->count - split->next <= most;
     extent->end = split->next = extent->last ? split->count : split->next + most;
+    extent->share_read = extent->last ? 1 : (double)extent->end / (double)split->count;
     return DF_CLAIMED;
 }
 

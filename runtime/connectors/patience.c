@@ -12,12 +12,6 @@
 #define QUIET_TIME (3 * DF_SECOND)
 #define UNBROKEN_TIME (500 * DF_MILLISECOND) /* A shorter wait is no reason to stop without a last checkpoint. */
 
-int64_t df_steady_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * DF_SECOND + now.tv_nsec / 1000;
-}
-
 bool df_check_signals(df_status *status) {
     sigset_t pending;
     sigpending(&pending);

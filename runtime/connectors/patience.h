@@ -3,10 +3,8 @@
 
 #include <dflow/status.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/log.h"
-
-/* In microseconds. It never jumps. */
-int64_t df_steady_clock(void);
 
 /* A run of failures, from the first try of something until it succeeds. */
 typedef struct df_outage {

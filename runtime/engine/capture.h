@@ -8,6 +8,7 @@ typedef struct df_task_capture {
     bool is_taken;
     df_snapshot snapshot;
     int64_t watermark, greatest_watermark;
+    int64_t alignment;  /* How long it waited from its first barrier to its last. */
     df_late_rows *late; /* By slot: all that the task has counted in this run. */
     df_buffer in_flight;
 } df_task_capture;

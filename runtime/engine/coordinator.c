@@ -103,9 +103,10 @@ static const char *find_holder(const df_coordinator *coordinator, df_arena *aren
                  : "";
 }
 
-static void abandon(df_coordinator *coordinator) {
+static void abandon(df_coordinator *coordinator, int64_t now) {
     df_capture *capture = coordinator->taking;
     capture->is_abandoned = true;
+    df_checkpoint_log_add(&coordinator->history, capture, true, now);
     df_arena arena = {0};
     char limit[DF_PRINT_ROOM + 1];
     *df_print_duration_literal(limit, coordinator->policy.timeout) = '\0';
@@ -131,7 +132,7 @@ static int64_t tick(df_coordinator *coordinator, int64_t now) {
     df_capture *capture = coordinator->taking;
     if (!capture || !policy.timeout) return DF_END_OF_TIME;
     if (now < capture->begun_at + policy.timeout) return capture->begun_at + policy.timeout;
-    if (!capture->is_abandoned) abandon(coordinator);
+    if (!capture->is_abandoned) abandon(coordinator, now);
     coordinator->has_stopped |= coordinator->is_stopping;
     return DF_END_OF_TIME;
 }
@@ -154,6 +155,13 @@ bool df_coordinator_has_stopped(df_coordinator *coordinator) {
     bool has_stopped = coordinator->has_stopped;
     pthread_mutex_unlock(&coordinator->lock);
     return has_stopped;
+}
+
+df_checkpoint_log df_coordinator_history(df_coordinator *coordinator) {
+    pthread_mutex_lock(&coordinator->lock);
+    df_checkpoint_log history = coordinator->history;
+    pthread_mutex_unlock(&coordinator->lock);
+    return history;
 }
 
 void df_coordinator_begin_last(df_coordinator *coordinator, int64_t now) {
@@ -188,6 +196,7 @@ bool df_coordinator_on_stored(df_coordinator *coordinator, df_capture *capture, 
         wake_all(coordinator);
     }
     int64_t now = coordinator->scheduler->now(coordinator->scheduler);
+    df_checkpoint_log_add(&coordinator->history, capture, status->code, now);
     if (coordinator->policy.min_pause)
         coordinator->next_due = df_greatest(coordinator->next_due, now + coordinator->policy.min_pause);
     coordinator->has_stopped |= capture->occasion == DF_BEFORE_STOP;

@@ -5,6 +5,7 @@
 
 #include <pthread.h>
 
+#include "runtime/engine/checkpoint_log.h"
 #include "runtime/engine/task.h"
 
 typedef enum df_barrier_mode { DF_ALIGNED, DF_UNALIGNED, DF_AT_LEAST_ONCE } df_barrier_mode;
@@ -33,6 +34,7 @@ typedef struct df_coordinator {
     size_t unstored_count;              /* Of those that are whole. */
     uint64_t next_number;
     int64_t next_due;
+    df_checkpoint_log history;
     bool is_stopping, has_begun_stop, has_stopped;
     _Atomic uint64_t unaligned, stored; /* The numbers of the last unaligned one begun, and of the last one stored. */
 } df_coordinator;
@@ -52,6 +54,8 @@ void df_coordinator_stop(df_coordinator *coordinator);
 bool df_coordinator_has_stopped(df_coordinator *coordinator);
 /* When every task has finished and every capture is stored. */
 void df_coordinator_begin_last(df_coordinator *coordinator, int64_t now);
+
+df_checkpoint_log df_coordinator_history(df_coordinator *coordinator);
 
 /* For a host that numbers and times checkpoints itself. The one before must have been taken back. */
 void df_coordinator_begin(df_coordinator *coordinator, uint64_t number, int64_t now);

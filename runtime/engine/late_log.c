@@ -23,6 +23,13 @@ void df_late_log_take(df_late_log *log, df_late_rows *counts) {
     }
 }
 
+uint64_t df_late_log_count(df_late_log *log, uint32_t slot) {
+    pthread_mutex_lock(&log->lock);
+    uint64_t count = log->totals[slot].count;
+    pthread_mutex_unlock(&log->lock);
+    return count;
+}
+
 bool df_late_log_warn(df_late_log *log, df_splits *splits, df_log *output) {
     df_buffer text = {0};
     df_arena arena = {0};

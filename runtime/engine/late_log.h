@@ -18,5 +18,6 @@ void df_late_log_close(df_late_log *log);
 
 /* Moves an instance's counts, one for each slot, to the totals. */
 void df_late_log_take(df_late_log *log, df_late_rows *counts);
+uint64_t df_late_log_count(df_late_log *log, uint32_t slot);
 /* Warns of each total that has grown since it was last warned of. False if none has. */
 bool df_late_log_warn(df_late_log *log, df_splits *splits, df_log *output);

@@ -43,6 +43,8 @@ static df_buffer *lane_for(const df_outlet *outlet, uint32_t channel) {
 
 void df_outlet_seal(df_outlet *outlet, df_message markers) {
     markers.watermark = outlet->output->watermark;
+    markers.row_count = outlet->output->row_count - outlet->sealed_row_count;
+    outlet->sealed_row_count = outlet->output->row_count;
     markers.is_idle |= outlet->output->is_idle;
     if (!outlet->edge->in_order) markers.chunk = DF_NO_CHUNK;
     markers.ends_chunk &= markers.chunk != DF_NO_CHUNK;

@@ -15,6 +15,7 @@ typedef struct df_outlet {
     df_message next; /* What is being sent, less its batch. */
     bool *owed;      /* To each channel. */
     uint32_t owed_count;
+    uint64_t sealed_row_count;
 } df_outlet;
 
 typedef struct df_receivers {

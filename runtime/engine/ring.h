@@ -9,8 +9,9 @@
 /* Its parts take effect in this order, and each may be absent. */
 typedef struct df_message {
     df_buffer batch;
-    uint64_t chunk;  /* On an edge that is `in_order`; otherwise DF_NO_CHUNK. */
-    bool ends_chunk; /* No more of that chunk follows. */
+    uint64_t row_count; /* In the batches that one call made for all receivers. For monitoring only. */
+    uint64_t chunk;     /* On an edge that is `in_order`; otherwise DF_NO_CHUNK. */
+    bool ends_chunk;    /* No more of that chunk follows. */
     int64_t watermark;
     bool is_idle;     /* Until further notice, the sender has nothing to read. */
     uint64_t barrier; /* A checkpoint's number, or 0. */

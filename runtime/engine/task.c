@@ -43,6 +43,7 @@ void df_task_init(df_task *task, df_scheduler *scheduler, df_host shared, const 
         .outlets = df_allocate(output_count * sizeof(df_outlet)),
         .clock_at = DF_END_OF_TIME,
         .late = df_allocate(late_bytes),
+        .aligning_since = DF_END_OF_TIME,
     };
     task->host.now = now;
     task->host.wake = wake;
@@ -60,6 +61,7 @@ void df_task_init(df_task *task, df_scheduler *scheduler, df_host shared, const 
         .late = df_allocate(late_bytes),
     };
     df_gate_init(&task->gate);
+    df_meter_open(&task->meter, output_count);
 }
 
 bool df_task_open(df_task *task) { return !task->calls->open || task->calls->open(task->stage); }
@@ -83,6 +85,8 @@ bool df_task_snapshot(df_task *task, df_capture *capture) {
     own->is_taken = true;
     own->watermark = task->stage->watermark;
     own->greatest_watermark = df_gate_greatest(&task->gate);
+    own->alignment = task->aligning_since == DF_END_OF_TIME ? 0 : now(&task->host) - task->aligning_since;
+    task->aligning_since = DF_END_OF_TIME;
     own->snapshot.checkpoint = capture->number;
     memcpy(own->late, task->late, task->host.job->late_count * sizeof *own->late);
     if (capture->is_unaligned && task->host.sequencer)
@@ -121,11 +125,14 @@ static df_result handle_event(df_task *task) {
     df_stage *stage = task->stage;
     task->gate.overtaking = task->coordinator->unaligned;
     df_event event = df_gate_next(&task->gate);
+    if (task->gate.barrier && task->aligning_since == DF_END_OF_TIME) task->aligning_since = now(&task->host);
     switch (event.kind) {
     case DF_EVENT_NONE: break;
     case DF_EVENT_BATCH:
         stage->chunk = event.message->chunk;
         task->markers.ends_chunk = event.message->ends_chunk;
+        df_meter_note_batch(&task->meter, calls, stage, df_cursor_over(&event.message->batch),
+                            event.message->row_count);
         return calls->process(stage, event.input, df_cursor_over(&event.message->batch));
     case DF_EVENT_WATERMARK: return give_watermark(task);
     case DF_EVENT_IDLENESS: return DF_DONE;
@@ -213,6 +220,7 @@ df_turn df_task_run(df_task *task) {
     for (uint32_t calls_left = task->calls_per_turn;; calls_left--) {
         bool may_go_on = send_outputs(task);
         if (task->cut_step == DF_RECORDING) record_in_flight(task);
+        task->is_blocked = !may_go_on;
         if (!may_go_on || result == DF_EMPTY) return DF_TURN_IDLE;
         if (task->markers.ends && !task->resuming) {
             df_gate_abandon(&task->gate);
@@ -224,6 +232,7 @@ df_turn df_task_run(df_task *task) {
         task->resuming = result == DF_MORE;
         count_late_rows(task);
         if (result == DF_FAILED || !seal_outputs(task)) return DF_TURN_FAILED;
+        df_meter_note_call(&task->meter, task->calls, task->stage);
     }
 }
 
@@ -232,6 +241,7 @@ void df_task_close(df_task *task) {
     if (task->calls->close) task->calls->close(stage);
     for (uint32_t i = 0; i < stage->output_count; i++) df_outlet_close(&task->outlets[i]);
     df_gate_free(&task->gate);
+    df_meter_close(&task->meter);
     df_context_free(&stage->context);
     df_status_clear(&stage->status);
     df_free(task->outlets);

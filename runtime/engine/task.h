@@ -6,6 +6,7 @@
 #include "runtime/engine/gate.h"
 #include "runtime/engine/host.h"
 #include "runtime/engine/late_log.h"
+#include "runtime/engine/meter.h"
 #include "runtime/engine/outlet.h"
 
 typedef struct df_task df_task;
@@ -50,6 +51,10 @@ struct df_task {
      * flight. */
     enum { DF_NOT_CUTTING, DF_SENDING_BEFORE_CUT, DF_RECORDING } cut_step;
     bool may_be_overdrawn;
+
+    bool is_blocked;        /* Its last turn ended at a full ring. */
+    int64_t aligning_since; /* Or DF_END_OF_TIME. */
+    df_meter meter;
 };
 
 /* What the task shares with others is the caller's to set, as are its index, instance count and channels. */

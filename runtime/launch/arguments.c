@@ -36,8 +36,6 @@ static bool fail_unknown(reader *self, const char *what, const df_nearest *neare
 
 /* `value` is what was attached to the flag, if anything. */
 static bool apply_flag(reader *self, const df_flag *flag, const char *value) {
-    if (flag->kind == DF_FLAG_UNSUPPORTED)
-        return df_fail(self->status, DF_BAD_USAGE, "`%s` is not supported yet", flag->name);
     if (flag->value && !value && self->next < self->end) value = *self->next++;
     if (flag->value && !value) return df_fail(self->status, DF_BAD_USAGE, "`%s` needs a value", flag->name);
     if (!flag->value && value) return df_fail(self->status, DF_BAD_USAGE, "`%s` takes no value", flag->name);
@@ -97,9 +95,18 @@ static bool fill_default(reader *self, df_param *param) {
                    param->environment ? param->environment : "");
 }
 
+/* These two decide how a mistake in an earlier argument is told. */
+static void look_ahead(int argc, char **argv, df_job_flags *flags) {
+    for (int i = 1; i < argc; i++) {
+        flags->help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+        bool is_apart = strcmp(argv[i - 1], "--log-format") == 0 && strcmp(argv[i], "json") == 0;
+        if (is_apart || strcmp(argv[i], "--log-format=json") == 0) flags->log_format = "json";
+    }
+}
+
 bool df_read_arguments(const df_program *program, int argc, char **argv, df_arena *arena, df_job_flags *flags,
                        df_status *status) {
-    for (int i = 1; i < argc; i++) flags->help |= strcmp(argv[i], "--help") == 0 || strcmp(argv[i], "-h") == 0;
+    look_ahead(argc, argv, flags);
     if (flags->help) return true;
     reader self = {program, argv + 1, argv + argc, arena, flags, status};
     while (self.next < self.end) {

@@ -34,11 +34,18 @@ const df_flag df_known_flags[] = {
      INT32_MAX},
     {"--heartbeat-timeout", "D", "When a silent job counts as crashed (default: 10s)", DF_FLAG_DURATION,
      AT(heartbeat_timeout), 1},
+    {"--http", "ADDR", "Serve metrics and a status page at PORT on loopback, or at HOST:PORT", DF_FLAG_TEXT, AT(http)},
+    {"--log-format", "text|json", "How messages go to standard error (default: text)", DF_FLAG_CHOICE, AT(log_format)},
     {"--quiet", NULL, "No progress or summary; warnings stay", DF_FLAG_SWITCH, AT(quiet)},
     {"--help", NULL, "Show this help", DF_FLAG_SWITCH, AT(help), .letter = "-h"},
-    {"--http", .kind = DF_FLAG_UNSUPPORTED},
     {0},
 };
+
+bool df_logs_as_json(const df_job_flags *flags) { return flags->log_format && strcmp(flags->log_format, "json") == 0; }
+
+const char *df_native_only_flag(const df_job_flags *flags) {
+    return flags->http ? "--http" : df_logs_as_json(flags) ? "--log-format json" : NULL;
+}
 
 static bool is_choice(const char *choices, const char *value) {
     for (size_t size; *choices; choices += size + (choices[size] == '|')) {

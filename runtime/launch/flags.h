@@ -7,7 +7,7 @@
 typedef struct df_job_flags {
     int64_t parallelism;
     bool quiet, help, unaligned;
-    const char *checkpoints, *guarantee, *state, *state_directory, *from;
+    const char *checkpoints, *guarantee, *state, *state_directory, *from, *http, *log_format;
     int64_t checkpoint_every, min_pause, checkpoint_timeout, heartbeat_timeout;
     int64_t kept_checkpoints, state_memory, restarts;
     df_list dropped_state; /* Of const char *. */
@@ -23,7 +23,6 @@ typedef enum df_flag_kind {
     DF_FLAG_CHOICE, /* Its `value` lists them, with `|` between. */
     DF_FLAG_NUMBER,
     DF_FLAG_DURATION,
-    DF_FLAG_UNSUPPORTED,
 } df_flag_kind;
 
 typedef struct df_flag {
@@ -36,6 +35,10 @@ typedef struct df_flag {
 
 /* Ends in one without a name. */
 extern const df_flag df_known_flags[];
+
+bool df_logs_as_json(const df_job_flags *flags);
+/* The first of those given that only a native job can follow, or NULL. */
+const char *df_native_only_flag(const df_job_flags *flags);
 
 /* `value` is NULL for a switch. */
 bool df_set_flag(df_job_flags *flags, const df_flag *flag, const char *value, df_arena *arena, df_status *status);

@@ -3,7 +3,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <signal.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -11,18 +10,24 @@
 
 #include <dflow/time.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/cores.h"
 #include "runtime/base/files.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/recovery_options.h"
 #include "runtime/launch/supervisor.h"
+#include "runtime/monitor/journal.h"
+#include "runtime/monitor/monitor.h"
+#include "runtime/monitor/server.h"
 #include "runtime/storage/system.h"
 
 typedef struct native_launch {
     df_launch launch;
     const df_program *program;
     df_job_flags flags;
+    df_listener listener;
+    int64_t restart_count;
 } native_launch;
 
 static uint32_t parallelism(const native_launch *self, const df_job_plan *plan) {
@@ -37,7 +42,16 @@ static bool has_output_to_publish(const df_job_plan *plan) {
     return false;
 }
 
-static df_log *log_for(const df_job_flags *flags) { return df_standard_error_log(flags->quiet); }
+static bool run_monitored(native_launch *self, const df_job_plan *plan, df_threads_options options) {
+    df_status *status = &self->launch.status;
+    df_job_facts facts = {plan, self->program->file, df_wall_clock(), self->restart_count};
+    df_monitor *monitor = df_monitor_start(facts, self->flags.http ? &self->listener : NULL, status);
+    if (!monitor) return false;
+    options.observer = df_monitor_observer(monitor);
+    bool is_done = df_run_on_threads(plan, options, status);
+    df_monitor_stop(monitor, status->code);
+    return is_done;
+}
 
 static bool run(df_launch *launch, const df_job_plan *plan) {
     native_launch *self = (native_launch *)launch;
@@ -45,14 +59,13 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
         return df_fail(&launch->status, DF_BAD_USAGE, "the job has a parallelism of %" PRId64 ", above its limit of %d",
                        plan->parallelism, DF_KEY_GROUPS);
     df_threads_options options = {
-        .execution = {parallelism(self, plan), df_chunk_bytes(), .run_id = df_random_bits(),
-                      .log = log_for(&self->flags)},
+        .execution = {parallelism(self, plan), df_chunk_bytes(), .run_id = df_random_bits(), .log = df_journal_say},
         .most_threads = df_core_count(),
     };
     if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena,
                                     &options.execution.recovery, &launch->status))
         return false;
-    if (df_run_on_threads(plan, options, &launch->status)) return true;
+    if (run_monitored(self, plan, options)) return true;
     if (launch->status.code != DF_OUTPUT_CLOSED) return false;
     /* As in `job | head`. That is a failure only if it costs another sink its rows. */
     if (has_output_to_publish(plan))
@@ -86,21 +99,28 @@ static void allow_more_descriptors(void) {
 }
 
 static int report(const df_status *status) {
-    bool was_stopped = status->code == DF_INTERRUPTED || status->code == DF_TERMINATED;
-    if (status->code != DF_OK) fprintf(stderr, "%s%s\n", was_stopped ? "" : "error: ", status->message);
+    if (status->code != DF_OK) df_journal_tell_exit(status->code, status->message);
     return (int)status->code;
+}
+
+/* Before any supervisor, so that the port is the same after a restart, and a taken one is not tried again. */
+static bool listen_if_asked(native_launch *self) {
+    df_status *status = &self->launch.status;
+    return !self->flags.http || (df_server_load(status) && df_listener_open(&self->listener, self->flags.http, status));
 }
 
 static int start(native_launch *self, int argc, char **argv) {
     df_launch *launch = &self->launch;
     const df_job_flags *flags = &self->flags;
-    if (!df_read_arguments(self->program, argc, argv, &launch->context.arena, &self->flags, &launch->status))
-        return report(&launch->status);
+    bool are_read = df_read_arguments(self->program, argc, argv, &launch->context.arena, &self->flags, &launch->status);
+    df_journal_open(df_logs_as_json(flags), flags->quiet);
+    if (!are_read || !listen_if_asked(self)) return report(&launch->status);
     int exit_status;
     int64_t heartbeat_timeout = flags->heartbeat_timeout < 0 ? 10 * DF_SECOND : flags->heartbeat_timeout;
     if (flags->help)
         print_help(self, argv[0]);
-    else if (flags->restarts && !df_supervise(flags->restarts, heartbeat_timeout, log_for(flags), &exit_status))
+    else if (flags->restarts &&
+             !df_supervise(flags->restarts, heartbeat_timeout, df_journal_say, &self->restart_count, &exit_status))
         return exit_status;
     else
         self->program->launch(launch);
@@ -113,8 +133,9 @@ int df_main(const df_program *program, int argc, char **argv) {
     signal(SIGXFSZ, SIG_IGN);
     reserve_standard_descriptors();
     allow_more_descriptors();
-    native_launch self = {.launch.run = run, .program = program, .flags = DF_NO_FLAGS};
+    native_launch self = {.launch.run = run, .program = program, .flags = DF_NO_FLAGS, .listener = DF_NO_LISTENER};
     int exit_status = start(&self, argc, argv);
+    df_listener_close(&self.listener);
     df_status_clear(&self.launch.status);
     df_context_free(&self.launch.context);
     return exit_status;

@@ -103,12 +103,13 @@ static pid_t start_child(supervisor *self) {
     return self->child;
 }
 
-bool df_supervise(int64_t restarts, int64_t heartbeat_timeout, df_log *log, int *exit_status) {
+bool df_supervise(int64_t restarts, int64_t heartbeat_timeout, df_log *log, int64_t *restart_count, int *exit_status) {
     int64_t beat_millis = df_greatest(1, df_least(heartbeat_timeout / 1000 / BEATS_PER_TIMEOUT, INT32_MAX));
     supervisor self = {.beat_millis = (int)beat_millis};
     bool can_start = open_signals(&self);
     for (int64_t restart = 1, back_off = FIRST_BACK_OFF_MILLIS; can_start && !self.stop_signal; restart++) {
         time_t started_at = time(NULL);
+        *restart_count = restart - 1;
         pid_t child = start_child(&self);
         if (child == 0) return true;
         if (!(can_start = child > 0)) break;

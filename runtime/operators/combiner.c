@@ -66,6 +66,7 @@ void df_combiner_send_all(df_output *output) {
     df_combiner *combiner = output->combiner;
     df_combiner_send_closed(output, DF_END_OF_TIME);
     df_arena_reset(&combiner->arena);
+    output->row_count += combiner->rows_added;
     combiner->rows_added = combiner->groups_added = 0;
 }
 

@@ -168,3 +168,9 @@ void df_groups_snapshot(const df_groups *groups, df_buffer *key_groups) {
     }
     df_sliding_snapshot(&groups->sliding, key_groups);
 }
+
+size_t df_groups_bytes(const df_groups *groups) {
+    size_t count = groups->sliding.keys.count;
+    for (size_t i = 0; i < df_panes_count(&groups->panes); i++) count += df_panes_get(&groups->panes, i)->groups.count;
+    return count * (groups->plan->aggregator->group_size + 2 * sizeof(df_slot)) + df_arena_used_bytes(&groups->arena);
+}

@@ -32,3 +32,5 @@ bool df_groups_merge(df_groups *groups, df_cursor bytes);
 bool df_groups_next_closed(df_groups *groups, int64_t watermark, size_t most, df_closed_groups *closed);
 
 void df_groups_snapshot(const df_groups *groups, df_buffer *key_groups);
+/* An estimate, which takes a key of overlapping windows to have one pane. */
+size_t df_groups_bytes(const df_groups *groups);

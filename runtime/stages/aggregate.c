@@ -50,6 +50,8 @@ static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
     return true;
 }
 
+static size_t state_bytes(const df_stage *stage) { return df_groups_bytes(&((const aggregate_stage *)stage)->groups); }
+
 static void close_aggregate(df_stage *stage) {
     df_groups_close(groups_of(stage));
     df_chain_close(stage);
@@ -66,5 +68,6 @@ const df_stage_calls df_aggregate_stage = {
     .resume = resume,
     .flush = df_chain_flush,
     .snapshot = snapshot,
+    .state_bytes = state_bytes,
     .close = close_aggregate,
 };

@@ -64,7 +64,7 @@ static df_result end_slice_if_due(df_keyed *keyed) {
     return df_chain_is_full(&keyed->stage) ? DF_MORE : DF_DONE;
 }
 
-static df_keyed_row read_row(df_cursor *batch, unsigned stamp_parts, int64_t watermark) {
+DF_INLINE df_keyed_row read_row(df_cursor *batch, unsigned stamp_parts, int64_t watermark) {
     df_keyed_head head;
     df_cursor_read(batch, &head, sizeof head);
     df_keyed_row row = {
@@ -177,6 +177,14 @@ static df_result on_clock(df_stage *stage, int64_t now) {
     return stage->watermark == DF_END_OF_TIME ? DF_DONE : begin(stage, false);
 }
 
+static size_t state_bytes(const df_stage *stage) { return df_store_bytes(&((const df_keyed *)stage)->store); }
+
+static df_str next_key(const df_stage *stage, df_cursor *batch, uint64_t *hash) {
+    df_key key = read_row(batch, stage->plan->keyed.stamp, stage->watermark).key;
+    *hash = key.hash;
+    return key.bytes;
+}
+
 static void close_keyed(df_stage *stage) {
     df_keyed *keyed = (df_keyed *)stage;
     df_store_close(&keyed->store);
@@ -197,5 +205,7 @@ const df_stage_calls df_keyed_stage = {
     .resume = resume,
     .flush = df_chain_flush,
     .snapshot = snapshot,
+    .state_bytes = state_bytes,
+    .next_key = next_key,
     .close = close_keyed,
 };

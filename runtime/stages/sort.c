@@ -67,6 +67,8 @@ static df_result end_input(df_stage *stage, uint32_t input) {
     return resume(stage);
 }
 
+static size_t state_bytes(const df_stage *stage) { return ((const sort_stage *)stage)->batches.size; }
+
 static void close_sort(df_stage *stage) {
     sort_stage *self = (sort_stage *)stage;
     df_buffer_free(&self->batches);
@@ -84,5 +86,6 @@ const df_stage_calls df_sort_stage = {
     .end_input = end_input,
     .resume = resume,
     .snapshot = snapshot,
+    .state_bytes = state_bytes,
     .close = close_sort,
 };

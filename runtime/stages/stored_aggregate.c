@@ -135,6 +135,8 @@ static bool snapshot(df_stage *stage, df_snapshot *snapshot) {
     return df_store_snapshot(&((stored_aggregate *)stage)->store, snapshot);
 }
 
+static size_t state_bytes(const df_stage *stage) { return df_store_bytes(&((const stored_aggregate *)stage)->store); }
+
 static void close_stage(df_stage *stage) {
     df_store_close(&((stored_aggregate *)stage)->store);
     df_arena_free(&((stored_aggregate *)stage)->types);
@@ -150,5 +152,6 @@ const df_stage_calls df_stored_aggregate_stage = {
     .resume = resume,
     .flush = df_chain_flush,
     .snapshot = snapshot,
+    .state_bytes = state_bytes,
     .close = close_stage,
 };

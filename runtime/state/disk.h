@@ -38,5 +38,8 @@ bool df_disk_apply(df_disk *disk, df_status *status);
 typedef bool df_disk_visit(void *context, df_str key, df_str value);
 bool df_disk_scan(df_disk *disk, df_str from, df_disk_visit *visit, void *context, df_status *status);
 
+/* Of its tables, on disk and on their way there. */
+size_t df_disk_bytes(df_disk *disk);
+
 /* Attaches its files, as they now are. `prefix` sets their names apart from those of any other database. */
 bool df_disk_attach(df_disk *disk, df_snapshot *snapshot, const char *prefix, df_status *status);

@@ -154,6 +154,8 @@ void df_spill_load_due(df_spill *spill, df_time_kind kind, int64_t now) {
     df_disk_scan(spill->disk, text_of(&spill->scan_from[kind]), visit_due, &(scan){spill, kind, now, 0}, spill->status);
 }
 
+size_t df_spill_bytes(const df_spill *spill) { return df_disk_bytes(spill->disk); }
+
 bool df_spill_has_entries(const df_spill *spill) { return spill->has_entries; }
 
 static bool visit_entry(void *context, df_str key, df_str value) {

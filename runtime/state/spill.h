@@ -27,6 +27,7 @@ int64_t df_spill_next_due(const df_spill *spill, df_time_kind kind);
 /* Brings in some entries that are due by `now`. */
 void df_spill_load_due(df_spill *spill, df_time_kind kind, int64_t now);
 
+size_t df_spill_bytes(const df_spill *spill);
 bool df_spill_has_entries(const df_spill *spill);
 /* Replaces the cache with the next entries, to go through all of them once. False, and it is then empty, at the end. */
 bool df_spill_load_next(df_spill *spill);

@@ -82,6 +82,10 @@ bool df_store_tidy(df_store *store, const df_entry *in_use) {
     return !store->stage->status.code;
 }
 
+size_t df_store_bytes(const df_store *store) {
+    return df_entries_bytes(&store->entries) + (store->spill ? df_spill_bytes(store->spill) : 0);
+}
+
 bool df_store_snapshot(df_store *store, df_snapshot *snapshot) {
     if (store->spill) df_spill_snapshot(store->spill, snapshot, store->stage->host->run_name);
     if (!store->spill) df_entries_save(&store->entries, snapshot->key_groups);

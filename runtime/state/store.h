@@ -55,5 +55,8 @@ df_entry *df_store_take_due(df_store *store, df_time_kind kind, int64_t now);
 /* Frees memory if it is time to. An entry that is `in_use` stays where it is; it may be NULL. */
 bool df_store_tidy(df_store *store, const df_entry *in_use);
 
+/* An estimate of what it takes, in memory and on disk. */
+size_t df_store_bytes(const df_store *store);
+
 bool df_store_snapshot(df_store *store, df_snapshot *snapshot);
 bool df_store_restore(df_store *store, df_cursor entries);

@@ -153,6 +153,8 @@ static const char *what_it_could_not_read(const Chooser *chooser, const Engine *
 
 /* NULL if nothing speaks against it. */
 static const char *objection_to(const Chooser *chooser, const Engine *engine) {
+    const char *flag = df_native_only_flag(&chooser->launch.flags);
+    if (flag && engine != &native_engine) return df_arena_printf(chooser->arena, "`%s` is for native jobs", flag);
     Diags refusals = {.arena = chooser->arena};
     engine->refuse(chooser->run->graph, &refusals);
     diags_sort(&refusals);
@@ -167,7 +169,9 @@ static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     return objection;
 }
 
-#define SAY(chooser, ...) ((chooser)->launch.flags.quiet ? 0 : fprintf(stderr, __VA_ARGS__))
+static bool keeps_quiet(const df_job_flags *flags) { return flags->quiet || df_logs_as_json(flags); }
+
+#define SAY(chooser, ...) (keeps_quiet(&(chooser)->launch.flags) ? 0 : fprintf(stderr, __VA_ARGS__))
 
 /* False if the next engine is to have a go. */
 static bool settles_it(const Chooser *chooser, const Engine *engine, df_status *status) {

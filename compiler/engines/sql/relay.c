@@ -249,7 +249,8 @@ static bool run_job(const Relay *relay, const Job *job, df_status *status) {
                         .edge_count = (uint32_t)job->edges.count};
     uint32_t parallelism = (uint32_t)df_least(flags->parallelism ?: df_core_count(), DF_KEY_GROUPS);
     df_threads_options options = {
-        {parallelism, DF_DEFAULT_CHUNK_BYTES, .run_id = df_random_bits(), .log = print_warnings}, df_core_count()};
+        {parallelism, DF_DEFAULT_CHUNK_BYTES, .run_id = df_random_bits(), .log = print_warnings},
+        .most_threads = df_core_count()};
     return !plan.stage_count || (df_choose_recovery_options(&(df_program){0}, &plan, flags, relay->arena,
                                                             &options.execution.recovery, status) &&
                                  df_run_on_threads(&plan, options, status));

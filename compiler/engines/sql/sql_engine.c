@@ -50,6 +50,9 @@ static bool check_flags(const SqlShell *shell, const EngineRun *run, const Launc
     if (flag)
         return df_fail(status, DF_BAD_USAGE, "`%s` does not go with %s, which keeps no checkpoints", flag,
                        shell->title);
+    if (df_native_only_flag(flags))
+        return df_fail(status, DF_BAD_USAGE, "`%s` is for native jobs, and does not go with %s",
+                       df_native_only_flag(flags), shell->title);
     if (launch_text(run->arena, launch, &run->graph->job, "checkpoints"))
         fprintf(stderr, "warning: %s keeps no checkpoints and resumes from none, so it reads all of the input\n",
                 shell->title);

@@ -221,6 +221,11 @@ void df_byte_stream_close(df_byte_stream *stream) {
     df_free(stream);
 }
 
+double df_byte_stream_share_read(const df_byte_stream *stream) {
+    const df_stored_input *stored = &stream->stored;
+    return stored->offset >= stored->size ? stored->size > 0 : (double)stored->offset / (double)stored->size;
+}
+
 df_wait df_byte_stream_wait(const df_byte_stream *stream, int64_t now) { return df_stored_wait(&stream->stored, now); }
 
 bool df_byte_stream_is_seekable(const df_byte_stream *stream, uint64_t *size) {

@@ -15,6 +15,8 @@ void df_byte_stream_close(df_byte_stream *stream);
 /* Appends `most` bytes to `text`, or fewer if no more are there yet. DF_READ_WOULD_BLOCK and DF_READ_ENDED mean that it
  * appended none. One thread at a time. */
 df_read_outcome df_byte_stream_read(df_byte_stream *stream, df_buffer *text, size_t most, df_status *status);
+/* How much of the stored bytes it has read, from 0 to 1; or 0 if their number is not known. */
+double df_byte_stream_share_read(const df_byte_stream *stream);
 /* After DF_READ_WOULD_BLOCK. */
 df_wait df_byte_stream_wait(const df_byte_stream *stream, int64_t now);
 

@@ -1,4 +1,6 @@
 /* `fromFile`: each file is a split. */
+#include <sys/stat.h>
+
 #include "runtime/connectors/file/follower.h"
 #include "runtime/connectors/file/indexed_split.h"
 #include "runtime/connectors/file/text_split.h"
@@ -126,6 +128,12 @@ static df_verdict verify_file(const df_split_request *request, df_fingerprint fi
     return calls_for(request)->verify(request, stored, fingerprint, status);
 }
 
+static uint64_t weigh_file(const char *name) {
+    struct stat facts;
+    bool is_local = !df_is_standard_input(name) && !df_is_on_s3(name);
+    return is_local && stat(name, &facts) == 0 && S_ISREG(facts.st_mode) ? (uint64_t)facts.st_size : 0;
+}
+
 const df_source_connector df_from_file = {
     .list = list_files,
     .share = share_file,
@@ -140,4 +148,5 @@ const df_source_connector df_from_file = {
     .claim = claim_extent,
     .read = read_extent,
     .close = close_file,
+    .weigh = weigh_file,
 };

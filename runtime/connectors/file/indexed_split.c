@@ -61,6 +61,7 @@ df_claim df_indexed_split_claim(void *opened, df_extent *extent, df_status *stat
         split->next_row = split->calls->claim(split->reader, split->next_row);
     extent->end = split->next_row;
     extent->last = extent->end == split->summary.row_count;
+    extent->share_read = extent->last ? 1 : (double)extent->end / (double)split->summary.row_count;
     extent->layout = NULL;
     extent->preamble_checksum = split->summary.checksum;
     extent->version = split->version;

@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "runtime/base/console.h"
 #include "runtime/base/files.h"
 #include "runtime/connectors/file/remote_output.h"
 #include "runtime/storage/s3/location.h"
@@ -125,7 +126,7 @@ df_pending_file *df_pending_file_open(const char *path, df_status *status) {
 }
 
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status) {
-    return df_write_all(file->descriptor, bytes, size) || cannot_write(file, errno, status);
+    return df_console_write_rows(file->descriptor, bytes, size) || cannot_write(file, errno, status);
 }
 
 void df_pending_file_make_executable(df_pending_file *file) {

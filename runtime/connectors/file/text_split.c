@@ -137,6 +137,7 @@ static df_claim claim_range(text_split *split, df_extent *extent, df_status *sta
     extent->start = split->next ? split->next : split->first;
     extent->end = split->next = lesser(extent->start + split->request.chunk_bytes, split->size);
     extent->last = extent->end == split->size;
+    extent->share_read = extent->last ? 1 : (double)extent->end / (double)split->size;
     return DF_CLAIMED;
 }
 
@@ -185,6 +186,7 @@ static df_claim claim_text(text_split *split, df_extent *extent, df_status *stat
     extent->start = split->next;
     extent->end = split->next += cut;
     extent->last = split->exhausted;
+    extent->share_read = df_byte_stream_share_read(split->stream);
     return DF_CLAIMED;
 }
 

@@ -18,7 +18,7 @@ typedef struct kafka_split {
     rd_kafka_queue_t *queue;
     size_t chunk_bytes;
     bool wants_headers;
-    uint64_t offset, bound; /* `offset` is the first that no claim has covered. */
+    uint64_t first, offset, bound; /* `offset` is the first that no claim has covered. */
     bool is_at_end;
     rd_kafka_message_t *fetched[MESSAGES_AT_ONCE];
     size_t next, count;
@@ -50,6 +50,7 @@ void *df_kafka_split_open(const df_split_request *request, df_status *status) {
                            df_rdkafka.queue_new(reader->client.handle),
                            request->chunk_bytes,
                            declares_headers(request->plan),
+                           request->offset,
                            request->offset,
                            .bound = UINT64_MAX};
     if (reader->is_bounded) split->bound = request->bound.is_set ? request->bound.offset : partition->end;
@@ -144,6 +145,8 @@ df_claim df_kafka_split_claim(void *opened, df_extent *extent, df_status *status
     if (bytes >= split->chunk_bytes / 4) df_kafka_reader_hurry(split->partition);
     extent->end = split->offset;
     extent->last = split->offset >= split->bound;
+    extent->share_read =
+        extent->last ? 1 : (double)(split->offset - split->first) / (double)(split->bound - split->first);
     if (bytes || extent->last || split->offset != before) return DF_CLAIMED;
     if (split->next < split->count) return fail_with(split, split->fetched[split->next]->err, status);
     extent->wait = (df_wait){split->partition->news, DF_END_OF_TIME, is_behind(split)};

@@ -111,6 +111,12 @@ static bool reads_in_claim(const void *split) {
     return true;
 }
 
+static df_partition_end find_end(void *handle) {
+    df_kafka_partition *partition = handle;
+    partition->reader->wants_ends = true;
+    return (df_partition_end){partition->topic->name.data, partition->number, partition->latest_end};
+}
+
 const df_source_connector df_from_kafka = {
     .has_partitions = true,
     .list = list_nothing,
@@ -125,4 +131,5 @@ const df_source_connector df_from_kafka = {
     .claim = df_kafka_split_claim,
     .read = df_kafka_split_read,
     .close = df_kafka_split_close,
+    .find_end = find_end,
 };

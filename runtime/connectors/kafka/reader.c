@@ -8,7 +8,7 @@
 #include <dflow/strings.h>
 #include <dflow/time.h>
 
-enum { ROUND_MICROS = 200000, LOOK_TIMEOUT_MS = 2000, LAST_COMMIT_MICROS = 5000000 };
+enum { ROUND_MICROS = 200000, ENDS_MICROS = 2000000, LOOK_TIMEOUT_MS = 2000, LAST_COMMIT_MICROS = 5000000 };
 
 #define LOOK_SETTING "topic.metadata.refresh.interval.ms"
 #define USUAL_LOOK_MS "10000"
@@ -54,6 +54,7 @@ static void note_leaders(df_kafka_reader *reader, df_kafka_topic_state *topic, c
                 (int32_t)i,
                 .news = -1,
                 .name = df_arena_printf(&reader->arena, "%s/%zu", topic->name.data, i),
+                .latest_end = -1,
                 .shown_name = df_arena_printf(&reader->arena, "topic %s, partition %zu", topic->name.data, i)};
             df_buffer_append(&topic->partitions, &added, sizeof added);
         }
@@ -151,16 +152,30 @@ static void signal_all(df_kafka_reader *reader) {
     pthread_mutex_unlock(&reader->lock);
 }
 
+static df_kafka_error ask_ends(df_kafka_reader *reader, df_kafka_topic_state *topic, int timeout_ms) {
+    size_t count = df_kafka_partition_count(topic);
+    int64_t *ends = df_allocate(count * sizeof *ends);
+    df_kafka_error error =
+        df_kafka_ask_offsets(&reader->client, topic->name.data, RD_KAFKA_OFFSET_END, timeout_ms, ends, count);
+    for (size_t i = 0; !error && i < count; i++) df_kafka_partition_at(topic, i)->latest_end = ends[i];
+    df_free(ends);
+    return error;
+}
+
+/* Fetches tell the ends too, but a job that has fallen behind makes none. A failure is left for `look` to find. */
+static void refresh_ends(df_kafka_reader *reader, int64_t *due) {
+    if (df_steady_clock() < *due || !atomic_exchange(&reader->wants_ends, false)) return;
+    for (df_kafka_topic_state *topic = reader->topics; topic != reader->topics_end; topic++)
+        if (reader->is_leaving || ask_ends(reader, topic, LOOK_TIMEOUT_MS)) break;
+    *due = df_steady_clock() + ENDS_MICROS;
+}
+
 /* Asking for offsets shows that every leader can be reached. */
 static df_kafka_error ask_about(df_kafka_reader *reader, df_kafka_topic_state *topic, int timeout_ms) {
     df_buffer leaders = {0};
     df_kafka_error error = df_kafka_ask_leaders(&reader->client, topic->handle, timeout_ms, &leaders);
     if (!error) note_leaders(reader, topic, &leaders);
-    size_t count = df_kafka_partition_count(topic);
-    int64_t *ends = df_allocate(count * sizeof *ends);
-    if (!error)
-        error = df_kafka_ask_offsets(&reader->client, topic->name.data, RD_KAFKA_OFFSET_END, timeout_ms, ends, count);
-    df_free(ends);
+    if (!error) error = ask_ends(reader, topic, timeout_ms);
     df_buffer_free(&leaders);
     return error;
 }
@@ -234,8 +249,7 @@ static void await_work(df_kafka_reader *reader) {
     int64_t until = df_steady_clock() + ROUND_MICROS;
     pthread_mutex_lock(&reader->lock);
     if (!reader->is_leaving && !reader->wants_fetch && !reader->uncommitted)
-        pthread_cond_clockwait(&reader->has_work, &reader->lock, CLOCK_MONOTONIC,
-                               &(struct timespec){until / DF_SECOND, until % DF_SECOND * 1000});
+        df_wait_until(&reader->has_work, &reader->lock, until);
     pthread_mutex_unlock(&reader->lock);
 }
 
@@ -243,11 +257,12 @@ static void *work(void *argument) {
     df_kafka_reader *reader = argument;
     const char *setting = df_kafka_setting(&reader->settings, LOOK_SETTING);
     int64_t every = strtoll(setting ? setting : USUAL_LOOK_MS, NULL, 10) * DF_MILLISECOND,
-            looked_at = df_steady_clock();
+            looked_at = df_steady_clock(), ends_due = 0;
     while (!reader->is_leaving && !reader->has_failed) {
         await_work(reader);
         grant_wish(reader);
         send_commit(reader);
+        refresh_ends(reader, &ends_due);
         df_rdkafka.poll(reader->client.handle, 0);
         if (!*reader->client.trouble && (every <= 0 || df_steady_clock() - looked_at < every)) continue;
         look(reader);

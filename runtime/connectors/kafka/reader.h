@@ -21,10 +21,11 @@ typedef struct df_kafka_partition {
     df_kafka_topic_state *topic;
     int32_t number, leader;
     const char *name, *shown_name;
-    bool is_split;    /* The job has been told of it. */
-    uint64_t end;     /* When the job started. */
-    bool wants_fetch; /* See df_kafka_reader_hurry. */
-    int news;         /* An eventfd, or -1 until the partition is opened. */
+    bool is_split;              /* The job has been told of it. */
+    uint64_t end;               /* When the job started. */
+    _Atomic int64_t latest_end; /* Below 0 until it is known. */
+    bool wants_fetch;           /* See df_kafka_reader_hurry. */
+    int news;                   /* An eventfd, or -1 until the partition is opened. */
     atomic_bool has_news;
 } df_kafka_partition;
 
@@ -38,7 +39,8 @@ typedef struct df_kafka_reader {
     pthread_t thread;
     bool is_running;
     atomic_bool is_leaving, is_cut_off, has_failed;
-    df_status failure; /* Once `has_failed`. */
+    atomic_bool wants_ends; /* Has `latest_end` brought up to date. */
+    df_status failure;      /* Once `has_failed`. */
     int commits_in_flight;
     df_kafka_error commit_error; /* The last that was reported. */
 

@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "runtime/base/files.h"
+#include "runtime/base/console.h"
 #include "runtime/connectors/connector.h"
 #include "runtime/formats/file_encoder.h"
 
@@ -37,8 +37,8 @@ static bool write_print(void *opened, df_str text, df_status *status) {
         return true;
     }
     pthread_mutex_lock(&output_lock);
-    bool is_written =
-        df_write_all(STDOUT_FILENO, header.data, header.size) && df_write_all(STDOUT_FILENO, text.data, text.size);
+    bool is_written = df_console_write_rows(STDOUT_FILENO, header.data, header.size) &&
+                      df_console_write_rows(STDOUT_FILENO, text.data, text.size);
     int error = errno;
     pthread_mutex_unlock(&output_lock);
     return is_written || df_fail(status, error == EPIPE ? DF_OUTPUT_CLOSED : DF_OUTSIDE,

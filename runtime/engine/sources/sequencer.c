@@ -23,6 +23,7 @@ struct df_sequencer {
 
     df_piece *oldest, *newest; /* The queue of unconfirmed pieces. */
     uint64_t claimed_count, confirmed_count;
+    uint64_t row_count, rejected_count;
     bool stopped, is_halted, awaits_checkpoint;
 
     _Atomic uint64_t barrier_count;
@@ -259,6 +260,7 @@ static df_offer offer(df_sequencer *sequencer, df_piece *piece, df_status *statu
         if (!split->connection && !df_split_set_open_split(&sequencer->splits, split, status)) return DF_OFFER_FAILED;
         piece->extent.now = search.now;
         piece->extent.wait = DF_UNTIL_WOKEN;
+        piece->extent.share_read = 0;
         switch (claim_from(sequencer, split, &piece->extent, status)) {
         case DF_CLAIMED: enqueue(sequencer, split, piece); return DF_OFFER_PIECE;
         case DF_CLAIM_MUST_WAIT: note_quiet(split, piece, search); break;
@@ -318,6 +320,8 @@ static void confirm_oldest(df_sequencer *sequencer) {
     sequencer->oldest = piece->next;
     sequencer->stopped = piece->stops_job;
     sequencer->confirmed_count++;
+    sequencer->row_count += piece->chunk.row_count;
+    sequencer->rejected_count += piece->chunk.unreadable.size / sizeof(df_unreadable);
     update_times(sequencer);
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
         piece->clocks[i].watermark = sequencer->times[i].watermark;
@@ -389,4 +393,11 @@ uint64_t df_sequencer_cut_number(df_sequencer *sequencer) {
 
 void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number) {
     sequencer->claimed_count = sequencer->confirmed_count = number;
+}
+
+void df_sequencer_inspect(df_sequencer *sequencer, void (*inspect)(void *context, df_reading reading), void *context) {
+    pthread_mutex_lock(&sequencer->lock);
+    inspect(context, (df_reading){&sequencer->splits, sequencer->times, sequencer->row_count, sequencer->rejected_count,
+                                  has_ended(sequencer)});
+    pthread_mutex_unlock(&sequencer->lock);
 }

@@ -122,3 +122,14 @@ void df_sequencer_commit(df_sequencer *sequencer, uint64_t checkpoint);
 /* The number of the first piece after the last barrier, and going on from that, for the batches that were in flight. */
 uint64_t df_sequencer_cut_number(df_sequencer *sequencer);
 void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number);
+
+/* For a monitor. The counts are of this run. */
+typedef struct df_reading {
+    const struct df_split_set *splits;
+    const df_branch_time *times;
+    uint64_t row_count, rejected_count;
+    bool has_ended;
+} df_reading;
+
+/* The source stands still during the call. */
+void df_sequencer_inspect(df_sequencer *sequencer, void (*inspect)(void *context, df_reading reading), void *context);

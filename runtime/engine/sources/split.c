@@ -53,6 +53,7 @@ void df_split_advance(df_split *split, df_piece *piece) {
     position->offset = piece->extent.end - split->rest.size;
     position->rows += chunk->row_count;
     position->lines += chunk->consumed_lines;
+    split->share_read = piece->extent.share_read;
     position->ended = piece->extent.last;
     split->bytes_since_milestone += chunk->text.size ? chunk->text.size : chunk->rows.size;
     split->unconfirmed_count--;

@@ -22,6 +22,7 @@ typedef struct df_split {
     uint64_t last_piece; /* The number of the last that was claimed from it. */
     uint32_t unconfirmed_count;
     df_split_position position;
+    double share_read; /* As in its last extent. */
     df_buffer bookmark;
     df_split_clock *clocks; /* For each branch. */
     df_buffer rest;         /* The start of a record that the last piece cut short. */

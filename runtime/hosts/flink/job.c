@@ -141,6 +141,9 @@ bool df_flink_job_prepare(df_flink_job **prepared, const df_program *program, df
     char **words = read_words(job, &(df_cursor){given.data, given.data + given.size}, count);
     if (!df_read_arguments(program, count, words, arena_of(job), &job->flags, status)) return false;
     if (job->flags.help) return print_help(program, words[0]);
+    if (df_native_only_flag(&job->flags))
+        return df_fail(status, DF_BAD_USAGE, "`%s` is for native jobs, and does not go with Flink",
+                       df_native_only_flag(&job->flags));
     if (!launch(job, NULL, status) || !write_ticket(job, count, words, status)) return false;
     shared = job;
     return true;

@@ -53,10 +53,22 @@ bool df_pool_is_quiet(df_pool *pool) {
     return is_quiet;
 }
 
+static df_turn run_timed(df_task *task) {
+    df_meter *meter = &task->meter;
+    int64_t now = df_steady_clock();
+    df_stopwatch_set(&meter->blocked, false, now);
+    df_stopwatch_set(&meter->busy, true, now);
+    df_turn turn = df_task_run(task);
+    now = df_steady_clock();
+    df_stopwatch_set(&meter->busy, false, now);
+    df_stopwatch_set(&meter->blocked, task->is_blocked, now);
+    return turn;
+}
+
 static void run_task(df_pool *pool, df_task *task) {
     atomic_uint *bits = &pool->flags[task->index].bits;
     df_task *none = NULL;
-    switch (df_task_run(task)) {
+    switch (run_timed(task)) {
     case DF_TURN_AGAIN:
         *bits = READY;
         announce(pool);

@@ -149,10 +149,13 @@ static bool run_tasks(threads_host *host) {
     df_execution *execution = &host->execution;
     if (execution->takes_checkpoints && !df_scribe_start(&host->scribe, execution, host->watcher.event, host->status))
         return false;
-    if (df_pool_start(&host->pool, execution->tasks, execution->task_count, worker_count(host), host->watcher.event,
-                      host->status))
-        watch_workers(host);
+    df_observer *observer = host->options.observer;
+    bool has_started = df_pool_start(&host->pool, execution->tasks, execution->task_count, worker_count(host),
+                                     host->watcher.event, host->status);
+    if (observer) observer->on_tasks_started(observer, execution, host->pool.worker_count);
+    if (has_started) watch_workers(host);
     df_pool_join(&host->pool);
+    if (observer) observer->on_tasks_stopped(observer);
     const df_task *failed = host->pool.failed;
     if (failed) df_fail(host->status, failed->stage->status.code, "%s", failed->stage->status.message);
     df_scribe_stop(&host->scribe, host->status);

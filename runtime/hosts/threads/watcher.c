@@ -6,7 +6,6 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/signalfd.h>
-#include <time.h>
 #include <unistd.h>
 
 typedef struct wish {
@@ -16,12 +15,6 @@ typedef struct wish {
 } wish;
 
 enum { EVENT_SLOT, SIGNAL_SLOT, FIRST_WISH_SLOT };
-
-int64_t df_wall_clock(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
-}
 
 bool df_watcher_open(df_watcher *watcher, df_status *status) {
     *watcher = (df_watcher){.blocks_signals = true, .lock = PTHREAD_MUTEX_INITIALIZER};

@@ -5,6 +5,7 @@
 #include <pthread.h>
 #include <signal.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/engine/task.h"
 
 typedef struct df_watcher {
@@ -15,9 +16,6 @@ typedef struct df_watcher {
     pthread_mutex_t lock;
     df_buffer wishes, descriptors;
 } df_watcher;
-
-/* Microseconds since 1970. */
-int64_t df_wall_clock(void);
 
 /* Blocks the two signals in this thread, and so in those that it starts, until it is closed. */
 bool df_watcher_open(df_watcher *watcher, df_status *status);

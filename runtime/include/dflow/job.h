@@ -45,6 +45,7 @@ typedef struct df_stage_plan {
     int64_t parallelism; /* 0 for the job's. */
     const char *id;      /* What its state is filed under. NULL if it has none, not even a watermark that matters. */
     const char *place;   /* "FILE.dflow:LINE" of its first operator. */
+    const char *label;   /* That operator, as `dflow plan` shows it. */
     uint32_t pass;       /* Passes run one after another: each but the last fills the table of a lookup. */
     union {
         df_source_plan source;

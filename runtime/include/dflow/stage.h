@@ -19,6 +19,7 @@ typedef struct df_output {
     int64_t watermark;            /* Holds for all that is written after it is set. */
     bool is_idle;                 /* Of a source: it has nothing to read, and is not to hold other inputs back. */
     struct df_combiner *combiner; /* Partial aggregates that are not yet in the lanes, or NULL. */
+    uint64_t row_count;           /* All that were written, but for those that the combiner still counts. */
 } df_output;
 
 DF_INLINE df_buffer *df_output_lane(df_output *output, uint64_t hash) {
@@ -80,6 +81,11 @@ typedef struct df_stage_calls {
     bool (*snapshot)(df_stage *stage, df_snapshot *snapshot);
     /* Covers every checkpoint up to this one, since notices get lost. */
     bool (*commit)(df_stage *stage, uint64_t checkpoint);
+
+    /* For a monitor, between calls: about how large its state is, and taking a row off a batch to give its key. */
+    size_t (*state_bytes)(const df_stage *stage);
+    df_str (*next_key)(const df_stage *stage, df_cursor *batch, uint64_t *hash);
+
     /* Always called, even if `open` failed. */
     void (*close)(df_stage *stage);
 } df_stage_calls;

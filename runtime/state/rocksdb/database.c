@@ -108,6 +108,13 @@ bool df_disk_scan(df_disk *disk, df_str from, df_disk_visit *visit, void *contex
     return succeeded(disk, error, status);
 }
 
+size_t df_disk_bytes(df_disk *disk) {
+    uint64_t stored = 0, waiting = 0;
+    disk->calls->property_int(disk->database, "rocksdb.live-sst-files-size", &stored);
+    disk->calls->property_int(disk->database, "rocksdb.cur-size-all-mem-tables", &waiting);
+    return stored + waiting;
+}
+
 /* A table never changes, so checkpoints share it. The small files that say which tables there are do. */
 static bool attach_file(DIR *folder, const char *name, df_snapshot *snapshot, const char *prefix) {
     df_attachment file = {.descriptor = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC), .owns_descriptor = true};

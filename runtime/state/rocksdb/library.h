@@ -41,6 +41,7 @@
     EACH(open_for_read_only) \
     EACH(close) \
     EACH(free) \
+    EACH(property_int) \
     EACH(get_pinned) \
     EACH(pinnableslice_value) \
     EACH(pinnableslice_destroy) \

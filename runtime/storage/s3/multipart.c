@@ -1,5 +1,6 @@
 /* A ticket is the time of the start, the upload's id and the ETag of each part, with spaces between. */
 #include "runtime/storage/s3/multipart.h"
+#include "runtime/base/log.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -129,10 +130,10 @@ static bool warn_if_expired(const df_s3_bucket *bucket, const char *key, time_t 
     bool exists = true;
     if (time(NULL) - started > SAFE_AGE_SECONDS && !df_s3_exists(bucket, key, &exists, status)) return false;
     if (!exists)
-        fprintf(stderr,
-                "warning: s3://%s/%s is gone, and so is its upload; unless the object was taken away, the server let "
-                "the upload expire and its contents are lost\n",
-                bucket->name, key);
+        df_say(df_process_log, DF_WARNING,
+               "s3://%s/%s is gone, and so is its upload; unless the object was taken away, the server let "
+               "the upload expire and its contents are lost",
+               bucket->name, key);
     return true;
 }
 
