@@ -41,8 +41,8 @@ def fits(output, shown):
 class Shell:
     def __init__(self, folder, log):
         self.log = log
-        pipe = subprocess.PIPE
-        self.process = subprocess.Popen("bash", cwd=folder, stdin=pipe, stdout=pipe, text=True, start_new_session=True)
+        streams = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+        self.process = subprocess.Popen("bash", cwd=folder, text=True, start_new_session=True, **streams)
 
     def close(self):
         with suppress(ProcessLookupError):

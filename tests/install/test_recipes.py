@@ -7,7 +7,7 @@ import shlex
 import shutil
 from pathlib import Path
 
-from installed import Installed
+from installed import PROJECT, Installed
 from workspace import DFLOW
 
 WORKFLOW = ".github/workflows/pipelines.yaml"
@@ -77,12 +77,12 @@ class Recipes(Installed):
     def test_each_alert_fires_on_its_own_trouble_only(self):
         rules = self.text("alerts.yaml")
         self.assertEqual(re.findall(r"alert: (\w+)", rules), list(SERIES))
-        manual = (Path(__file__).parents[2] / "docs/monitoring.md").read_text()
+        manual = (PROJECT / "docs/monitoring.md").read_text()
         for metric in re.findall(r"dflow_\w+", rules):
             self.assertIn(f"`{metric}`", manual)
         cases = [prometheus_case(trouble) for trouble in [None, *SERIES]]
         self.put("cases.json", json.dumps({"rule_files": ["alerts.yaml"], "tests": cases}))
-        self.tool("promtool", "test", "rules", "cases.json")
+        self.call(PROJECT / "scripts/promtool", "test", "rules", "cases.json")
 
     def test_pre_commit(self):
         def run_hooks(status):
