@@ -109,6 +109,7 @@ if(NOT DFLOW_SANITIZE)
     string(REGEX REPLACE "^test_" "install/" name ${module})
     dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/install ${CMAKE_COMMAND} -E env PYTHONPATH=../cli
                ${Python3_EXECUTABLE} -B -m unittest -v ${module})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
   endforeach()
 endif()
 

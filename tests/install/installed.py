@@ -1,5 +1,6 @@
 """A test of what the existing build installs."""
 
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,11 @@ class Installed(Workspace):
         )
         self.assertEqual(done.returncode, status, f"{command}\n{done.stdout}")
         return done.stdout
+
+    def tool(self, name, *arguments, **options):
+        if not shutil.which(name):
+            self.skipTest(f"{name} is not installed")
+        return self.call(name, *arguments, **options)
 
     def install(self):
         """Returns the tree, which has been moved since."""

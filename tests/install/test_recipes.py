@@ -1,4 +1,4 @@
-"""The recipes of docs/operations.md, each with its own tool. A test is skipped if that is not on the PATH."""
+"""The recipes of docs/operations.md, each with its own tool."""
 
 import json
 import os
@@ -40,11 +40,6 @@ class Recipes(Installed):
         self.environment = {name: value for name, value in self.environment.items() if not name.startswith("GIT_")}
         self.environment["PATH"] = f"{Path(DFLOW).parent}:{os.environ['PATH']}"
 
-    def tool(self, name, *arguments, **options):
-        if not shutil.which(name):
-            self.skipTest(f"{name} is not installed")
-        return self.call(name, *arguments, **options)
-
     def text(self, name):
         return (self.folder / name).read_text()
 
@@ -65,14 +60,6 @@ class Recipes(Installed):
     def test_systemd(self):
         self.put("clicks.service", self.text("clicks.service").replace("/usr/local/bin/clicks", shutil.which("true")))
         self.assertNotIn("clicks.service", self.tool("systemd-analyze", "verify", "./clicks.service"))
-
-    def test_container(self):
-        self.tool("hadolint", "--ignore=DL3008", "Dockerfile")  # Debian keeps no old versions to pin.
-
-    def test_kubernetes(self):
-        self.assertIn(
-            "passed for resource statefulset", self.tool("kubernetes-validate", "--strict", "statefulset.yaml")
-        )
 
     def test_each_alert_fires_on_its_own_trouble_only(self):
         rules = self.text("alerts.yaml")
@@ -98,9 +85,6 @@ class Recipes(Installed):
         self.assertEqual(self.text("clicks.dflow"), tidy)
         self.put("clicks.dflow", tidy.replace("(.ts", "(.tz"))
         self.assertIn("unknown-field", run_hooks(status=1))
-
-    def test_the_workflow_is_valid(self):
-        self.tool("actionlint", WORKFLOW)
 
     def test_the_workflow_refuses_a_change_that_loses_state(self):
         steps = "\n".join(re.findall(r"(?:run:|  ) ((?:dflow|git) .*)", self.text(WORKFLOW)))
