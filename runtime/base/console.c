@@ -14,7 +14,8 @@
 
 #include "runtime/base/files.h"
 
-#define ERASE "\r\033[J"
+/* The first column is erased apart: tmux takes erasing from the top left corner for a `clear`, and saves the screen. */
+#define ERASE "\r\033[C\033[J\r\033[K"
 #define WRAP_OFF "\033[?7l"
 #define WRAP_ON "\033[?7h"
 
@@ -23,7 +24,7 @@ enum { USUAL_COLUMNS = 80, MOST_COLUMNS = 120 };
 static struct {
     atomic_bool is_open;
     pthread_mutex_t lock;
-    char drawing[MOST_COLUMNS + 32];
+    char drawing[MOST_COLUMNS + sizeof(ERASE WRAP_OFF WRAP_ON "\r")];
     bool is_shown;
     bool is_within_row; /* The last rows stopped short of a line end, so the cursor is not ours. */
 } console = {.lock = PTHREAD_MUTEX_INITIALIZER};

@@ -65,7 +65,7 @@ static void find_back_pressure(const diagnosis *self, load *receiver) {
 }
 
 static void add_bottleneck(diagnosis *self, uint32_t stage, const char *evidence, const char *hint) {
-    if (df_is_sink(&self->job->stages[stage])) hint = "the job goes as fast as what this writes to takes its rows";
+    if (df_is_sink(&self->job->stages[stage])) hint = "the job can go no faster than the sink's destination takes rows";
     const char *sentence = df_arena_printf(self->arena, "%s is the bottleneck: %s", describe(self, stage), evidence);
     add(self, (df_finding){DF_BOTTLENECK, DF_NOTICE, stage, "", sentence, hint});
 }

@@ -109,6 +109,7 @@ static bool rest(df_monitor *self) {
 }
 
 static void *watch(void *monitor) {
+    pthread_setname_np(pthread_self(), "monitor");
     while (rest(monitor)) look(monitor);
     return NULL;
 }

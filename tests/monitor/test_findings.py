@@ -22,8 +22,8 @@ class Findings(WithWatchers):
         self.put("in/busy.csv", "second\n1\n100\n")
         self.put("in/silent\x1b[0m.csv", "second\n2\n")
         self.put("alone/a.csv", "second\n1\n")
-        plain = Job(self, [built("windows"), "--quiet"])
-        watcher, alone = self.watch("windows"), self.watch("windows", "input=alone")
+        plain = Job(self, [built("windows"), "--quiet", "rejects=bad1"])
+        watcher, alone = self.watch("windows"), self.watch("windows", "input=alone", "rejects=bad2")
 
         told = watcher.await_event("held_watermark", level="warning", name="rows", split="in/silent\\x1b[0m.csv")
         self.assertRegex(told["message"], r"back at 1970-01-01T00:00:02Z, so `counts` waits: .* is 1m38s ahead")

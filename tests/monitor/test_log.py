@@ -48,8 +48,8 @@ class Log(WithWatchers):
         [usage] = rows_of(self.messages(built("copy"), "--quite", "--log-format=json", status=2))
         self.assertEqual((usage["level"], usage["exit_status"]), ("error", 2))
         self.assertIn("did you mean `--quiet`?", usage["message"])
-        [missing] = rows_of(self.messages(built("copy"), b'input=a"\n\xff', "--log-format", "json", status=3))
-        self.assertIn('a"\n\\xff', missing["message"].replace("\\xFF", "\\xff"))
+        [odd] = rows_of(self.messages(built("copy"), b'a"\n\xff=1', "--log-format", "json", status=2))
+        self.assertIn('unknown param `a"\n\\xff`', odd["message"])
 
     def test_a_supervisor_speaks_json_too(self):
         said = rows_of(self.messages(built("copy"), "input=absent", "--restarts=1", "--log-format=json", status=3))

@@ -18,8 +18,8 @@ class Terminal(WithWatchers):
         environment = {**self.environment, "SHELL": "/bin/sh"}
         return subprocess.check_output(command, cwd=self.folder, env=environment, text=True)
 
-    def open(self, name, arguments):
-        command = f"trap : INT; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
+    def open(self, name, arguments, before=":"):
+        command = f"trap : INT; {before}; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
         self.tmux("new-session", "-d", "-x", "100", "-y", "20", command)
         self.addCleanup(self.tmux, "kill-server")
 
@@ -44,12 +44,13 @@ class Terminal(WithWatchers):
         self.assertEqual(lines[-2:], ["stopped by Ctrl-C", "ended"])
 
     def test_it_fits_a_terminal_that_is_resized(self):
-        self.open("keys", "count=1000000 rate=100 >/dev/null")
+        self.open("keys", "count=1000000 rate=100 >/dev/null", before="seq 10")
         self.await_screen(rf"^{BAR}  \S+ read  \S+ written")
         self.tmux("resize-window", "-x", "24")
         self.await_screen(r"^\d+%  \S+ left.{0,10}\s*\Z")
         self.tmux("resize-window", "-x", "100")
-        self.assertEqual(len(self.await_screen(rf"^{BAR}  \S+ read  \S+ written\s*\Z")), 1)
+        lines = self.await_screen(rf"^{BAR}  \S+ read  \S+ written\s*\Z")
+        self.assertEqual(lines[:-1], [str(number) for number in range(1, 11)])
 
     def test_endless_input_has_a_status_line_below_warnings(self):
         self.put("in/a.csv", "second\n1\n25\n2\n")

@@ -30,9 +30,9 @@ class Watcher:
     def events(self, name=None):
         return [each for each in rows_of(self.job.errors().rpartition("\n")[0]) if name in (None, each["event"])]
 
-    def await_event(self, name, **fields):
+    def await_event(self, event, **fields):
         def found():
-            return [each for each in self.events(name) if fields.items() <= each.items()]
+            return [each for each in self.events(event) if fields.items() <= each.items()]
 
         self.job.until(found)
         return found()[0]
