@@ -44,8 +44,15 @@ void df_history_add(df_history *history, df_sample sample) {
     history->next_arena = spare;
 }
 
+/* Until a job runs it shows no progress, even if it is to resume near its end. */
+static const df_sample *oldest_since_start(const df_history *history) {
+    size_t age = history->count - 1;
+    while (age && history->kept[age].sample.phase == DF_STARTING) age--;
+    return sample_of_age(history, age);
+}
+
 df_view df_history_view(const df_history *history) {
-    return (df_view){history->job, sample_of_age(history, SIZE_MAX), sample_of_age(history, SAMPLES_FOR_RATES),
+    return (df_view){history->job, oldest_since_start(history), sample_of_age(history, SAMPLES_FOR_RATES),
                      sample_of_age(history, 0), history->kept[0].findings};
 }
 

@@ -4,6 +4,12 @@
 
 #include <dflow/time.h>
 
+const char *df_phase_name(df_phase phase) {
+    static const char *const names[] = {
+        [DF_STARTING] = "starting", [DF_RUNNING] = "running", [DF_FINISHING] = "finishing"};
+    return names[phase];
+}
+
 df_sample df_blank_sample(const df_job_plan *job, df_arena *arena) {
     df_sample sample = {.stages = DF_NEW_ARRAY(arena, df_stage_sample, job->stage_count),
                         .edge_rows = DF_NEW_ARRAY(arena, uint64_t, job->edge_count),

@@ -69,6 +69,8 @@ typedef struct df_totals {
     uint64_t read, written, late, rejected;
 } df_totals;
 
+const char *df_phase_name(df_phase phase);
+
 /* Of a job that has yet to start. It lives in the arena. */
 df_sample df_blank_sample(const df_job_plan *job, df_arena *arena);
 

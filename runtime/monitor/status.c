@@ -46,13 +46,11 @@ static void put_share(writer *self, const char *name, double share) {
 }
 
 static void put_job(writer *self) {
-    static const char *const phases[] = {
-        [DF_STARTING] = "starting", [DF_RUNNING] = "running", [DF_FINISHING] = "finishing"};
     const df_view *view = self->view;
     double progress = df_sample_progress(self->job, view->latest);
     int64_t left = df_time_left(self->job, view->earlier, view->latest);
     put_text(self, "pipeline", view->job->file);
-    put_text(self, "phase", phases[view->latest->phase]);
+    put_text(self, "phase", df_phase_name(view->latest->phase));
     put_seconds(self, "time", view->latest->clock, true);
     put_seconds(self, "started_at", view->job->started_at, true);
     put_count(self, "restarts", (uint64_t)view->job->restart_count);

@@ -52,10 +52,9 @@ static void add_progress(line *self, const df_view *view, double progress) {
 }
 
 static void add_age(line *self, const df_view *view) {
-    static const char *const phases[] = {
-        [DF_STARTING] = "starting", [DF_RUNNING] = "running", [DF_FINISHING] = "finishing"};
     int64_t age = df_greatest(view->latest->clock - view->job->started_at, DF_SECOND);
-    add(self, df_arena_printf(self->arena, "%s %s", phases[view->latest->phase], df_rough_duration(self->arena, age)));
+    add(self,
+        df_arena_printf(self->arena, "%s %s", df_phase_name(view->latest->phase), df_rough_duration(self->arena, age)));
 }
 
 const char *df_status_line(df_arena *arena, const df_view *view, size_t width) {
