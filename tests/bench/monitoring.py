@@ -1,7 +1,6 @@
 """Measures what monitoring costs, while a scraper asks for /metrics and /status.json every second. It fails if the
 threads that sample and serve take 2% of a job's processor time."""
 
-import argparse
 import json
 import os
 import re
@@ -13,7 +12,7 @@ import time
 import urllib.request
 from pathlib import Path
 
-from measuring import build
+from measuring import absolute, build, parser_for, print_heading, print_row
 
 LIMIT = 0.02
 NUMBERS = "param rows: int\nsource numbers: int = fromSequence(count: rows)\n"
@@ -67,12 +66,10 @@ def count_instructions(dflow, text, rows, folder):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--dflow", type=lambda path: Path(path).resolve(), default="build/bin/dflow")
-    parser.add_argument("--baseline", type=lambda path: Path(path).resolve(), help="another dflow, to compare instructions with")
-    parser.add_argument("--runs", type=int, default=5)
+    parser = parser_for(__doc__, runs=5)
+    parser.add_argument("--baseline", type=absolute, help="another dflow, to compare instructions with")
     options = parser.parse_args()
-    print("| Job | Monitor's threads | Watched over unwatched | Instructions over baseline |\n|---|---|---|---|")
+    print_heading("Job", "Monitor's threads", "Watched over unwatched", "Instructions over baseline")
     worst = 0
     for title, (rows, chain) in WORKLOADS.items():
         with tempfile.TemporaryDirectory() as name:
@@ -86,9 +83,11 @@ def main():
                 shares.append(share)
             worst, more = max(worst, statistics.median(shares)), ""
             if options.baseline:
-                ours, theirs = (count_instructions(each, text, rows // 40, folder) for each in (options.dflow, options.baseline))
+                ours, theirs = (
+                    count_instructions(each, text, rows // 40, folder) for each in (options.dflow, options.baseline)
+                )
                 more = f"{ours / theirs:.4f}"
-            print(f"| {title} | {statistics.median(shares):.3%} | {statistics.median(ratios):.3f} | {more} |", flush=True)
+            print_row(title, f"{statistics.median(shares):.3%}", f"{statistics.median(ratios):.3f}", more)
     return worst >= LIMIT
 
 

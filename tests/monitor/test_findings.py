@@ -1,4 +1,4 @@
-"""Each kind of trouble is provoked, and must be named. The jobs of one test run side by side, since each takes a while."""
+"""Each kind of trouble is provoked, and must be named. The jobs of one test run side by side, to save time."""
 
 from background import Job
 from watched import MARKUP_KEY, MARKUP_NAME, WithWatchers, built
@@ -15,7 +15,7 @@ class Findings(WithWatchers):
         self.assertGreater(status["stages"][-1]["busy"], 0.9)
         self.assertGreater(watcher.metric("dflow_stage_busy_seconds_total", name="out")[0], 1)
         if status["threads"] > 1:
-            self.assertGreater(status["stages"][0]["blocked"], 0.9)
+            watcher.job.until(lambda: watcher.status()["stages"][0]["blocked"] > 0.9)
             self.assertGreater(watcher.metric("dflow_stage_blocked_seconds_total", name="numbers")[0], 1)
 
     def test_a_silent_split(self):

@@ -28,7 +28,15 @@ class Routes(WithWatchers):
             self.assertEqual(watcher.request("/metrics", method)[0], 405)
         for host in ("localhost", "LOCALHOST:1", f"127.0.0.1:{watcher.port}", "[::1]:80"):
             self.assertEqual(watcher.request("/status.json", headers={"Host": host})[0], 200, host)
-        for host in ("other.example", "localhost.example", "127.0.0.1.example:80", "localhost:x", "[::1", "", "a" * 999):
+        for host in (
+            "other.example",
+            "localhost.example",
+            "127.0.0.1.example:80",
+            "localhost:x",
+            "[::1",
+            "",
+            "a" * 999,
+        ):
             self.assertEqual(watcher.request("/status.json", headers={"Host": host})[0], 403, host)
 
     def test_a_client_that_stalls_holds_up_neither_others_nor_the_end(self):

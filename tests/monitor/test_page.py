@@ -8,7 +8,8 @@ from background import PATIENCE_SECONDS
 from watched import MARKUP_NAME, WithWatchers
 
 # It is to reach nothing but the job.
-OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update --disable-sync"
+OFFLINE = "--disable-gpu --disable-quic --no-first-run --disable-background-networking"
+OFFLINE += " --disable-component-update --disable-sync"
 
 
 class Document(HTMLParser):

@@ -19,7 +19,9 @@ class Terminal(WithWatchers):
         return subprocess.check_output(command, cwd=self.folder, env=environment, text=True)
 
     def open(self, name, arguments, before=":"):
-        command = f"trap : INT; {before}; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
+        command = (
+            f"trap : INT; {before}; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
+        )
         self.tmux("new-session", "-d", "-x", "100", "-y", "20", command)
         self.addCleanup(self.tmux, "kill-server")
 
@@ -55,7 +57,7 @@ class Terminal(WithWatchers):
     def test_endless_input_has_a_status_line_below_warnings(self):
         self.put("in/a.csv", "second\n1\n25\n2\n")
         self.open("windows", "")
-        lines = self.await_screen(r"to a sink\s*\nrunning \S+  \S+ rows/s  3 read  1 written  1 late")
+        lines = self.await_screen(r"to a sink\s*\n(.*\n)*running \S+  \S+ rows/s  3 read  1 written  1 late\s*\Z")
         self.assertIn('{"n":1}', lines)
         self.assertEqual(sum("rows/s" in line for line in lines), 1)
 
@@ -65,7 +67,11 @@ class Terminal(WithWatchers):
         self.assert_rows([line for line in lines[:-1] if not line.startswith("finished in")], 30)
 
     def test_a_quiet_job_draws_nothing(self):
-        self.open("keys", "--quiet count=20 rate=20 >/dev/null")
-        self.tmux("pipe-pane", "cat >written")
-        self.assertEqual(self.await_screen("^ended"), ["ended"])
-        self.assertNotIn("\x1b", (self.folder / "written").read_text())
+        self.open("keys", "--quiet count=20 rate=20 >/dev/null", before="read go")
+        written = self.put("written", "")
+        self.tmux("pipe-pane", f"cat >>{shlex.quote(str(written))}")
+        self.tmux("send-keys", "Enter")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "ended" not in written.read_text() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        self.assertEqual(written.read_text().strip(), "ended")

@@ -24,6 +24,7 @@ class Watcher:
 
     def __init__(self, job):
         self.job = job
+        job.test.addCleanup(lambda: job.test.assertNotIn("Sanitizer", job.errors()))  # A killed job has no exit status.
         self.url = self.await_event("listening")["url"]
         self.port = urlsplit(self.url).port
 
@@ -61,7 +62,9 @@ class Watcher:
     def lint_metrics(self):
         """Returns the names of the metrics."""
         text = self.request("/metrics")[1]
-        lint = subprocess.run([ROOT / "scripts/promtool", "check", "metrics"], input=text, text=True, capture_output=True)
+        lint = subprocess.run(
+            [ROOT / "scripts/promtool", "check", "metrics"], input=text, text=True, capture_output=True
+        )
         self.job.test.assertEqual(lint.returncode, 0, lint.stdout + lint.stderr + text)
         return set(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE))
 

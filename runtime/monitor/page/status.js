@@ -44,7 +44,7 @@ function shape(tag, attributes, ...children) {
 }
 
 /** @type {(made: HTMLElement, style: Record<string, string>, title?: string) => HTMLElement} */
-function styled(made, style, title) {
+function styled(made, style, title = "") {
   Object.assign(made.style, style);
   if (title) made.title = title;
   return made;
@@ -57,7 +57,8 @@ function styled(made, style, title) {
 function fill(id, ...children) {
   const parent = /** @type {HTMLElement} */ (document.getElementById(id));
   const selection = getSelection();
-  if (!selection || selection.isCollapsed || !parent.contains(selection.anchorNode)) parent.replaceChildren(...children);
+  const isSelected = selection && !selection.isCollapsed && parent.contains(selection.anchorNode);
+  if (!isSelected) parent.replaceChildren(...children);
   return parent;
 }
 
@@ -210,7 +211,8 @@ function stageCard(status, stage, place) {
 function edgeShape(edge, isBlocked, from, to) {
   const [start, end] = [from.y + CARD.height / 2, to.y + CARD.height / 2];
   const [bend, middle, tip] = [to.x - CARD.gapX, to.x - CARD.gapX / 2, to.x - 2];
-  const line = `M${from.x + CARD.width},${start} H${bend} C${middle},${start} ${middle},${end} ${tip - 6},${end} H${tip}`;
+  const curve = `C${middle},${start} ${middle},${end} ${tip - 6},${end}`;
+  const line = `M${from.x + CARD.width},${start} H${bend} ${curve} H${tip}`;
   return shape(
     "g",
     {},
@@ -240,8 +242,8 @@ function showGraph(status) {
 
 /** @type {(checkpoint: Checkpoint, longest: number) => HTMLElement} */
 function checkpointBar(checkpoint, longest) {
-  const aligning = percent((checkpoint.alignment ?? 0) / (checkpoint.duration || 1));
-  const bar = element("div", checkpoint.failed ? "failed" : "busy", styled(element("div", "blocked"), { height: aligning }));
+  const height = percent((checkpoint.alignment ?? 0) / (checkpoint.duration || 1));
+  const bar = element("div", checkpoint.failed ? "failed" : "busy", styled(element("div", "blocked"), { height }));
   const title = `checkpoint ${checkpoint.number}: ${duration(checkpoint.duration)}`;
   return styled(bar, { height: percent(checkpoint.duration / longest) }, title);
 }
