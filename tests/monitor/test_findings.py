@@ -1,4 +1,4 @@
-"""Each kind of trouble is provoked, and must be named. The jobs of one test run side by side, since each takes a while."""
+"""Each kind of trouble is provoked, and must be named. The jobs of one test run side by side, to save time."""
 
 from background import Job
 from watched import MARKUP_KEY, MARKUP_NAME, WithWatchers, built
@@ -15,15 +15,15 @@ class Findings(WithWatchers):
         self.assertGreater(status["stages"][-1]["busy"], 0.9)
         self.assertGreater(watcher.metric("dflow_stage_busy_seconds_total", name="out")[0], 1)
         if status["threads"] > 1:
-            self.assertGreater(status["stages"][0]["blocked"], 0.9)
+            watcher.job.until(lambda: watcher.status()["stages"][0]["blocked"] > 0.9)
             self.assertGreater(watcher.metric("dflow_stage_blocked_seconds_total", name="numbers")[0], 1)
 
     def test_a_silent_split(self):
         self.put("in/busy.csv", "second\n1\n100\n")
         self.put("in/silent\x1b[0m.csv", "second\n2\n")
         self.put("alone/a.csv", "second\n1\n")
-        plain = Job(self, [built("windows"), "--quiet"])
-        watcher, alone = self.watch("windows"), self.watch("windows", "input=alone")
+        plain = Job(self, [built("windows"), "--quiet", "rejects=bad1"])
+        watcher, alone = self.watch("windows"), self.watch("windows", "input=alone", "rejects=bad2")
 
         told = watcher.await_event("held_watermark", level="warning", name="rows", split="in/silent\\x1b[0m.csv")
         self.assertRegex(told["message"], r"back at 1970-01-01T00:00:02Z, so `counts` waits: .* is 1m38s ahead")

@@ -18,8 +18,10 @@ class Terminal(WithWatchers):
         environment = {**self.environment, "SHELL": "/bin/sh"}
         return subprocess.check_output(command, cwd=self.folder, env=environment, text=True)
 
-    def open(self, name, arguments):
-        command = f"trap : INT; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
+    def open(self, name, arguments, before=":"):
+        command = (
+            f"trap : INT; {before}; {shlex.quote(str(built(name)))} {arguments}; echo ended; sleep {PATIENCE_SECONDS}"
+        )
         self.tmux("new-session", "-d", "-x", "100", "-y", "20", command)
         self.addCleanup(self.tmux, "kill-server")
 
@@ -44,17 +46,18 @@ class Terminal(WithWatchers):
         self.assertEqual(lines[-2:], ["stopped by Ctrl-C", "ended"])
 
     def test_it_fits_a_terminal_that_is_resized(self):
-        self.open("keys", "count=1000000 rate=100 >/dev/null")
+        self.open("keys", "count=1000000 rate=100 >/dev/null", before="seq 10")
         self.await_screen(rf"^{BAR}  \S+ read  \S+ written")
         self.tmux("resize-window", "-x", "24")
         self.await_screen(r"^\d+%  \S+ left.{0,10}\s*\Z")
         self.tmux("resize-window", "-x", "100")
-        self.assertEqual(len(self.await_screen(rf"^{BAR}  \S+ read  \S+ written\s*\Z")), 1)
+        lines = self.await_screen(rf"^{BAR}  \S+ read  \S+ written\s*\Z")
+        self.assertEqual(lines[:-1], [str(number) for number in range(1, 11)])
 
     def test_endless_input_has_a_status_line_below_warnings(self):
         self.put("in/a.csv", "second\n1\n25\n2\n")
         self.open("windows", "")
-        lines = self.await_screen(r"to a sink\s*\nrunning \S+  \S+ rows/s  3 read  1 written  1 late")
+        lines = self.await_screen(r"to a sink\s*\n(.*\n)*running \S+  \S+ rows/s  3 read  1 written  1 late\s*\Z")
         self.assertIn('{"n":1}', lines)
         self.assertEqual(sum("rows/s" in line for line in lines), 1)
 
@@ -64,7 +67,11 @@ class Terminal(WithWatchers):
         self.assert_rows([line for line in lines[:-1] if not line.startswith("finished in")], 30)
 
     def test_a_quiet_job_draws_nothing(self):
-        self.open("keys", "--quiet count=20 rate=20 >/dev/null")
-        self.tmux("pipe-pane", "cat >written")
-        self.assertEqual(self.await_screen("^ended"), ["ended"])
-        self.assertNotIn("\x1b", (self.folder / "written").read_text())
+        self.open("keys", "--quiet count=20 rate=20 >/dev/null", before="read go")
+        written = self.put("written", "")
+        self.tmux("pipe-pane", f"cat >>{shlex.quote(str(written))}")
+        self.tmux("send-keys", "Enter")
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while "ended" not in written.read_text() and time.monotonic() < deadline:
+            time.sleep(0.05)
+        self.assertEqual(written.read_text().strip(), "ended")

@@ -24,15 +24,16 @@ class Watcher:
 
     def __init__(self, job):
         self.job = job
+        job.test.addCleanup(lambda: job.test.assertNotIn("Sanitizer", job.errors()))  # A killed job has no exit status.
         self.url = self.await_event("listening")["url"]
         self.port = urlsplit(self.url).port
 
     def events(self, name=None):
         return [each for each in rows_of(self.job.errors().rpartition("\n")[0]) if name in (None, each["event"])]
 
-    def await_event(self, name, **fields):
+    def await_event(self, event, **fields):
         def found():
-            return [each for each in self.events(name) if fields.items() <= each.items()]
+            return [each for each in self.events(event) if fields.items() <= each.items()]
 
         self.job.until(found)
         return found()[0]
@@ -61,7 +62,9 @@ class Watcher:
     def lint_metrics(self):
         """Returns the names of the metrics."""
         text = self.request("/metrics")[1]
-        lint = subprocess.run([ROOT / "scripts/promtool", "check", "metrics"], input=text, text=True, capture_output=True)
+        lint = subprocess.run(
+            [ROOT / "scripts/promtool", "check", "metrics"], input=text, text=True, capture_output=True
+        )
         self.job.test.assertEqual(lint.returncode, 0, lint.stdout + lint.stderr + text)
         return set(re.findall(r"^# TYPE (\w+)", text, re.MULTILINE))
 
