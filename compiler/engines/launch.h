@@ -8,7 +8,7 @@
 typedef struct Launch {
     df_program program;
     df_job_flags flags;
-    Folder *folder; /* Knows the params, unless `flags.help` is set. */
+    Folder *folder; /* Knows the params, unless the flags are a question. */
 } Launch;
 
 /* Fails as the job would: for a bad flag or param, a constant that faults or an argument out of range. Without
