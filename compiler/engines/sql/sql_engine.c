@@ -50,6 +50,9 @@ static bool check_flags(const SqlShell *shell, const EngineRun *run, const Launc
     if (flag)
         return df_fail(status, DF_BAD_USAGE, "`%s` does not go with %s, which keeps no checkpoints", flag,
                        shell->title);
+    if (df_native_only_flag(flags))
+        return df_fail(status, DF_BAD_USAGE, "`%s` is for native jobs, and does not go with %s",
+                       df_native_only_flag(flags), shell->title);
     if (launch_text(run->arena, launch, &run->graph->job, "checkpoints"))
         fprintf(stderr, "warning: %s keeps no checkpoints and resumes from none, so it reads all of the input\n",
                 shell->title);
@@ -105,9 +108,9 @@ static const char *save_script(const SqlShell *shell, EngineRun *run, const Laun
     return is_saved ? path : NULL;
 }
 
-static void print_help(const EngineRun *run, const Launch *launch) {
+static void print_answer(const EngineRun *run, const Launch *launch) {
     df_buffer text = {0};
-    df_write_help(&text, &launch->program, run->command);
+    df_write_answer(&text, &launch->program, &launch->flags, run->command);
     fwrite(text.data, 1, text.size, stdout);
     df_buffer_free(&text);
 }
@@ -116,7 +119,7 @@ bool sql_engine_run(const SqlShell *shell, EngineRun *run, df_status *status) {
     int64_t start = df_wall_clock();
     Launch launch;
     if (!launch_read(run->arena, run->graph, run->arguments, true, &launch, status)) return false;
-    if (launch.flags.help) return print_help(run, &launch), true;
+    if (df_is_question(&launch.flags)) return print_answer(run, &launch), true;
     const char *script = save_script(shell, run, &launch, status);
     if (!script) return false;
     Relay *relay = relay_new(run, &launch, status);
