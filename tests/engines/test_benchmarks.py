@@ -36,16 +36,18 @@ class Benchmarks(unittest.TestCase):
     def test_rows_that_differ_are_caught(self):
         mistakes = [
             ("keys", "bulk", "sum(amount)", "(sum(amount) + (row_number() OVER () = 7)::INT)"),
+            ("keys", "bulk", "sum(amount)::BIGINT", "sum(amount) + 0.25"),
+            ("tojson", "bulk", "AS weight", "AS weight, status"),
             ("etl", "duckdb", "sum(qty * price)", "sum(qty * price) * 1.0000001"),
             ("tojson", "bulk", "\n) TO", " WHERE id != 7) TO"),
             ("totals", "skew", "GROUP BY ALL", "WHERE false GROUP BY ALL"),
         ]
         harness = shutil.copytree(ROOT / "tests/bench", self.folder / "harness")
         for name, suite, right, wrong in mistakes:
-            with self.subTest(name):
-                query = harness / f"workloads/{name}.sql"
-                self.assertIn(right, query.read_text())
-                query.write_text(query.read_text().replace(right, wrong))
+            with self.subTest(wrong):
+                query = (ROOT / f"tests/bench/workloads/{name}.sql").read_text()
+                self.assertIn(right, query)
+                (harness / f"workloads/{name}.sql").write_text(query.replace(right, wrong))
                 done = self.bench(f"{suite}/{name}", harness=harness)
                 self.assertEqual(done.returncode, 1)
                 self.assertRegex(done.stderr, rf"error: {name}: the .* differ from the .* rows of DuckDB")
