@@ -34,8 +34,7 @@ void emit_heading(Emitter *out, const char *prefix, const Node *node) {
     emit_comment(out, "%s%s", prefix, node_label(emitter_arena(out), node));
 }
 
-/* A step has one caller, so it is inlined unasked. Forcing that would have it optimised again at each step before it.
- */
+/* With one caller, a step is inlined unasked. Forcing that would optimise it again at each step before it. */
 const char *c_step_linkage(const Step *step) { return step->is_called ? "DF_NO_INLINE" : "static inline"; }
 
 const char *emit_step_start(Emitter *out, const Step *step, const char *role) {

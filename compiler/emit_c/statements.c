@@ -50,6 +50,17 @@ static const char *c_item(Emitter *out, const IrStatement *loop, const Type *wal
     return loop->value->kind == IR_UNSORTED_KEYS ? c_text(out, "%s.key", element) : element;
 }
 
+static void emit_map_prefetch(Emitter *out, const IrStatement *loop, const Type *walked, const char *elements,
+                              const char *index) {
+    const IrLocal *filled = map_filled_by(loop);
+    if (!filled) return;
+    const char *map = binding_of(out, filled)->place, *ahead = c_text(out, "%s + DF_KEYS_AHEAD", index);
+    emit_open(out, "if (df_map_is_large(&%s) && %s < %s.count)", map, ahead, elements);
+    emit_line(out, "df_map_prefetch(&%s, %s);", map,
+              c_hash(out, loop->local->type, c_item(out, loop, walked, elements, ahead)));
+    emit_close(out, "");
+}
+
 static void write_for(const Scope *scope, const IrStatement *loop) {
     Emitter *out = scope->out;
     const IrExpr *walked = loop->value->kind == IR_UNSORTED_KEYS ? loop->value->operands.items[0] : loop->value;
@@ -63,13 +74,7 @@ static void write_for(const Scope *scope, const IrStatement *loop) {
 
     const char *elements = c_elements(out, walked->type, collection);
     const char *index = open_loop(out, elements), *item = c_item(out, loop, walked->type, elements, index);
-    const IrLocal *filled = map_filled_by(loop);
-    if (filled) {
-        const char *map = binding_of(out, filled)->place, *ahead = c_text(out, "%s + DF_KEYS_AHEAD", index);
-        emit_line(out, "if (df_map_is_large(&%s) && %s < %s.count)", map, ahead, elements);
-        emit_line(out, "    df_map_prefetch(&%s, %s);", map,
-                  c_hash(out, loop->local->type, c_item(out, loop, walked->type, elements, ahead)));
-    }
+    emit_map_prefetch(out, loop, walked->type, elements, index);
     emit_bind(out, loop->local, emit_variable(out, loop->local->type, loop->local->name, item));
     write_statements(scope, loop->body, false);
     emit_close(out, "");

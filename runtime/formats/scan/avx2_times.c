@@ -17,10 +17,9 @@ DF_INLINE SCAN_TARGET Lanes load_against(df_column column, int offset, const cha
     return EACH_LANE(WORD) ^ (int64_t)df_load64(shape);
 }
 
-/* Not zero in a byte that is above that of `limits`. */
-DF_INLINE SCAN_TARGET Lanes excess(Lanes bytes, uint64_t limits) {
-    return _mm256_subs_epu8(bytes, (Lanes){0} + (int64_t)limits);
-}
+/* Not zero in a byte that is above its limit. Limits are in the order of the text, and 0 where they are left out. */
+#define EXCESS(bytes, ...) _mm256_subs_epu8(bytes, (Lanes){0} + (int64_t)df_load64((const uint8_t[8]){__VA_ARGS__}))
+enum { ANY = 255 };
 
 DF_INLINE SCAN_TARGET Lanes byte_of(Lanes lanes, int index) {
     return (Lanes)((UnsignedLanes)lanes >> 8 * index) & 0xff;
@@ -36,7 +35,8 @@ typedef struct Counts {
     Lanes count, faults;
 } Counts;
 
-/* Years count from March, so a leap day comes last. That day itself is left to the full rules, as is the year 0. */
+/* Years count from March, so a leap day comes last. That day itself is left to the full rules, as is the year 0.
+ * 5243 / 2^19 stands for a hundredth, and 979 / 32 for the 30.6 days of a month. */
 DF_INLINE SCAN_TARGET Counts count_days(Lanes year, Lanes month, Lanes day) {
     __m256i lengths = NIBBLE_TABLE(0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31, 0, 0, 0);
     Lanes faults = (year == 0) | (month > 12) | (day == 0) | (day > _mm256_shuffle_epi8(lengths, month));
@@ -53,7 +53,7 @@ DF_INLINE SCAN_TARGET Counts count_days(Lanes year, Lanes month, Lanes day) {
 DF_INLINE SCAN_TARGET Counts count_microseconds(df_column column, Lanes size) {
     Lanes digits = load_against(column, 19, ".0000000") & (shift_up((Lanes){0} + 1, size << 3) - 1);
     return (Counts){to_number((Lanes)((UnsignedLanes)digits << 8)),
-                    excess(digits, 0x0009090909090900) | (size == 1) | (size > 7)};
+                    EXCESS(digits, 0, 9, 9, 9, 9, 9, 9) | (size == 1) | (size > 7)};
 }
 
 typedef struct Suffixes {
@@ -66,7 +66,7 @@ DF_INLINE SCAN_TARGET Suffixes read_suffixes(df_column column, Lanes room) {
     Lanes is_behind = byte_of(tail, 2) == '-', has_offset = (is_behind | (byte_of(tail, 2) == '+')) & (room > 5);
     if (!_mm256_movemask_epi8(has_offset)) return (Suffixes){.size = -has_z};
     Lanes digits = (Lanes)((UnsignedLanes)tail >> 24) ^ (int64_t)df_load64("00:00\0\0"), pairs = digit_pairs(digits);
-    has_offset &= (excess(digits, 0x0909000909) | excess(pairs, 0xffffffff3bffff17)) == 0;
+    has_offset &= (EXCESS(digits, 9, 9, 0, 9, 9) | EXCESS(pairs, 23, ANY, ANY, 59, ANY, ANY, ANY, ANY)) == 0;
     Lanes minutes = multiply(byte_of(pairs, 0), (Lanes){0} + 60) + byte_of(pairs, 3);
     return (Suffixes){(has_offset & 6) - has_z, with_sign(minutes, is_behind) & has_offset};
 }
@@ -77,8 +77,8 @@ DF_INLINE SCAN_TARGET Lanes parse_times(df_column column, bool needs_suffix) {
     Lanes size = load_cells(column).size, has_time = size >= 19;
     Lanes head = load_against(column, 0, "0000-00-"), date = load_against(column, 2, "00-00-00");
     Lanes mark = load_against(column, 10, "T0000000") & 0xff, clock = load_against(column, 11, "00:00:00") & has_time;
-    Lanes faults =
-        excess(head, 0x0009090009090909) | excess(date, 0x0909000909000909) | excess(clock, 0x0909000909000909);
+    Lanes faults = EXCESS(head, 9, 9, 9, 9, 0, 9, 9, 0) | EXCESS(date, 9, 9, 0, 9, 9, 0, 9, 9) |
+                   EXCESS(clock, 9, 9, 0, 9, 9, 0, 9, 9);
     faults |= ~((size == 10) | (has_time & ((mark == 0) | (mark == ('T' ^ ' ')))));
     head = digit_pairs(head), date = digit_pairs(date), clock = digit_pairs(clock);
     Lanes year = multiply(byte_of(head, 0), (Lanes){0} + 100) + byte_of(date, 0);
@@ -86,16 +86,14 @@ DF_INLINE SCAN_TARGET Lanes parse_times(df_column column, bool needs_suffix) {
     Suffixes suffixes = read_suffixes(column, (size - 19) & has_time);
     Counts fraction = count_microseconds(column, ((size - 19) & has_time) - suffixes.size);
     if (needs_suffix) faults |= suffixes.size == 0;
-    faults |= days.faults | fraction.faults | excess(clock, 0xff3bffff3bffff17);
+    faults |= days.faults | fraction.faults | EXCESS(clock, 23, ANY, ANY, 59, ANY, ANY, 59, ANY);
     Lanes seconds = multiply(byte_of(clock, 0), (Lanes){0} + 3600) + multiply(byte_of(clock, 3), (Lanes){0} + 60) +
                     byte_of(clock, 6);
+    seconds -= _mm256_mul_epi32(suffixes.offset_minutes, (Lanes){0} + 60);
+    /* A factor has 32 bits, which a day's microseconds fit once their 13 trailing zeros are taken off. */
     Lanes midnight =
         (Lanes)((UnsignedLanes)multiply(days.count, (Lanes){0} + (DF_DAY >> 13)) << 13) - DAY_OF_1970 * DF_DAY;
-    return if_valid(faults == 0,
-                    midnight +
-                        _mm256_mul_epi32(seconds - _mm256_mul_epi32(suffixes.offset_minutes, (Lanes){0} + 60),
-                                         (Lanes){0} + DF_SECOND) +
-                        fraction.count);
+    return if_valid(faults == 0, midnight + _mm256_mul_epi32(seconds, (Lanes){0} + DF_SECOND) + fraction.count);
 }
 
 /* A column is expected to spell its timestamps in one way. */

@@ -7,8 +7,7 @@
  *   either(block, block)                               the bitwise or
  *   lowest_bit(mask)                                   its index, or anything for no bits
  *   running_parity(mask)                               each bit xored with all below it
- *   list_positions(positions, block_start, mask)       the end of the list, past which it may scribble; for many bits
- */
+ *   list_positions(positions, block_start, mask)       the end of the list, past which it may scribble */
 #pragma once
 
 #include "runtime/formats/scan/scan.h"
@@ -29,7 +28,7 @@ DF_INLINE SCAN_TARGET uint64_t live_bytes(size_t remaining) {
     return DF_LIKELY(remaining >= DF_SCAN_BLOCK) ? UINT64_MAX : (UINT64_C(1) << remaining) - 1;
 }
 
-/* As `list_positions`. A loop with a turn for each bit would be mispredicted in every block. */
+/* As `list_positions`, for few bits. A loop with a turn for each bit would be mispredicted in every block. */
 DF_INLINE SCAN_TARGET uint32_t *list_in_rounds(uint32_t *positions, uint32_t block_start, uint64_t mask, int round) {
     uint32_t *end = positions + __builtin_popcountll(mask);
     do {
@@ -84,9 +83,8 @@ DF_INLINE SCAN_TARGET void scan_blocks(df_str text, char delimiter, bool quoting
             uint64_t returns = bytes_equal(block, '\r') & live;
             uint64_t quotes = quoting ? bytes_equal(block, '"') & live : 0;
             if ((returns_seen |= returns)) {
-                uint64_t before_feed = separators.line_ends >> 1 | (uint64_t)(text.data[at + DF_SCAN_BLOCK] == '\n')
-                                                                       << 63;
-                separators.line_ends |= returns & ~before_feed;
+                uint64_t feed_follows = text.data[at + DF_SCAN_BLOCK] == '\n';
+                separators.line_ends |= returns & ~(separators.line_ends >> 1 | feed_follows << 63);
             }
             if ((quotes_seen |= quotes)) apply_quotes(quotes, returns, live, at, &carry, &separators, &found);
         }

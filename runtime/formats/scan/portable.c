@@ -70,8 +70,7 @@ DF_INLINE uint32_t *list_positions(uint32_t *positions, uint32_t block_start, ui
     uint32_t *end = positions + __builtin_popcountll(mask);
     do {
 #pragma GCC unroll 10
-        for (int i = 0; i < 10; i++, mask &= mask - 1)
-            *positions++ = block_start + (uint32_t)__builtin_ctzll(mask | UINT64_C(1) << 63);
+        for (int i = 0; i < 10; i++, mask &= mask - 1) *positions++ = block_start + lowest_bit(mask);
     } while (mask);
     return end;
 }

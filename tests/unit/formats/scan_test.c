@@ -42,6 +42,22 @@ static void separators_skip_quoted_text_and_stop_at_a_stray_quote(void **state) 
     assert_true(found.has_returns && found.is_ascii);
 }
 
+/* The first blocks decide how separators are listed, so here they mislead. */
+static void dense_cells_may_follow_long_ones(void **state) {
+    (void)state;
+    enum { LONG = 10 * DF_SCAN_BLOCK, SIZE = LONG + 3 * DF_SCAN_BLOCK };
+    const df_kernels *kernels[] = {&df_portable_kernels, df_choose_kernels()};
+    char bytes[SIZE + DF_PADDING + 1];
+    memset(memset(bytes, ',', sizeof bytes), 'a', LONG);
+    for (size_t i = 0; i < DF_COUNT(kernels); i++) {
+        uint32_t positions[SIZE - LONG + DF_SCAN_BLOCK];
+        df_separators found = {.positions = positions};
+        kernels[i]->find_separators((df_str){bytes, SIZE}, ',', false, &found);
+        assert_int_equal(found.count, SIZE - LONG);
+        for (size_t at = 0; at < found.count; at++) assert_int_equal(positions[at], LONG + at);
+    }
+}
+
 static void both_find_the_same_separators(void **state) {
     (void)state;
     static const char *const pieces[] = {"ab,", ",", "c\n", "\"d,\",", "\r\n", "\"\"\"\n\",", "\r", "\"", "\xc3\xa9"};
@@ -131,7 +147,9 @@ static void both_parse_numbers_alike(void **state) {
 /* A timestamp in one of the usual spellings, of which one in four has a character changed, added or cut off. */
 static char *write_timestamp(char *to, uint64_t *seed) {
     char *start = to;
-    uint32_t year = random_below(seed, 2) ? random_below(seed, 10000) : 1896 + random_below(seed, 210);
+    uint32_t years[] = {random_below(seed, 10000), 1896 + random_below(seed, 210),
+                        (9999 + random_below(seed, 3)) % 10000};
+    uint32_t year = years[random_below(seed, DF_COUNT(years))];
     to += sprintf(to, "%04u-%02u-%02u", year, random_below(seed, 14), random_below(seed, 33));
     if (random_below(seed, 8)) {
         to += sprintf(to, "%c%02u:%02u:%02u", " T"[random_below(seed, 2)], random_below(seed, 25),
@@ -180,6 +198,7 @@ static void both_parse_timestamps_alike(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(separators_skip_quoted_text_and_stop_at_a_stray_quote),
+        cmocka_unit_test(dense_cells_may_follow_long_ones),
         cmocka_unit_test(both_find_the_same_separators),
         cmocka_unit_test(both_mark_every_string_stop),
         cmocka_unit_test(both_judge_utf8_alike),

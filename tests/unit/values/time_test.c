@@ -50,6 +50,31 @@ static void formatting_agrees_with_strftime(void **state) {
     }
 }
 
+/* A format remembers what it wrote last. */
+static void neighbouring_times_each_get_their_own_text(void **state) {
+    static const struct {
+        int64_t instant;
+        const char *pattern, *zone, *expected;
+    } calls[] = {
+        {0, "%T", "UTC", "00:00:00"},
+        {-1, "%T", "UTC", "23:59:59"},
+        {DF_SECOND - 1, "%T", "UTC", "00:00:00"},
+        {DF_SECOND - 1, "%T", "+05:30", "05:30:00"},
+        {DF_SECOND - 1, "%T", "UTC", "00:00:00"},
+        {DF_SECOND, "%T", "UTC", "00:00:01"},
+        {1, "%S.%f", "UTC", "00.000001"},
+        {2, "%S.%f", "UTC", "00.000002"},
+        {1000, "%3f", "UTC", "001"},
+        {2000, "%3f", "UTC", "002"},
+        {0, "", "UTC", ""},
+    };
+    df_str texts[DF_COUNT(calls)];
+    for (size_t i = 0; i < DF_COUNT(calls); i++)
+        assert_true(df_time_print(*state, calls[i].instant, padded(*state, calls[i].pattern),
+                                  padded(*state, calls[i].zone), &texts[i]));
+    for (size_t i = 0; i < DF_COUNT(calls); i++) assert_text(*state, texts[i], calls[i].expected);
+}
+
 static void what_is_written_reads_back(void **state) {
     static const char *const patterns[] = {"%F %T",       "%Y%m%d%H%M%S", "%c",
                                            "%s",          "%G-W%V-%u %r", "%Y %j %T",
@@ -188,6 +213,7 @@ static void bad_times_and_formats_say_why(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(formatting_agrees_with_strftime),
+        CONTEXT_TEST(neighbouring_times_each_get_their_own_text),
         CONTEXT_TEST(what_is_written_reads_back),
         CONTEXT_TEST(every_year_is_read_where_it_is_written),
         CONTEXT_TEST(iso_8601_has_many_spellings),
