@@ -60,9 +60,9 @@ bool toolchain_find(df_arena *arena, Toolchain *toolchain, df_status *status) {
     words_add(arena, &toolchain->files, toolchain->archives);
     words_add(arena, &toolchain->compile,
               WORDS("-std=gnu11", "-O2", "-ffp-contract=off", "-Wall", "-Wextra", "-pipe", "-I", headers));
-    if (*DFLOW_SANITIZE)
+    if (*DFLOW_SANITIZE) /* Only tests build such jobs, and by the hundred. */
         words_add(arena, &toolchain->compile,
-                  WORDS("-g1", "-fno-sanitize-recover=all", ("-fsanitize=" DFLOW_SANITIZE)));
+                  WORDS("-Og", "-g1", "-fno-sanitize-recover=all", ("-fsanitize=" DFLOW_SANITIZE)));
     return true;
 }
 
