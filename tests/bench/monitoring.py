@@ -68,6 +68,7 @@ def count_instructions(dflow, text, rows, folder):
 def main():
     parser = parser_for(__doc__, runs=5)
     parser.add_argument("--baseline", type=absolute, help="another dflow, to compare instructions with")
+    parser.add_argument("--scale", type=float, default=1, help="of the rows; a job must outlast a scrape")
     options = parser.parse_args()
     print_heading("Job", "Monitor's threads", "Watched over unwatched", "Instructions over baseline")
     worst = 0
@@ -75,7 +76,7 @@ def main():
         with tempfile.TemporaryDirectory() as name:
             folder, text = Path(name), f"{NUMBERS}sink out = {chain}\n"
             build(options.dflow, text, folder)
-            command, ratios, shares = ["./job", f"rows={rows}"], [], []
+            command, ratios, shares = ["./job", f"rows={int(rows * options.scale)}"], [], []
             for _ in range(options.runs):
                 unwatched = await_cpu_seconds(subprocess.Popen([*command, "--quiet"], cwd=folder))
                 watched, share = run_watched(command, folder)
@@ -84,7 +85,7 @@ def main():
             worst, more = max(worst, statistics.median(shares)), ""
             if options.baseline:
                 ours, theirs = (
-                    count_instructions(each, text, rows // 40, folder) for each in (options.dflow, options.baseline)
+                    count_instructions(each, text, rows // 80, folder) for each in (options.dflow, options.baseline)
                 )
                 more = f"{ours / theirs:.4f}"
             print_row(title, f"{statistics.median(shares):.3%}", f"{statistics.median(ratios):.3f}", more)

@@ -20,7 +20,7 @@ const POLL_MILLIS = 1000;
 const PATIENCE_MILLIS = 5000;
 const TREND_POINTS = 60;
 const LISTED_CHECKPOINTS = 4;
-const CARD = { width: 216, height: 116, gapX: 76, gapY: 20 };
+const CARD = { width: 216, height: 122, gapX: 76, gapY: 20 };
 
 /** @type {{read: number[], written: number[]}} */
 const trends = { read: [], written: [] };
