@@ -141,6 +141,7 @@ struct df_sink_connector {
     bool commits_as_it_goes; /* Rather than only at the end, so it needs barriers even where no checkpoints are kept. */
     /* What it replaces, in one spelling, so that two sinks are not given the same. NULL if sinks can share. */
     const char *(*target)(df_settings settings, df_arena *arena);
+    bool (*is_standard_output)(df_settings settings);
     df_schema (*describe)(df_arena *arena);
     void *(*open)(const df_sink_request *request, df_status *status);
     bool (*restore)(void *sink, df_cursor state, df_status *status);

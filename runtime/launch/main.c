@@ -36,12 +36,6 @@ static uint32_t parallelism(const native_launch *self, const df_job_plan *plan) 
     return count < DF_KEY_GROUPS ? (uint32_t)count : DF_KEY_GROUPS;
 }
 
-static bool has_output_to_publish(const df_job_plan *plan) {
-    for (const df_stage_plan *stage = plan->stages; stage < plan->stages + plan->stage_count; stage++)
-        if (stage->calls == &df_sink_stage && stage->sink.connector->commit) return true;
-    return false;
-}
-
 static bool run_monitored(native_launch *self, const df_job_plan *plan, df_threads_options options) {
     df_status *status = &self->launch.status;
     df_job_facts facts = {plan, self->program->file, df_wall_clock(), self->restart_count};
@@ -65,14 +59,7 @@ static bool run(df_launch *launch, const df_job_plan *plan) {
     if (!df_choose_recovery_options(self->program, plan, &self->flags, &launch->context.arena,
                                     &options.execution.recovery, &launch->status))
         return false;
-    if (run_monitored(self, plan, options)) return true;
-    if (launch->status.code != DF_OUTPUT_CLOSED) return false;
-    /* As in `job | head`. That is a failure only if it costs another sink its rows. */
-    if (has_output_to_publish(plan))
-        launch->status.code = DF_OUTSIDE;
-    else
-        df_status_clear(&launch->status);
-    return launch->status.code == DF_OK;
+    return run_monitored(self, plan, options) || df_excuse_closed_output(plan, &launch->status);
 }
 
 static void print_answer(native_launch *self, const char *command) {

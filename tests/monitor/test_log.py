@@ -25,11 +25,21 @@ class Log(WithWatchers):
         self.assertEqual(self.messages(built("copy"), "input=in.csv.gz", "--quiet"), "")
 
     def test_a_closed_pipe_ends_the_job_without_a_word(self):
-        job = self.start(built("keys"), "rate=10000000")
-        job.stdout.readline()
+        self.put("in.csv", "n\n" + "".join(f"{2 * n}\n" for n in range(200_000)))
+        for command in ([built("keys"), "rate=10000000"], [built("copy"), "input=in.csv", "output=/dev/stdout"]):
+            job = self.start(*command)
+            job.stdout.readline()
+            job.stdout.close()
+            self.assertEqual(job.wait(), 0)
+            self.assertNotRegex(job.stderr.read().decode(), "error|warning|rows read")
+
+    def test_a_closed_pipe_that_costs_another_sink_its_rows_is_a_failure(self):
+        self.put("in/a.csv", "second\n1\n")
+        job = self.start(built("windows"))
         job.stdout.close()
-        self.assertEqual(job.wait(), 0)
-        self.assertNotRegex(job.stderr.read().decode(), "error|warning|rows read")
+        self.append("in/a.csv", "25\n")
+        self.assertEqual(job.wait(), 3)
+        self.assertIn("cannot write to standard output", job.stderr.read().decode())
 
     def test_warnings_the_summary_and_the_stop_are_json(self):
         self.put("in/a.csv", "second\n1\n25\n2\nnone\n")

@@ -59,7 +59,6 @@ struct Relay {
     const Launch *launch;
     df_status *status;
     Job sources, sinks;
-    bool publishes;
     atomic_uint_least64_t rows_read, rows_written;
 };
 
@@ -220,7 +219,6 @@ static void plan_sink(Relay *relay, const Node *node) {
     df_sink_plan sink = {calls_of(&node->call), settings_of(relay, &node->call), way->format,
                          .is_partitioned = partition};
     add_sink(relay, &relay->sinks, node, sink, (df_edge_plan){.from = add_source(relay, &relay->sinks, node, source)});
-    relay->publishes |= sink.connector->commit != NULL;
 }
 
 Relay *relay_new(const EngineRun *run, const Launch *launch, df_status *status) {
@@ -253,7 +251,7 @@ static bool run_job(const Relay *relay, const Job *job, df_status *status) {
         .most_threads = df_core_count()};
     return !plan.stage_count || (df_choose_recovery_options(&(df_program){0}, &plan, flags, relay->arena,
                                                             &options.execution.recovery, status) &&
-                                 df_run_on_threads(&plan, options, status));
+                                 (df_run_on_threads(&plan, options, status) || df_excuse_closed_output(&plan, status)));
 }
 
 bool relay_sources(Relay *relay, df_status *status) { return run_job(relay, &relay->sources, status); }
@@ -291,15 +289,7 @@ bool relay_check_sinks(const Relay *relay, df_status *status) {
     return true;
 }
 
-bool relay_sinks(Relay *relay, df_status *status) {
-    if (run_job(relay, &relay->sinks, status) || status->code != DF_OUTPUT_CLOSED) return status->code == DF_OK;
-    /* As in `dflow run | head`. That is a failure only if it costs another sink its rows. */
-    if (relay->publishes)
-        status->code = DF_OUTSIDE;
-    else
-        df_status_clear(status);
-    return status->code == DF_OK;
-}
+bool relay_sinks(Relay *relay, df_status *status) { return run_job(relay, &relay->sinks, status); }
 
 const char *relay_summary(const Relay *relay) {
     return df_arena_printf(relay->arena, "rows read: %" PRIu64 ", rows written: %" PRIu64, (uint64_t)relay->rows_read,

@@ -23,13 +23,13 @@ struct df_pending_file {
     const char *target; /* `path` with its links followed. NULL for a device or pipe, which is written in place. */
     const char *draft;  /* The hidden name that the file has beside its target, while it has one. */
     int descriptor;
-    bool is_spoilt; /* A write failed, so it may have a hole. */
+    int error; /* Not 0 once a write has failed, so that it may have a hole. */
     bool must_last;
     bool is_remote; /* Then it has no target, and the descriptor is that of a scratch file. */
 };
 
 static bool cannot_write(df_pending_file *file, int error, df_status *status) {
-    file->is_spoilt = true;
+    file->error = error;
     if (file->is_remote)
         return df_fail(status, DF_OUTSIDE, "cannot keep a copy of %s in %s: %s", file->path, df_temporary_folder(),
                        strerror(error));
@@ -90,8 +90,7 @@ static bool open_beside_target(df_pending_file *file, const struct stat *replace
     return true;
 }
 
-/* -1 unless the path is a name for a descriptor, as `/dev/stdout` is. Whoever opened that one chose how to write it. */
-static int standard_descriptor(const char *path) {
+int df_standard_descriptor(const char *path) {
     if (!strcmp(path, "/dev/stdout") || !strcmp(path, "/dev/fd/1")) return STDOUT_FILENO;
     return !strcmp(path, "/dev/stderr") || !strcmp(path, "/dev/fd/2") ? STDERR_FILENO : -1;
 }
@@ -100,8 +99,8 @@ static bool open_descriptor(df_pending_file *file) {
     struct stat facts;
     if (file->is_remote) {
         file->descriptor = df_open_scratch_file();
-    } else if (standard_descriptor(file->path) >= 0) {
-        file->descriptor = fcntl(standard_descriptor(file->path), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    } else if (df_standard_descriptor(file->path) >= 0) {
+        file->descriptor = fcntl(df_standard_descriptor(file->path), F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     } else if (stat(file->path, &facts) != 0) {
         if (errno == ENOENT && *file->path && !*df_path_name(file->path)) errno = EISDIR;
         return errno == ENOENT && *file->path && open_beside_target(file, NULL);
@@ -127,6 +126,10 @@ df_pending_file *df_pending_file_open(const char *path, df_status *status) {
 
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status) {
     return df_console_write_rows(file->descriptor, bytes, size) || cannot_write(file, errno, status);
+}
+
+bool df_pending_file_is_closed_output(const df_pending_file *file) {
+    return file->error == EPIPE && df_standard_descriptor(file->path) == STDOUT_FILENO;
 }
 
 void df_pending_file_make_executable(df_pending_file *file) {
@@ -169,7 +172,7 @@ static bool put_in_place(df_pending_file *file) {
 }
 
 bool df_pending_file_publish(df_pending_file *file, df_status *status) {
-    if (file->is_spoilt) return cannot_write(file, EIO, status);
+    if (file->error) return cannot_write(file, file->error, status);
     if (file->is_remote) return df_remote_output_send(file->path, file->descriptor, status);
     return (file->target ? put_in_place(file) : close_descriptor(file)) || cannot_write(file, errno, status);
 }

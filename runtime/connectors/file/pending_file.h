@@ -6,10 +6,15 @@
 
 typedef struct df_pending_file df_pending_file;
 
+/* -1 unless the path is a name for a descriptor, as `/dev/stdout` is. Whoever opened that one chose how to write it. */
+int df_standard_descriptor(const char *path);
+
 /* Makes missing folders. A link is followed and a replaced file keeps its mode; a device or pipe is written to. A
  * file for S3 is kept in the temporary folder until it is published. */
 df_pending_file *df_pending_file_open(const char *path, df_status *status);
 bool df_pending_file_write(df_pending_file *file, const void *bytes, size_t size, df_status *status);
+/* Whether a write has failed because nobody reads standard output any more. */
+bool df_pending_file_is_closed_output(const df_pending_file *file);
 /* Whoever may read the file may also run it. */
 void df_pending_file_make_executable(df_pending_file *file);
 /* Open for reading and writing until the file is published. -1 for a device or pipe. */

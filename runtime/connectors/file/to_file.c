@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <dflow/any.h>
 #include <dflow/strings.h>
@@ -47,6 +48,15 @@ static const char *target_of(df_settings settings, df_arena *arena) {
     return realpath(df_path_folder(arena, path), real) ? df_path_join(arena, real, df_path_name(path)) : path;
 }
 
+static bool is_standard_output(df_settings settings) {
+    df_status status = {0};
+    char *path = df_settings_text(settings, "path", &status);
+    bool is_standard = path && df_standard_descriptor(path) == STDOUT_FILENO;
+    df_free(path);
+    df_status_clear(&status);
+    return is_standard;
+}
+
 static const df_type *form_type(df_arena *arena) {
     const df_type *index = df_optional_type(arena, df_packed_type(arena, NULL), sizeof(df_optional_str));
     return DF_RECORD_TYPE(arena, sizeof(file_form), DF_MEMBER(file_form, format, &df_string_type),
@@ -67,9 +77,15 @@ static void *open_file(const df_sink_request *request, df_status *status) {
     return sink;
 }
 
+static bool put(file_sink *sink, df_str text, df_status *status) {
+    if (df_pending_file_write(sink->file, text.data, text.size, status)) return true;
+    if (df_pending_file_is_closed_output(sink->file)) status->code = DF_OUTPUT_CLOSED;
+    return false;
+}
+
 static bool append(file_sink *sink, df_str text, df_status *status) {
     sink->size += text.size;
-    return df_pending_file_write(sink->file, text.data, text.size, status);
+    return put(sink, text, status);
 }
 
 static file_form form_of(const file_sink *sink, df_arena *arena) {
@@ -135,8 +151,7 @@ static bool end_file(void *opened, df_status *status) {
     if (sink->has_footer) return true;
     sink->has_footer = true;
     if (!write_file(sink, DF_STR(""), status) || !flush(sink, status)) return false;
-    df_str footer = df_file_encoder_footer(&sink->encoder);
-    return df_pending_file_write(sink->file, footer.data, footer.size, status);
+    return put(sink, df_file_encoder_footer(&sink->encoder), status);
 }
 
 /* The last pieces are stored again as one when that is several times the size of any of them. So a long job has few
@@ -191,6 +206,7 @@ static void close_file(void *opened) {
 
 const df_sink_connector df_to_file = {
     .target = target_of,
+    .is_standard_output = is_standard_output,
     .describe = describe,
     .open = open_file,
     .restore = restore,

@@ -52,4 +52,15 @@ static void close_print(void *sink) {
     df_free(sink);
 }
 
-const df_sink_connector df_print = {.open = open_print, .write = write_print, .end = end_print, .close = close_print};
+static bool is_standard_output(df_settings settings) {
+    (void)settings;
+    return true;
+}
+
+const df_sink_connector df_print = {
+    .is_standard_output = is_standard_output,
+    .open = open_print,
+    .write = write_print,
+    .end = end_print,
+    .close = close_print,
+};

@@ -5,6 +5,7 @@
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#include "runtime/connectors/connector.h"
 #include "runtime/hosts/threads/pool.h"
 #include "runtime/hosts/threads/scribe.h"
 #include "runtime/hosts/threads/watcher.h"
@@ -186,4 +187,18 @@ bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_st
     df_execution_close(&host.execution);
     df_watcher_close(&host.watcher);
     return done;
+}
+
+static bool writes_elsewhere(const df_stage_plan *stage) {
+    if (stage->calls != &df_sink_stage) return false;
+    const df_sink_connector *connector = stage->sink.connector;
+    return !connector->is_standard_output || !connector->is_standard_output(stage->sink.settings);
+}
+
+bool df_excuse_closed_output(const df_job_plan *job, df_status *status) {
+    for (uint32_t i = 0; status->code == DF_OUTPUT_CLOSED && i < job->stage_count; i++)
+        if (writes_elsewhere(&job->stages[i])) status->code = DF_OUTSIDE;
+    if (status->code != DF_OUTPUT_CLOSED) return false;
+    df_status_clear(status);
+    return true;
 }

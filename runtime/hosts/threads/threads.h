@@ -17,3 +17,6 @@ typedef struct df_threads_options {
 
 /* Runs the job to its end. */
 bool df_run_on_threads(const df_job_plan *job, df_threads_options options, df_status *status);
+/* For a run that has failed. If that was as in `job | head`, it stays a failure only if it costs another sink its rows.
+ * True if the status has been cleared. */
+bool df_excuse_closed_output(const df_job_plan *job, df_status *status);
