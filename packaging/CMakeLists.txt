@@ -10,6 +10,7 @@ install(DIRECTORY ${root}/runtime/include/dflow DESTINATION include)
 install(DIRECTORY ${root}/runtime/hosts/flink/jar/ DESTINATION share/dflow/flink)
 install(FILES ${root}/README.md DESTINATION share/doc/dflow)
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/dflow)
+install(DIRECTORY ${root}/stdlib DESTINATION share/doc/dflow FILES_MATCHING PATTERN *.dflow)
 
 # The man page and the completions are made from what `--help` prints.
 file(GLOB generator CONFIGURE_DEPENDS manual/*)

@@ -52,6 +52,7 @@ class Packages(Installed):
         (self.folder / "bin").mkdir()
         (self.folder / "bin/dflow").symlink_to("../current/bin/dflow")
         self.follow_tutorial(tree, self.folder / "bin")
+        self.assertEqual(list(dead_links(tree / "share/doc/dflow")), [])
 
 
 class BareRoot(Installed):
@@ -81,6 +82,21 @@ class BareRoot(Installed):
         os.kill(int(Path(f"/proc/{parent.pid}/task/{parent.pid}/children").read_text()), signal.SIGTERM)
         self.finish(parent, status=143)
         self.assertGreater(int(self.start(*job, "--checkpoints", "/state").stdout.readline()), 0)
+
+
+def dead_links(manual):
+    for page in manual.rglob("*.md"):
+        for path, anchor in re.findall(
+            r"\]\(([\w./-]*)(?:#([\w-]+))?\)", re.sub(r"(?s)```.*?```", "", page.read_text())
+        ):
+            target = page.parent / path if path else page
+            if not target.exists() or (anchor and anchor not in anchors_of(target)):
+                yield f"{page.name}: {path}#{anchor}"
+
+
+def anchors_of(page):
+    headings = re.findall(r"(?m)^#+ (.*)", page.read_text())
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 def libraries_of(test, program, *except_these):
