@@ -12,7 +12,15 @@ int64_t df_wall_clock(void) { return read_clock(CLOCK_REALTIME); }
 
 int64_t df_steady_clock(void) { return read_clock(CLOCK_MONOTONIC); }
 
+static struct timespec timespec_of(int64_t time) { return (struct timespec){time / 1000000, time % 1000000 * 1000}; }
+
 bool df_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline) {
-    struct timespec until = {deadline / 1000000, deadline % 1000000 * 1000};
+    struct timespec until = timespec_of(deadline);
     return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, &until) == 0;
+}
+
+/* By the wall clock, since ThreadSanitizer does not see `pthread_mutex_clocklock`. */
+bool df_lock_within(pthread_mutex_t *lock, int64_t patience) {
+    struct timespec until = timespec_of(df_wall_clock() + patience);
+    return pthread_mutex_timedlock(lock, &until) == 0;
 }

@@ -12,3 +12,5 @@ int64_t df_steady_clock(void);
 
 /* Waits on the condition, with its lock held. False once the steady clock has come to the deadline. */
 bool df_wait_until(pthread_cond_t *condition, pthread_mutex_t *lock, int64_t deadline);
+/* False if the lock could not be had in that time. */
+bool df_lock_within(pthread_mutex_t *lock, int64_t patience);

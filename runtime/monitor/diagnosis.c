@@ -7,6 +7,7 @@
 
 #define SHORTEST_SPAN (2 * DF_SECOND) /* Of which shares of time mean something. */
 #define LONG_SILENCE (5 * DF_SECOND)
+#define LONG_LEAD (5 * DF_SECOND) /* Splits that fall quiet together are still a little apart. */
 #define SATURATED 0.85
 #define MOSTLY 0.5
 /* A hot key has this share of the rows, and so many times that of the average other key. */
@@ -66,6 +67,8 @@ static void find_back_pressure(const diagnosis *self, load *receiver) {
 
 static void add_bottleneck(diagnosis *self, uint32_t stage, const char *evidence, const char *hint) {
     if (df_is_sink(&self->job->stages[stage])) hint = "the job can go no faster than the sink's destination takes rows";
+    if (df_is_source(&self->job->stages[stage]))
+        hint = df_arena_printf(self->arena, "it may be waiting for a disk or a server; if not, %s", hint);
     const char *sentence = df_arena_printf(self->arena, "%s is the bottleneck: %s", describe(self, stage), evidence);
     add(self, (df_finding){DF_BOTTLENECK, DF_NOTICE, stage, "", sentence, hint});
 }
@@ -178,10 +181,10 @@ static void blame_split(diagnosis *self, spread spread, uint32_t waiter) {
                                        describe_time(self->arena, time->watermark),
                                        df_printable(self->arena, self->job->stages[waiter].name, MOST_NAME_BYTES),
                                        describe_silence(self, time, spread.furthest));
-    if (spread.furthest <= time->watermark) {
+    if (df_is_a_time(time->watermark) && spread.furthest - time->watermark < LONG_LEAD) {
         finding.kind = DF_QUIET_INPUT;
         finding.level = DF_NOTICE;
-        finding.hint = "no other input is ahead, and only a later row moves time on";
+        finding.hint = "no other input is far ahead, and only a later row moves time on";
     } else if (time->idle) {
         finding.level = DF_NOTICE;
         finding.hint =

@@ -7,7 +7,7 @@
 typedef enum df_finding_kind {
     DF_BOTTLENECK,
     DF_HELD_WATERMARK,
-    DF_QUIET_INPUT, /* The watermark stands still, but no input is ahead of it. */
+    DF_QUIET_INPUT, /* The watermark stands still, but no input is far ahead of it. */
     DF_HOT_KEY,
     DF_FINDING_KINDS,
 } df_finding_kind;

@@ -17,8 +17,7 @@
 #include "runtime/monitor/server.h"
 #include "runtime/monitor/wording.h"
 
-/* A request asks for a fresh sample, but takes the last rather than wait long for a source that holds the sampler up.
- */
+/* A request asks for a fresh sample, but takes the last rather than wait long for it. */
 enum { REQUEST_PATIENCE_MICROS = 200000, SHORTEST_PAUSE_MICROS = 20000 };
 
 struct df_monitor {
@@ -30,17 +29,19 @@ struct df_monitor {
     df_sampler sampler;
     df_history history;
 
-    pthread_t thread;
-    bool has_thread;
-    df_news *news;        /* By stage, and then by kind. */
+    pthread_t threads[2];
+    size_t thread_count;
+    df_news *news;        /* By stage, and then by kind. It is the narrator's. */
     pthread_mutex_t lock; /* Guards what follows. */
     pthread_cond_t is_needed;
-    bool is_asked, is_leaving;
+    bool is_asked, has_looked, is_leaving;
 };
 
-static void take_sample(df_monitor *self, df_sample (*take)(df_sampler *, const df_sample *, df_arena *)) {
+static void look(df_monitor *self, df_sample (*take)(df_sampler *, const df_sample *, df_arena *)) {
     df_history *history = &self->history;
+    pthread_mutex_lock(&self->sampling_lock);
     df_history_add(history, take(&self->sampler, df_history_view(history).latest, &history->next_arena));
+    pthread_mutex_unlock(&self->sampling_lock);
 }
 
 static bool reads_typing(const df_splits *splits) {
@@ -57,12 +58,7 @@ static void on_tasks_started(df_observer *observer, df_execution *execution, siz
     pthread_mutex_unlock(&self->sampling_lock);
 }
 
-static void on_tasks_stopped(df_observer *observer) {
-    df_monitor *self = (df_monitor *)observer;
-    pthread_mutex_lock(&self->sampling_lock);
-    take_sample(self, df_sampler_detach);
-    pthread_mutex_unlock(&self->sampling_lock);
-}
+static void on_tasks_stopped(df_observer *observer) { look((df_monitor *)observer, df_sampler_detach); }
 
 static void format_news(df_monitor *self, const df_view *view, df_arena *arena, df_buffer *text) {
     for (size_t i = 0; i < view->findings.count; i++) {
@@ -77,22 +73,11 @@ static void format_news(df_monitor *self, const df_view *view, df_arena *arena, 
     }
 }
 
-/* Standard error may be stuck, so nothing is held while it is written. */
-static void look(df_monitor *self) {
-    df_arena arena = {0};
-    df_buffer news = {0};
-    size_t width = df_console_width();
-    pthread_mutex_lock(&self->sampling_lock);
-    take_sample(self, df_sampler_take);
-    df_view view = df_history_view(&self->history);
-    format_news(self, &view, &arena, &news);
-    const char *line = width ? df_status_line(&arena, &view, width) : NULL;
-    pthread_mutex_unlock(&self->sampling_lock);
-
-    if (news.size) df_console_write_message(news.data, news.size);
-    if (line) df_console_show(line);
-    df_buffer_free(&news);
-    df_arena_free(&arena);
+static void raise_flag(df_monitor *self, bool *flag) {
+    pthread_mutex_lock(&self->lock);
+    *flag = true;
+    pthread_cond_broadcast(&self->is_needed);
+    pthread_mutex_unlock(&self->lock);
 }
 
 /* False if it is to leave. */
@@ -110,15 +95,40 @@ static bool rest(df_monitor *self) {
 
 static void *watch(void *monitor) {
     pthread_setname_np(pthread_self(), "monitor");
-    while (rest(monitor)) look(monitor);
+    for (df_monitor *self = monitor; rest(self); raise_flag(self, &self->has_looked)) look(self, df_sampler_take);
     return NULL;
 }
 
-static void raise_flag(df_monitor *self, bool *flag) {
+/* False if it is to leave. */
+static bool await_look(df_monitor *self) {
     pthread_mutex_lock(&self->lock);
-    *flag = true;
-    pthread_cond_signal(&self->is_needed);
+    while (!self->is_leaving && !self->has_looked) pthread_cond_wait(&self->is_needed, &self->lock);
+    self->has_looked = false;
+    bool stays = !self->is_leaving;
     pthread_mutex_unlock(&self->lock);
+    return stays;
+}
+
+/* Standard error may be stuck, so nothing is held while it is written. */
+static void tell_latest(df_monitor *self) {
+    df_arena arena = {0};
+    df_buffer news = {0};
+    size_t width = df_console_width();
+    df_view view = df_history_hold(&self->history, 0, 0);
+    format_news(self, &view, &arena, &news);
+    const char *line = width ? df_status_line(&arena, &view, width) : NULL;
+    df_history_release(&self->history);
+
+    if (news.size) df_console_write_message(news.data, news.size);
+    if (line) df_console_show(line);
+    df_buffer_free(&news);
+    df_arena_free(&arena);
+}
+
+static void *narrate(void *monitor) {
+    pthread_setname_np(pthread_self(), "narrator");
+    while (await_look(monitor)) tell_latest(monitor);
+    return NULL;
 }
 
 static void show(void *monitor, df_view_writer *write, df_buffer *text) {
@@ -130,15 +140,19 @@ static void show(void *monitor, df_view_writer *write, df_buffer *text) {
     df_history_release(&self->history);
 }
 
+static bool start_thread(df_monitor *self, void *(*run)(void *), df_status *status) {
+    int error = pthread_create(&self->threads[self->thread_count], NULL, run, self);
+    self->thread_count += !error;
+    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+}
+
 /* They start with all signals blocked, so that those of the job go to its host. */
 static bool start_threads(df_monitor *self, df_status *status) {
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&self->thread, NULL, watch, self);
-    self->has_thread = !error;
-    bool has_started = error ? df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error))
-                             : !self->server.listener || df_server_start(&self->server, status);
+    bool has_started = start_thread(self, watch, status) && start_thread(self, narrate, status) &&
+                       (!self->server.listener || df_server_start(&self->server, status));
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return has_started;
 }
@@ -183,7 +197,7 @@ static void tell_summary(const df_monitor *self, bool has_finished) {
 void df_monitor_stop(df_monitor *monitor, df_code outcome) {
     df_server_stop(&monitor->server);
     raise_flag(monitor, &monitor->is_leaving);
-    if (monitor->has_thread) pthread_join(monitor->thread, NULL);
+    for (size_t i = 0; i < monitor->thread_count; i++) pthread_join(monitor->threads[i], NULL);
     df_console_close();
     if (outcome == DF_OK || outcome == DF_INTERRUPTED || outcome == DF_TERMINATED)
         tell_summary(monitor, outcome == DF_OK);

@@ -1,5 +1,6 @@
-/* Watches one run of a native job. A thread of its own samples the job four times a second, tells the journal what it
- * finds and draws the status line. The job never waits for it, nor for anyone who asks over HTTP. */
+/* Watches one run of a native job. One thread samples the job four times a second. Another tells the journal what was
+ * found and draws the status line, so sampling goes on when standard error is stuck. The job never waits for anyone who
+ * asks over HTTP. */
 #pragma once
 
 #include "runtime/hosts/threads/threads.h"

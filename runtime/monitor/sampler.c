@@ -49,19 +49,19 @@ static uint64_t ask_state_bytes(df_task *task) {
 }
 
 static void read_meters(taking *self, df_task *tasks, df_stage_sample *stage) {
-    int64_t busy = 0, blocked = 0;
+    int64_t busy = 0, blocked = 0, watermark = DF_END_OF_TIME;
     stage->instance_busy = DF_NEW_ARRAY(self->arena, int64_t, stage->instance_count);
-    stage->watermark = DF_END_OF_TIME;
     stage->state_bytes = 0;
     for (df_task *task = tasks; task < tasks + stage->instance_count; task++) {
         busy += stage->instance_busy[task - tasks] = df_stopwatch_read(&task->meter.busy, self->sample->at);
         blocked += df_stopwatch_read(&task->meter.blocked, self->sample->at);
-        stage->watermark = df_least(stage->watermark, DF_PEEK(task->meter.watermark));
+        watermark = df_least(watermark, DF_PEEK(task->meter.watermark));
         if (self->sampler->is_thorough && task->calls->state_bytes) stage->state_bytes += ask_state_bytes(task);
         for (uint32_t i = 0; i < task->stage->output_count; i++)
             self->sample->edge_rows[task->outlets[i].edge - self->sampler->job->edges] +=
                 DF_PEEK(task->meter.rows_sent[i]);
     }
+    if (!df_is_source(tasks->stage->plan)) stage->watermark = watermark;
     /* A stopwatch that is read just as it is set may be a little out, and counters must never fall. */
     stage->busy = df_greatest(stage->busy, busy);
     stage->blocked = df_greatest(stage->blocked, blocked);

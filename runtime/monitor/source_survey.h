@@ -14,4 +14,5 @@ typedef struct df_source_survey {
     df_buffer *lags;             /* Takes each df_partition_lag. NULL if they are not wanted. */
 } df_source_survey;
 
+/* It changes nothing while the source is held up. */
 void df_survey_source(df_source_survey *survey, df_sequencer *sequencer);

@@ -1,11 +1,14 @@
 """Each kind of trouble is provoked, and must be named. The jobs of one test run side by side, to save time."""
 
+import socket
+
 from background import Job
 from watched import MARKUP_KEY, MARKUP_NAME, WithWatchers, built
 
 
 class Findings(WithWatchers):
     def test_a_slow_sink(self):
+        unheard = self.watch_with_stuck_log("keys", "rate=1000000", "-p2")
         watcher = self.watch_with_unread_output("keys", "rate=1000000", "-p2")
         told = watcher.await_event("bottleneck", name="out")
         self.assertRegex(told["message"], r"keys\.dflow:\d+: the sink `out` is the bottleneck: it is busy \d+% of the")
@@ -17,6 +20,17 @@ class Findings(WithWatchers):
         if status["threads"] > 1:
             watcher.job.until(lambda: watcher.status()["stages"][0]["blocked"] > 0.9)
             self.assertGreater(watcher.metric("dflow_stage_blocked_seconds_total", name="numbers")[0], 1)
+
+        # Its finding cannot be told, and yet it goes on being measured.
+        unheard.await_metric("dflow_diagnosis", [1], kind="bottleneck")
+        found_at = unheard.status()["time"]
+        unheard.job.until(lambda: unheard.status()["time"] > found_at + 2)
+
+    def test_a_source_whose_server_does_not_answer(self):
+        with socket.create_server(("127.0.0.1", 0), backlog=0) as full, socket.create_connection(full.getsockname()):
+            watcher = self.watch("socket", f"port={full.getsockname()[1]}", "--restarts=100")
+            told = watcher.await_event("bottleneck", name="lines")
+        self.assertIn("it may be waiting for a disk or a server", told["message"])
 
     def test_a_silent_split(self):
         self.put("in/busy.csv", "second\n1\n100\n")

@@ -1,8 +1,11 @@
 """Jobs that are watched from outside: through their log in JSON, and over HTTP."""
 
+import contextlib
 import http.client
 import json
+import os
 import re
+import select
 import subprocess
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -77,6 +80,18 @@ class WithWatchers(WithJobs):
         """Its standard output is a pipe that nobody reads."""
         script = 'mkfifo unread && exec "$@" 1<>unread'
         return Watcher(Job(self, ["sh", "-c", script, "sh", built(name), *WATCHED, *arguments]))
+
+    def watch_with_stuck_log(self, name, *arguments):
+        """Only the first line of its log is read. Its rows go into the same pipe, which is then filled to the brim."""
+        script = 'mkfifo stuck; head -n 1 stuck >&2 & exec "$@" 1<>stuck 2>&1'
+        watcher = Watcher(Job(self, ["sh", "-c", script, "sh", built(name), *WATCHED, *arguments]))
+        pipe = os.open(self.folder / "stuck", os.O_WRONLY | os.O_NONBLOCK)
+        self.addCleanup(os.close, pipe)
+        watcher.job.until(lambda: not select.select([], [pipe], [], 0)[1])
+        with contextlib.suppress(BlockingIOError):
+            while True:
+                os.write(pipe, b".")
+        return watcher
 
     def append(self, name, text):
         with (self.folder / name).open("a") as file:

@@ -1,5 +1,6 @@
 #include "runtime/engine/sources/sequencer.h"
 
+#include "runtime/base/clock.h"
 #include "runtime/engine/sources/marks.h"
 #include "runtime/engine/sources/positions.h"
 
@@ -7,6 +8,7 @@
 enum { CLOCK_STEP = 100000 };
 /* News of other readers takes a while, so a reader may get further ahead of them than threads do of each other. */
 enum { CHUNKS_TO_A_READERS_MILESTONE = 128 };
+enum { INSPECTORS_PATIENCE_MICROS = 100000 };
 
 struct df_sequencer {
     df_sequencer_setup setup;
@@ -396,7 +398,7 @@ void df_sequencer_number_from(df_sequencer *sequencer, uint64_t number) {
 }
 
 void df_sequencer_inspect(df_sequencer *sequencer, void (*inspect)(void *context, df_reading reading), void *context) {
-    pthread_mutex_lock(&sequencer->lock);
+    if (!df_lock_within(&sequencer->lock, INSPECTORS_PATIENCE_MICROS)) return;
     inspect(context, (df_reading){&sequencer->splits, sequencer->times, sequencer->row_count, sequencer->rejected_count,
                                   has_ended(sequencer)});
     pthread_mutex_unlock(&sequencer->lock);

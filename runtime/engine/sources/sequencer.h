@@ -131,5 +131,5 @@ typedef struct df_reading {
     bool has_ended;
 } df_reading;
 
-/* The source stands still during the call. */
+/* The source stands still during the call. There is none if it is held up, as by a server while it opens a split. */
 void df_sequencer_inspect(df_sequencer *sequencer, void (*inspect)(void *context, df_reading reading), void *context);

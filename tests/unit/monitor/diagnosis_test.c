@@ -134,12 +134,16 @@ static void a_quiet_source_that_holds_nothing_back_is_not_blamed(void **state) {
     assert_int_equal(finding_count(), 0);
 }
 
-static void input_that_is_all_quiet_and_level_is_no_warning(void **state) {
+static void input_that_is_all_quiet_and_about_level_is_no_warning(void **state) {
     (void)state;
     set_time(LEFT, "a.csv", DF_MINUTE, DF_MINUTE);
     set_time(RIGHT, "b.csv", DF_MINUTE, DF_HOUR);
     assert_int_equal(only_finding().kind, DF_QUIET_INPUT);
     assert_string_equal(only_finding().subject, "b.csv");
+    set_time(LEFT, "a.csv", DF_MINUTE + 4 * DF_SECOND, DF_MINUTE);
+    assert_int_equal(only_finding().kind, DF_QUIET_INPUT);
+    set_time(LEFT, "a.csv", DF_MINUTE + 5 * DF_SECOND, DF_MINUTE);
+    assert_int_equal(only_finding().kind, DF_HELD_WATERMARK);
 }
 
 static bool is_hot(double share, uint32_t key_count) {
@@ -208,7 +212,7 @@ int main(void) {
         TEST(busy_threads_blame_the_stage_that_takes_most_of_them),
         TEST(a_quiet_source_holds_back_what_it_is_joined_with),
         TEST(a_quiet_source_that_holds_nothing_back_is_not_blamed),
-        TEST(input_that_is_all_quiet_and_level_is_no_warning),
+        TEST(input_that_is_all_quiet_and_about_level_is_no_warning),
         TEST(a_key_is_hot_only_beside_the_others),
         TEST(a_finding_is_told_once_for_each_change),
         TEST(the_status_line_fits_any_width),
