@@ -84,3 +84,28 @@ const char *emit_lookup(Program *program, const Step *step) {
     emit_stage_function_end(out, step->row, "row");
     return name;
 }
+
+const char *emit_lookup_fetch(Program *program, const Step *step) {
+    Emitter *out = program->out;
+    const Node *node = step->node;
+    const char *entry = entry_names(program, step).type, *row = c_type(out, step->row),
+               *name = c_node_name(out, "fetch", node);
+    emit_heading(out, "Starts fetching the matches of ", node);
+    emit_open(out, "static void %s(df_stage *stage, const %s *rows, const size_t *input, size_t count)", name, row);
+    emit_line(out, "if (!df_lookup_is_large(&stage->lookups[%d])) return;", step->slot);
+    emit_line(out, "uint64_t output[DF_SELECTED_ROWS];");
+    emit_open(out, "for (size_t i = 0; i < count; i++)");
+    emit_line(out, "%s row = rows[input[i]];", row);
+    emit_declared(out, "row");
+    const char *key = emit_key(out, node->function), *hash = c_hash(out, key_type(node), key);
+    emit_declared(out, "key");
+    emit_line(
+        out, node->function.body->type->kind == TYPE_OPTIONAL ? "output[i] = key.present ? %s : 0;" : "output[i] = %s;",
+        hash);
+    emit_close(out, "");
+    emit_line(out, "df_lookup_fetch(&stage->lookups[%d], sizeof(%s), offsetof(%s, matches), output, count);",
+              step->slot, entry, entry);
+    emit_close(out, "");
+    emit_end(out);
+    return name;
+}

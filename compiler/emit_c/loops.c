@@ -1,5 +1,6 @@
 #include "compiler/emit_c/loops.h"
 
+#include "compiler/emit_c/lookup.h"
 #include "compiler/plan/keys.h"
 
 static const char *end_loop(Emitter *out, const char *name) {
@@ -80,16 +81,20 @@ static const char *emit_test(Emitter *out, const Step *filter) {
 
 static const char *emit_selecting_loop(Program *program, const Branch *branch) {
     Emitter *out = program->out;
-    Callees next = emit_steps(program, branch->next.items[0]->next);
-    const char *test = emit_test(out, branch->next.items[0]), *name = start_branch_loop(out, branch);
+    const Step *filter = branch->early_filter;
+    Callees next = emit_steps(program, filter ? filter->next : branch->next);
+    const char *test = filter ? c_text(out, "%s(stage, rows[i])", emit_test(out, filter)) : "1";
+    const char *fetch = branch->early_lookup ? emit_lookup_fetch(program, branch->early_lookup) : NULL;
+    const char *name = start_branch_loop(out, branch);
     emit_line(out, "df_selection output;");
     emit_open(out, "for (size_t i = input->from; i < input->to;)");
     emit_line(out, "size_t count = 0;");
     emit_open(out, "for (size_t end = df_selection_end(input, i); i < end; i++)");
     emit_line(out, "output.indexes[count] = i;");
-    if (next.stamp) emit_line(out, "output.stamps[count] = %s;", c_stamp_of_row(out, branch));
-    emit_line(out, "count += %s(stage, rows[i]);", test);
+    if (next.stamp) emit_line(out, "df_store_stamp(&output.stamps[count], %s);", c_stamp_of_row(out, branch));
+    emit_line(out, "count += %s;", test);
     emit_close(out, "");
+    if (fetch) emit_line(out, "%s(stage, rows, output.indexes, count);", fetch);
     emit_open(out, "for (size_t kept = 0; kept < count; kept++)");
     if (next.stamp) emit_line(out, "df_stamp stamp = output.stamps[kept];");
     emit_calls(out, next, "rows[output.indexes[kept]]");
@@ -100,7 +105,7 @@ static const char *emit_selecting_loop(Program *program, const Branch *branch) {
 const char *emit_branch_loop(Program *program, const Stage *source, const Branch *branch) {
     Emitter *out = program->out;
     bool has_tombstones = branch->kind != DF_BRANCH_REJECTED && has_tombstone_rows(out, source->node);
-    if (branch->selects && !has_tombstones) return emit_selecting_loop(program, branch);
+    if ((branch->early_filter || branch->early_lookup) && !has_tombstones) return emit_selecting_loop(program, branch);
     Callees next = emit_steps(program, branch->next);
     const char *name = start_branch_loop(out, branch);
     emit_open(out, "for (size_t i = input->from; i < input->to; i++)");

@@ -63,7 +63,7 @@ typedef struct Branch {
     const Node *node; /* The source, its `rejected`, or an `eventTime`. */
     Step *first_loop; /* The steps up to that `eventTime`, in a line. */
     Steps next;
-    bool selects; /* `next` is one filter, which lists the rows that it keeps before the rest of the chain runs. */
+    const Step *early_filter, *early_lookup; /* Among `next`, or NULL: see selection.h. */
 } Branch;
 
 /* A fixed number, or one computed at launch, or with neither the job's. */

@@ -31,13 +31,20 @@ static bool may_fault_or_show(const IrExpr *expr, const void *context) {
     }
 }
 
-static bool can_select(const Step *step) {
-    return step->kind == STEP_TRANSFORM && step->node->kind == NODE_FILTER &&
-           !ir_any(step->node->function.body, may_fault_or_show, NULL);
+/* The only step of these, if it is of that kind and its function may be computed early. */
+static const Step *early_step(Steps steps, NodeKind kind) {
+    const Step *step = steps.count == 1 ? steps.items[0] : NULL;
+    bool is_of_kind = step && step->node->kind == kind && (step->kind == STEP_TRANSFORM || step->kind == STEP_LOOKUP);
+    return is_of_kind && !ir_any(step->node->function.body, may_fault_or_show, NULL) ? step : NULL;
 }
 
 void plan_selections(Plan *plan) {
-    vec_each (stage, plan->stages)
-        vec_each (branch, (*stage)->branches)
-            (*branch)->selects = (*branch)->next.count == 1 && can_select((*branch)->next.items[0]);
+    vec_each (stage, plan->stages) {
+        vec_each (each, (*stage)->branches) {
+            Branch *branch = *each;
+            branch->early_filter = early_step(branch->next, NODE_FILTER);
+            branch->early_lookup =
+                early_step(branch->early_filter ? branch->early_filter->next : branch->next, NODE_LOOKUP);
+        }
+    }
 }

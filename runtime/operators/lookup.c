@@ -29,3 +29,22 @@ void df_lookup_sort_matches(df_lookup *lookup, const df_lookup_plan *plan) {
     }
     df_buffer_free(&room);
 }
+
+/* Each pass follows one more pointer. A key's text lies just before its first match, and the row's just after. */
+void df_lookup_fetch(const df_lookup *lookup, size_t entry_size, size_t matches_offset, uint64_t *hashes,
+                     size_t count) {
+    enum { LINE_BYTES = 64 };
+    const df_table *keys = &lookup->keys;
+    for (size_t i = 0; i < count; i++) df_table_prefetch_slot(keys, hashes[i]);
+    for (size_t i = 0; i < count; i++) {
+        uint32_t likely = df_table_likely(keys, hashes[i]);
+        hashes[i] = likely - (likely > 0);
+        __builtin_prefetch(df_table_entry(keys, entry_size, hashes[i]));
+    }
+    for (size_t i = 0; i < count; i++) {
+        const df_matches *matches =
+            (const void *)((char *)df_table_entry(keys, entry_size, hashes[i]) + matches_offset);
+        for (uintptr_t line = 0; line < 3; line++)
+            __builtin_prefetch((const void *)((uintptr_t)matches->first - LINE_BYTES / 2 + line * LINE_BYTES));
+    }
+}

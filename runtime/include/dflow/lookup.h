@@ -32,6 +32,11 @@ DF_INLINE void *df_lookup_add_match(df_lookup *lookup, df_matches *matches, size
 
 DF_INLINE const void *df_match_row(const df_match *match) { return match->row; }
 
+/* Too large to stay in the nearest caches while the input streams through them. */
+DF_INLINE bool df_lookup_is_large(const df_lookup *lookup) { return lookup->keys.count > 2048; }
+/* Starts fetching the entries of those hashes, with their first matches. It overwrites the hashes. */
+void df_lookup_fetch(const df_lookup *lookup, size_t entry_size, size_t matches_offset, uint64_t *hashes, size_t count);
+
 typedef struct df_lookup_plan {
     const df_type *row;
     size_t entry_size, matches_offset;

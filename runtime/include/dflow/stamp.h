@@ -33,6 +33,15 @@ typedef struct df_stamp {
     bool deletes;       /* It takes a row out of a table, and repeats that row's fields, time and position. */
 } df_stamp;
 
+/* Member by member: GCC would build it on the stack and copy it with wider loads, which stall. */
+DF_INLINE void df_store_stamp(df_stamp *to, df_stamp stamp) {
+    to->time = stamp.time;
+    to->watermark = stamp.watermark;
+    to->raised_by = stamp.raised_by;
+    to->position = stamp.position;
+    to->deletes = stamp.deletes;
+}
+
 /* How far event time had come with the row. */
 DF_INLINE int64_t df_stamp_moment(df_stamp stamp) { return df_greatest(stamp.time, stamp.watermark); }
 
