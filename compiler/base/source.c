@@ -10,6 +10,7 @@
 #include <dflow/buffer.h>
 
 #include "compiler/base/limits.h"
+#include "runtime/base/files.h"
 
 static const char byte_order_mark[] = SOURCE_BYTE_ORDER_MARK;
 enum { MARK_SIZE = sizeof byte_order_mark - 1, READ_SIZE = 64 << 10, MILESTONE_BYTES = 256 };
@@ -58,13 +59,19 @@ SourceFile *source_read(df_arena *arena, const char *path, int descriptor) {
     return file;
 }
 
+const char *real_path_of(df_arena *arena, const char *path) {
+    char real[PATH_MAX];
+    if (realpath(path, real)) return df_arena_text(arena, real, strlen(real));
+    if (path[0] != '/' || !realpath(df_path_folder(arena, path), real)) return path;
+    return df_path_join(arena, real, df_path_name(path));
+}
+
 SourceFile *source_load(df_arena *arena, const char *path) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) return NULL;
     SourceFile *file = source_read(arena, path, descriptor);
     int cause = errno;
-    char real_path[PATH_MAX];
-    if (file && realpath(path, real_path)) file->real_path = df_arena_text(arena, real_path, strlen(real_path));
+    if (file) file->real_path = real_path_of(arena, file->path);
     close(descriptor);
     errno = cause;
     return file;

@@ -25,6 +25,9 @@ SourceFile *source_load(df_arena *arena, const char *path);
 /* The same for an open file, which `path` only names. */
 SourceFile *source_read(df_arena *arena, const char *path, int descriptor);
 
+/* The same for every way to write the path, even of a file that was never saved. It may be `path` itself. */
+const char *real_path_of(df_arena *arena, const char *path);
+
 /* The bytes [start, end) of a file. */
 typedef struct Span {
     const SourceFile *file;

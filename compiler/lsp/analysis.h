@@ -41,9 +41,6 @@ const Sighting *analysis_sighting_of(const Analysis *analysis, const AstExpr *ex
 const Type *analysis_type_of(const Analysis *analysis, const AstExpr *expr);
 const Entity *analysis_callee_of(const Analysis *analysis, const AstExpr *call);
 
-/* Where a mention's name is declared, or where its field was made. It may be in the library, or have no file. */
-Span analysis_definition(const Analysis *analysis, const Mention *mention);
-
 const Type *type_of_value(Checker *checker, Value value);
 /* The record whose fields a value of that type has, or NULL. */
 const Type *fields_of_type(const Type *type);

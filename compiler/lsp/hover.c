@@ -1,9 +1,8 @@
-/* What is under the cursor: hover, and go to definition. */
+/* What is under the cursor, in Markdown. */
 #include "compiler/graph/streams.h"
 #include "compiler/lsp/analysis.h"
 #include "compiler/lsp/describe.h"
 #include "compiler/lsp/requests.h"
-#include "compiler/types/modules.h"
 #include "compiler/types/names.h"
 
 static const char *code_block(df_arena *arena, const char *text) {
@@ -96,25 +95,5 @@ const char *answer_hover(const Request *request, df_buffer *out) {
     if (text)
         df_buffer_printf(out, "{\"contents\":{\"kind\":\"markdown\",\"value\":%s},\"range\":%s}",
                          json_quote(request->arena, text), range_json(request->arena, span));
-    return NULL;
-}
-
-/* The start of the file that an `import` or an `extern fn` names at the cursor. */
-static Span find_named_file(const Request *request, const AstFile *file) {
-    const AstDeclaration *ast = ast_declaration_at(file, request->offset);
-    if (!ast || ast->kind == AST_TEST ||
-        !span_contains(ast->text.span, (Span){file->source, request->offset, request->offset}))
-        return (Span){0};
-    const char *path = path_beside(request->arena, file->source, ast->text.text);
-    return (Span){.file = workspace_read(request->arena, request->workspace, path)};
-}
-
-const char *answer_definition(const Request *request, df_buffer *out) {
-    const Analysis *analysis = analyse(request->arena, request->workspace, request->source);
-    const Mention *mention = analysis_mention_at(analysis, request->offset);
-    Span span =
-        mention ? analysis_definition(analysis, mention) : find_named_file(request, analysis->checker->root->ast);
-    if (span.file && !span.file->is_library)
-        df_buffer_append_text(out, location_json(request->arena, request->workspace, span));
     return NULL;
 }

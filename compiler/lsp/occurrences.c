@@ -1,11 +1,12 @@
 #include "compiler/lsp/occurrences.h"
 
-#include <fts.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/base/find_sources.h"
+#include "compiler/lsp/kinship.h"
 #include "compiler/syntax/builder.h"
-#include "compiler/types/names.h"
+#include "compiler/types/modules.h"
 #include "runtime/base/files.h"
 
 /* The files to look at. */
@@ -27,16 +28,11 @@ static void consider(const Request *request, Renaming *renaming, const SourceFil
         add_file(renaming, analyse(request->arena, request->workspace, source));
 }
 
+/* What cannot be read could not be edited either. */
 static void consider_folder(const Request *request, Renaming *renaming, const char *folder) {
-    FTS *walk =
-        fts_open((char *[]){(char *)folder, NULL}, FTS_PHYSICAL | FTS_COMFOLLOW | FTS_NOCHDIR | FTS_NOSTAT, NULL);
-    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
-        if (entry->fts_level > FTS_ROOTLEVEL && entry->fts_name[0] == '.')
-            fts_set(walk, entry, FTS_SKIP);
-        else if (df_path_ends_with(entry->fts_name, ".dflow"))
-            consider(request, renaming, workspace_read(request->arena, request->workspace, entry->fts_path));
-    }
-    if (walk) fts_close(walk);
+    Words paths = {0};
+    find_sources(request->arena, folder, &paths, &(df_status){0});
+    vec_each (path, paths) consider(request, renaming, workspace_read(request->arena, request->workspace, *path));
 }
 
 /* Whether another file could mention it. A parameter is seen wherever its function is called. */
@@ -47,8 +43,7 @@ static bool may_be_shared(const Analysis *analysis, const Mention *target) {
     vec_each (parameter, owner->parameters) {
         if (is_same_place(parameter->name.span, target->declaration)) return true;
     }
-    bool is_private = owner->kind == AST_PARAM || owner->kind == AST_SOURCE || owner->kind == AST_SINK;
-    return !is_private && is_same_place(owner->name.span, target->declaration);
+    return is_exported(owner) && is_same_place(owner->name.span, target->declaration);
 }
 
 static void add_other_files(const Request *request, Renaming *renaming) {
@@ -80,113 +75,38 @@ static bool mark(const Renaming *renaming, const Span *span) {
     return true;
 }
 
-static bool mark_uses(const Renaming *renaming, const Analysis *analysis) {
+static void mark_uses(const Renaming *renaming, const Analysis *analysis) {
     vec_each (mention, analysis->mentions) {
         if (is_marked(renaming, mention->declaration)) mark(renaming, &mention->name.span);
     }
-    return false;
-}
-
-/* Fields have no declaration. Those of one name are the same field if they are of one record type, if one was copied
- * from the other, or if their records must fit each other. This joins the types and the names' texts into such sets. */
-
-typedef struct Kin {
-    const void *member;
-    struct Kin *parent;
-    bool is_marked;
-} Kin;
-
-typedef struct Kinship {
-    df_arena *arena;
-    const char *name;
-    Table members;
-} Kinship;
-
-static Kin *set_of(Kinship *kinship, const void *member) {
-    Kin *kin = table_find(&kinship->members, (const void *)&member, sizeof member);
-    if (!kin) {
-        kin = DF_NEW(kinship->arena, Kin);
-        *kin = (Kin){member, .parent = kin};
-        table_add(kinship->arena, &kinship->members, (const void *)&kin->member, sizeof member, kin);
-    }
-    while (kin->parent != kin) kin = kin->parent = kin->parent->parent;
-    return kin;
-}
-
-/* Joins a record to the text of its field's name, and to `other`. */
-static void join_record(Kinship *kinship, const Type *record, const void *other) {
-    const Field *field = record ? type_find_field(record, kinship->name) : NULL;
-    if (!field) return;
-    set_of(kinship, record)->parent = set_of(kinship, field->name);
-    set_of(kinship, record)->parent = set_of(kinship, other);
-}
-
-static void join_types(Kinship *kinship, const Type *a, const Type *b) {
-    if (!a || !b || a == b) return;
-    const Type *first = fields_of_type(a), *second = fields_of_type(b);
-    if (!first || !second) {
-        join_types(kinship, type_required(a)->key, type_required(b)->key);
-        return join_types(kinship, type_required(a)->item, type_required(b)->item);
-    }
-    if (type_find_field(first, kinship->name) && type_find_field(second, kinship->name)) {
-        join_record(kinship, first, second);
-        join_record(kinship, second, first);
-    }
-    for (const Field *field = first->fields; field != first->fields + first->field_count; field++) {
-        const Field *other = type_find_field(second, field->name);
-        if (other) join_types(kinship, field->type, other->type);
-    }
-}
-
-static void join_parts(Kinship *kinship, const Analysis *analysis, const AstExpr *expr, const Type *type) {
-    if (expr->kind == AST_RECORD) {
-        vec_each (entry, expr->entries) {
-            if (!entry->name.text) join_types(kinship, analysis_type_of(analysis, entry->value), type);
-        }
-    } else if (expr->kind == AST_LIST && type) {
-        vec_each (item, expr->items) join_types(kinship, analysis_type_of(analysis, *item), type->item);
-    } else if (expr->kind == AST_IF) {
-        join_types(kinship, analysis_type_of(analysis, expr->choice.otherwise), type);
-    } else if (expr->kind >= AST_EQUAL && expr->kind <= AST_COALESCE) {
-        join_types(kinship, analysis_type_of(analysis, expr->binary.left),
-                   analysis_type_of(analysis, expr->binary.right));
-    }
-}
-
-static void join_sighting(Kinship *kinship, const Analysis *analysis, const Sighting *sighting) {
-    if (sighting->kind == SIGHTING_EXPR) {
-        const Type *type = type_of_value(analysis->checker, sighting->expr.value);
-        join_types(kinship, type, sighting->expr.expected);
-        join_parts(kinship, analysis, sighting->expr.syntax, type);
-    }
-    const Call *call = sighting->kind == SIGHTING_CALL ? sighting->call : NULL;
-    for (size_t i = 0; call && call->arguments && i < call->callee->ast->parameters.count; i++) {
-        join_types(kinship, analysis_type_of(analysis, call->arguments[i].syntax),
-                   call->callee->signature.parameters[i]);
-    }
-}
-
-static bool is_that_field(const Renaming *renaming, const Mention *mention) {
-    return mention->kind == MENTION_FIELD && strcmp(mention->name.text, renaming->target->name.text) == 0;
 }
 
 /* True if it marked any, so that other files may have more. */
 static bool mark_fields(const Renaming *renaming, const Analysis *analysis) {
-    Kinship kinship = {renaming->arena, .name = renaming->target->name.text};
-    vec_each (sighting, analysis->editor.sightings) join_sighting(&kinship, analysis, sighting);
+    Kinship kinship = kinship_of(analysis, renaming->target->name.text);
     vec_each (mention, analysis->mentions) {
-        if (is_that_field(renaming, mention)) join_record(&kinship, mention->record, mention->name.text);
-    }
-    vec_each (mention, analysis->mentions) {
-        if (is_that_field(renaming, mention) && is_marked(renaming, mention->name.span))
-            set_of(&kinship, mention->name.text)->is_marked = true;
+        if (mentions_field(mention, kinship.name) && is_marked(renaming, mention->name.span))
+            kinship_mark(&kinship, mention);
     }
     bool has_marked = false;
     vec_each (mention, analysis->mentions) {
-        if (is_that_field(renaming, mention) && set_of(&kinship, mention->name.text)->is_marked)
+        if (mentions_field(mention, kinship.name) && kinship_is_marked(&kinship, mention))
             has_marked |= mark(renaming, &mention->name.span);
     }
     return has_marked;
+}
+
+static void mark_all(const Renaming *renaming) {
+    const Mention *target = renaming->target;
+    if (target->kind != MENTION_FIELD) {
+        mark(renaming, &target->declaration);
+        vec_each (file, renaming->files) mark_uses(renaming, (*file)->analysis);
+        return;
+    }
+    for (bool may_be_more = mark(renaming, &target->name.span); may_be_more;) {
+        may_be_more = false;
+        vec_each (file, renaming->files) may_be_more |= mark_fields(renaming, (*file)->analysis);
+    }
 }
 
 /* Being sure. */
@@ -206,7 +126,7 @@ static Span find_doubt(const Renaming *renaming, const Analysis *analysis) {
     vec_each (mention, analysis->mentions) {
         const Span *span = &mention->name.span;
         if (span->file != analysis->source ||
-            (is_that_field(renaming, mention) && !mention->record && renaming->target->kind == MENTION_FIELD))
+            (mentions_field(mention, name) && !mention->record && renaming->target->kind == MENTION_FIELD))
             continue;
         if (!table_find(&understood, &span->start, sizeof span->start))
             table_add(renaming->arena, &understood, &span->start, sizeof span->start, mention);
@@ -229,15 +149,9 @@ static int by_start(const void *a, const void *b) {
 
 const char *find_occurrences(const Request *request, Renaming *renaming, Analysis *first) {
     const Mention *target = renaming->target;
-    bool is_field = target->kind == MENTION_FIELD;
     add_file(renaming, first);
     if (may_be_shared(first, target)) add_other_files(request, renaming);
-    mark(renaming, is_field ? &target->name.span : &target->declaration);
-    for (bool may_be_more = true; may_be_more;) {
-        may_be_more = false;
-        vec_each (file, renaming->files)
-            may_be_more |= (is_field ? mark_fields : mark_uses)(renaming, (*file)->analysis);
-    }
+    mark_all(renaming);
 
     size_t kept = 0;
     vec_each (each, renaming->files) {

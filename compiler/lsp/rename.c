@@ -2,6 +2,7 @@
  * a type of the same shape, and there must be no new error. */
 #include <string.h>
 
+#include "compiler/lsp/definition.h"
 #include "compiler/lsp/describe.h"
 #include "compiler/lsp/occurrences.h"
 
@@ -9,7 +10,7 @@
 static const char *refuse_target(const Analysis *analysis, const Mention *mention) {
     if (!mention) return "there is no name here to rename";
     const char *name = mention->name.text;
-    Span definition = analysis_definition(analysis, mention);
+    Span definition = find_definition(analysis, mention);
     bool is_unknown = !definition.file && !is_known(mention->type);
     if (is_unknown) return df_arena_printf(analysis->arena, "`%s` is built in or not declared", name);
     if (!definition.file || definition.file->is_library)
@@ -124,7 +125,7 @@ static const char *try_renaming(const Request *request, const Renaming *renaming
     Workspace edited = with_edits(renaming, *request->workspace);
     vec_each (file, renaming->files) {
         const Analysis *before = (*file)->analysis;
-        const char *refusal = refuse_stale(request, before->source);
+        const char *refusal = workspace_refuse_edits(request->arena, request->workspace, before->source);
         if (refusal) return refusal;
         const SourceFile *source = workspace_read(request->arena, &edited, before->source->path);
         refusal = compare(renaming, before, analyse(request->arena, &edited, source));

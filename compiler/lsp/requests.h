@@ -15,8 +15,3 @@ typedef struct Request {
 typedef const char *Answer(const Request *request, df_buffer *out);
 
 Answer answer_hover, answer_definition, answer_completion, answer_prepare_rename, answer_rename, answer_formatting;
-
-/* NULL, or why edits to the file might not fit the editor's text of it. */
-const char *refuse_stale(const Request *request, const SourceFile *file);
-/* Appends an item to an array of edits. */
-void write_edit(df_arena *arena, Span span, const char *text, df_buffer *out);

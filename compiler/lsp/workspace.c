@@ -1,12 +1,10 @@
 #include "compiler/lsp/workspace.h"
 
 #include <ctype.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "runtime/base/files.h"
 #include "runtime/base/url.h"
 
 /* Documents. */
@@ -50,21 +48,13 @@ Workspace workspace_with(df_arena *arena, Workspace workspace, const SourceFile 
 
 /* Files. */
 
-/* The same for every way to write the path, even of a file that was never saved. */
-static const char *real_path_of(df_arena *arena, const char *path) {
-    char real[PATH_MAX];
-    if (realpath(path, real)) return df_arena_text(arena, real, strlen(real));
-    if (path[0] != '/' || !realpath(df_path_folder(arena, path), real)) return path;
-    return df_path_join(arena, real, df_path_name(path));
-}
-
 static const Document *find_by_real_path(df_arena *arena, const Workspace *workspace, const char *real_path) {
     const Document *document = workspace->documents;
     while (document && strcmp(real_path_of(arena, document->path), real_path) != 0) document = document->next;
     return document;
 }
 
-const Document *workspace_document_of(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
+static const Document *document_of(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
     return find_by_real_path(arena, workspace, file->real_path);
 }
 
@@ -91,6 +81,12 @@ Editor workspace_editor(const Workspace *workspace) {
     return (Editor){.find_unsaved = read_open, .context = workspace};
 }
 
+const char *workspace_refuse_edits(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
+    const Document *document = document_of(arena, workspace, file);
+    if (!document || !document->may_be_stale) return NULL;
+    return df_arena_printf(arena, "a message from the editor was lost; edit or reopen %s, and try again", file->path);
+}
+
 /* URIs. */
 
 const char *uri_path(df_arena *arena, const char *uri) {
@@ -113,48 +109,9 @@ const char *uri_path(df_arena *arena, const char *uri) {
 }
 
 const char *uri_json(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
-    const Document *document = workspace_document_of(arena, workspace, file);
+    const Document *document = document_of(arena, workspace, file);
     if (document) return json_quote(arena, document->uri);
     return df_arena_printf(arena, "\"file://%s\"", df_url_escape(arena, file->real_path, true));
-}
-
-/* Positions. */
-
-/* The UTF-16 units of the character that starts with this byte; none if it starts none. */
-static uint32_t units_of(char byte) { return (byte & 0xC0) == 0x80 ? 0 : (byte & 0xF8) == 0xF0 ? 2 : 1; }
-
-/* A byte order mark has a position if the editor sent it. One on disk, the editor takes off when it loads the file. */
-static uint32_t units_before_line(const SourceFile *file, size_t line) {
-    return line == 0 && file->has_byte_order_mark && file->is_in_editor;
-}
-
-bool position_offset(const SourceFile *file, Json position, uint32_t *offset) {
-    int64_t line, character;
-    if (!json_integer(json_at(position, "line"), &line) || !json_integer(json_at(position, "character"), &character) ||
-        line < 0 || character < 0)
-        return false;
-    *offset = (uint32_t)file->size;
-    if ((size_t)line >= file->line_starts.count) return true;
-    Span whole = span_whole_line((Span){file, file->line_starts.items[line], file->line_starts.items[line]});
-    int64_t units = units_before_line(file, (size_t)line);
-    for (*offset = whole.start; *offset < whole.end; ++*offset) {
-        uint32_t more = units_of(file->text[*offset]);
-        if (more && units + more > character) break;
-        units += more;
-    }
-    return true;
-}
-
-static const char *position_json(df_arena *arena, Span place) {
-    const SourceFile *file = place.file;
-    uint32_t line = span_line(place) - 1, units = units_before_line(file, line);
-    for (uint32_t at = file->line_starts.items[line]; at < place.start; at++) units += units_of(file->text[at]);
-    return df_arena_printf(arena, "{\"line\":%u,\"character\":%u}", line, units);
-}
-
-const char *range_json(df_arena *arena, Span span) {
-    return df_arena_printf(arena, "{\"start\":%s,\"end\":%s}", position_json(arena, span),
-                           position_json(arena, span_after(span)));
 }
 
 const char *location_json(df_arena *arena, const Workspace *workspace, Span span) {

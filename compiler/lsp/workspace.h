@@ -1,9 +1,8 @@
-/* The editor's open documents and folders, and places in them as the protocol writes them: a URI, a line from 0, and
- * UTF-16 units from the start of that line. */
+/* The editor's open documents and folders, and the URIs that name files. */
 #pragma once
 
 #include "compiler/base/words.h"
-#include "compiler/lsp/json.h"
+#include "compiler/lsp/positions.h"
 #include "compiler/types/editor.h"
 
 typedef struct Document {
@@ -35,17 +34,13 @@ Workspace workspace_with(df_arena *arena, Workspace workspace, const SourceFile 
 const SourceFile *document_source(df_arena *arena, const Document *document);
 /* The editor's text if it has the file open, and else what is on disk. NULL if there is neither. */
 const SourceFile *workspace_read(df_arena *arena, const Workspace *workspace, const char *path);
-/* NULL unless it is open. */
-const Document *workspace_document_of(df_arena *arena, const Workspace *workspace, const SourceFile *file);
 Editor workspace_editor(const Workspace *workspace);
+/* NULL, or why edits to the file might not fit the editor's text of it. */
+const char *workspace_refuse_edits(df_arena *arena, const Workspace *workspace, const SourceFile *file);
 
 /* NULL unless the URI names a local file. */
 const char *uri_path(df_arena *arena, const char *uri);
 
-/* A position past the end of its line or file means that end. False if it is no position. */
-bool position_offset(const SourceFile *file, Json position, uint32_t *offset);
-
 /* These give JSON. */
-const char *range_json(df_arena *arena, Span span);
 const char *uri_json(df_arena *arena, const Workspace *workspace, const SourceFile *file);
 const char *location_json(df_arena *arena, const Workspace *workspace, Span span);

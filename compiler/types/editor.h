@@ -26,7 +26,7 @@ typedef struct Sighting {
 } Sighting;
 
 typedef struct Editor {
-    /* The editor's text of a file, with the same `path` however it is asked for; or NULL to read it from disk. */
+    /* The editor's text of a file, or NULL to read it from disk. */
     const SourceFile *(*find_unsaved)(const void *context, df_arena *arena, const char *path);
     const void *context;
 

@@ -1,7 +1,6 @@
 #include "compiler/types/modules.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -66,19 +65,11 @@ const char *path_beside(df_arena *arena, const SourceFile *from, const char *pat
     return df_arena_printf(arena, "%.*s%s", (int)(slash + 1 - from->path), from->path, path);
 }
 
-/* The same for every way to write the path of one file. */
-static const char *identify(Checker *checker, const char *path) {
-    char *real = realpath(path, NULL);
-    const char *identity = real ? df_arena_text(checker->arena, real, strlen(real)) : path;
-    free(real);
-    return identity;
-}
-
 static Module *add_module(Checker *checker, const SourceFile *source) {
     Module *module = DF_NEW(checker->arena, Module);
     module->ast = parse_module(checker, source);
     add_entities(checker, module, module->ast);
-    table_add_name(checker->arena, &checker->modules_by_path, identify(checker, source->path), module);
+    table_add_name(checker->arena, &checker->modules_by_path, real_path_of(checker->arena, source->path), module);
     vec_push(checker->arena, &checker->modules, module);
     vec_push(checker->arena, &checker->graph->files, module->ast);
     return module;
@@ -87,10 +78,9 @@ static Module *add_module(Checker *checker, const SourceFile *source) {
 static const Module *load_import(Checker *checker, const Module *from, const AstDeclaration *import) {
     if (import->is_broken) return NULL;
     const char *path = path_beside(checker->arena, from->ast->source, import->text.text);
-    const SourceFile *unsaved = find_unsaved(checker, path);
-    const Module *module =
-        table_find_name(&checker->modules_by_path, identify(checker, unsaved ? unsaved->path : path));
+    const Module *module = table_find_name(&checker->modules_by_path, real_path_of(checker->arena, path));
     if (module) return module;
+    const SourceFile *unsaved = find_unsaved(checker, path);
     if (unsaved) return add_module(checker, unsaved);
 
     struct stat status;
@@ -101,11 +91,6 @@ static const Module *load_import(Checker *checker, const Module *from, const Ast
                         is_special ? "it is not a file" : strerror(errno));
     diag_hint(diag, "write the path from the folder of this file");
     return NULL;
-}
-
-static bool is_exported(const Entity *entity) {
-    AstDeclarationKind kind = entity->ast->kind;
-    return kind != AST_PARAM && kind != AST_SOURCE && kind != AST_SINK;
 }
 
 static void enter_import(Checker *checker, Module *module, const AstDeclaration *import) {
@@ -119,7 +104,7 @@ static void enter_import(Checker *checker, Module *module, const AstDeclaration 
         Entity *entity = *each;
         const char *name = entity->ast->name.text;
         Table *names = entity->ast->kind == AST_ALIAS ? &seen.types : &seen.values;
-        if (!name || !is_exported(entity) || table_find_name(names, name)) continue;
+        if (!name || !is_exported(entity->ast) || table_find_name(names, name)) continue;
         table_add_name(checker->arena, names, name, entity);
         enter_entity(checker, module, entity, import->text.span);
         vec_push(checker->arena, &module->imported, entity);

@@ -10,3 +10,8 @@ const Module *load_program(Checker *checker, const SourceFile *source);
 
 /* A path that `from` names, as the user would write it from the working directory. */
 const char *path_beside(df_arena *arena, const SourceFile *from, const char *path);
+
+/* Whether a file that imports its file can name it. */
+static inline bool is_exported(const AstDeclaration *ast) {
+    return ast->kind != AST_PARAM && ast->kind != AST_SOURCE && ast->kind != AST_SINK;
+}

@@ -1,34 +1,22 @@
-/* Changes to the editor's text, and formatting. */
+/* What `dflow fmt` would do, as edits. */
 #include <string.h>
 
 #include "compiler/format/format.h"
 #include "compiler/lsp/requests.h"
 #include "compiler/syntax/parse.h"
 
-const char *refuse_stale(const Request *request, const SourceFile *file) {
-    const Document *document = workspace_document_of(request->arena, request->workspace, file);
-    if (!document || !document->may_be_stale) return NULL;
-    return df_arena_printf(request->arena, "a message from the editor was lost; edit or reopen %s, and try again",
-                           file->path);
-}
-
-void write_edit(df_arena *arena, Span span, const char *text, df_buffer *out) {
-    json_separate(out);
-    df_buffer_printf(out, "{\"range\":%s,\"newText\":%s}", range_json(arena, span), json_quote(arena, text));
-}
-
 /* `before` is the text of `part`, and `after` differs from it only in white space. An edit for each such gap leaves the
  * editor's cursor and marks where they were. */
 static void write_gaps(df_arena *arena, Span part, const char *before, const char *after, df_buffer *out) {
     static const char SPACE[] = " \t\r\n";
-    for (const char *old = before, *new = after;; old++, new ++) {
-        uint32_t start = part.start + (uint32_t)(old - before), old_size = strspn(old, SPACE),
-                 new_size = strspn(new, SPACE);
-        if (old_size != new_size || memcmp(old, new, old_size) != 0)
-            write_edit(arena, (Span){part.file, start, start + old_size}, df_arena_text(arena, new, new_size), out);
-        old += old_size;
-        new += new_size;
-        if (start + old_size == part.end) return;
+    for (uint32_t at = 0;; at++, after++) {
+        uint32_t size = strspn(before + at, SPACE), wanted = strspn(after, SPACE);
+        Span gap = {part.file, part.start + at, part.start + at + size};
+        if (size != wanted || memcmp(before + at, after, size) != 0)
+            write_edit(arena, gap, df_arena_text(arena, after, wanted), out);
+        if (gap.end == part.end) return;
+        at += size;
+        after += wanted;
     }
 }
 
@@ -41,6 +29,7 @@ static const char *format_part(df_arena *arena, Span part, df_buffer *out) {
     case FORMAT_UNFAITHFUL: return "formatting would change the program, which is a bug in dflow";
     case FORMAT_DONE: break;
     }
+    /* One in the middle of a file is a syntax error, though it starts this part. */
     if (!source->has_byte_order_mark)
         write_gaps(arena, part, source->text, df_arena_text(arena, text.data, text.size), out);
     return NULL;
@@ -74,7 +63,7 @@ static const char *format_sound_parts(df_arena *arena, const AstFile *file, df_b
 
 const char *answer_formatting(const Request *request, df_buffer *out) {
     df_arena *arena = request->arena;
-    const char *refusal = refuse_stale(request, request->source);
+    const char *refusal = workspace_refuse_edits(arena, request->workspace, request->source);
     df_buffer_append_text(out, "[");
     if (!refusal)
         refusal = format_sound_parts(arena, parse_file(arena, request->source, &(Diags){.arena = arena}), out);
