@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "compiler/graph/members.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
 #include "compiler/types/convert.h"
@@ -102,11 +101,15 @@ static void require_member(Checker *checker, const AstDeclaration *ast, AstMembe
     diag_hint(diag, "an aggregator needs `on add { }`, `on merge(other) { }` and `result`");
 }
 
+HandlerShapes aggregator_handlers(void) {
+    static HandlerShape shapes[] = {{"add", false}, {"merge", true}, {"remove", false}};
+    return (HandlerShapes){.items = shapes, .count = DF_COUNT(shapes)};
+}
+
 static void check_form(Checker *checker, const Entity *entity) {
-    static const HandlerShape HANDLERS[] = {{"add", false}, {"merge", true}, {"remove", false}};
     const AstDeclaration *ast = entity->ast;
     size_t mistakes = checker->mistakes;
-    check_members(checker, ast, HANDLERS, DF_COUNT(HANDLERS));
+    check_members(checker, ast, aggregator_handlers());
     if (checker->mistakes == mistakes) require_member(checker, ast, AST_MEMBER_HANDLER, "add", "on add");
     if (checker->mistakes == mistakes) require_member(checker, ast, AST_MEMBER_HANDLER, "merge", "on merge");
     if (checker->mistakes == mistakes) require_member(checker, ast, AST_MEMBER_RESULT, NULL, "result");

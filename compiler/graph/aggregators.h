@@ -1,6 +1,7 @@
 /* Aggregators. Each call gets its own copy of the bodies, typed for its arguments. */
 #pragma once
 
+#include "compiler/graph/members.h"
 #include "compiler/types/calls.h"
 
 /* The record of an `aggregate` or `running`, while it is checked. */
@@ -9,6 +10,8 @@ typedef struct Aggregating {
 } Aggregating;
 
 Aggregating *start_aggregating(Checker *checker, const Type *row);
+
+HandlerShapes aggregator_handlers(void);
 
 /* The check at the definition, in the entity's own expansion. */
 void define_aggregator(Checker *checker, const Entity *entity);

@@ -15,28 +15,27 @@ const AstMember *find_member(const AstDeclaration *declaration, AstMemberKind ki
     return NULL;
 }
 
-static void report_unknown_handler(Checker *checker, const AstMember *member, const HandlerShape *shapes,
-                                   size_t count) {
+static void report_unknown_handler(Checker *checker, const AstMember *member, HandlerShapes shapes) {
     Diag *diag =
         report(checker, RULE_UNKNOWN_NAME, member->name.span, "there is no `%s` here to handle", member->name.text);
     df_nearest nearest = df_nearest_to_text(member->name.text);
     const char *names = "";
-    for (size_t i = 0; i < count; i++) {
-        df_nearest_offer_text(&nearest, shapes[i].name);
+    for (size_t i = 0; i < shapes.count; i++) {
+        df_nearest_offer_text(&nearest, shapes.items[i].name);
         names = df_arena_printf(checker->arena, "%s%s`%s`", names,
-                                !i              ? ""
-                                : i + 1 < count ? ", "
-                                                : " or ",
-                                shapes[i].name);
+                                !i                     ? ""
+                                : i + 1 < shapes.count ? ", "
+                                                       : " or ",
+                                shapes.items[i].name);
     }
     if (!diag_hint_nearest(diag, &nearest)) diag_hint(diag, "`on` is followed by %s", names);
 }
 
-static void check_shape(Checker *checker, const AstMember *member, const HandlerShape *shapes, size_t count) {
-    const HandlerShape *shape = shapes;
-    while (shape != shapes + count && strcmp(shape->name, member->name.text) != 0) shape++;
-    if (shape == shapes + count) {
-        report_unknown_handler(checker, member, shapes, count);
+static void check_shape(Checker *checker, const AstMember *member, HandlerShapes shapes) {
+    const HandlerShape *shape = shapes.items, *end = shape + shapes.count;
+    while (shape != end && strcmp(shape->name, member->name.text) != 0) shape++;
+    if (shape == end) {
+        report_unknown_handler(checker, member, shapes);
     } else if (shape->has_parameter != (member->parameter.text != NULL)) {
         Diag *diag = report(checker, RULE_BAD_CALL, member->name.span, "`on %s` takes %s parameter", shape->name,
                             shape->has_parameter ? "one" : "no");
@@ -49,13 +48,13 @@ static AstName name_of_member(const AstMember *member) {
     return (AstName){member->kind == AST_MEMBER_RESULT ? "result" : "empty", member->span};
 }
 
-void check_members(Checker *checker, const AstDeclaration *declaration, const HandlerShape *shapes, size_t count) {
+void check_members(Checker *checker, const AstDeclaration *declaration, HandlerShapes shapes) {
     vec_each (member, declaration->members) {
         const AstMember *first = find_member(declaration, member->kind, member->name.text);
         if (first != member)
             report_duplicate(checker, "a member", name_of_member(member), name_of_member(first).span);
         else if (member->kind == AST_MEMBER_HANDLER)
-            check_shape(checker, member, shapes, count);
+            check_shape(checker, member, shapes);
         if (member->kind != AST_MEMBER_STATE) continue;
         vec_each (parameter, declaration->parameters) {
             if (strcmp(parameter->name.text, member->name.text) == 0)

@@ -10,9 +10,10 @@ typedef struct HandlerShape {
     const char *name;
     bool has_parameter;
 } HandlerShape;
+typedef Vec(HandlerShape) HandlerShapes;
 
 /* Reports repeated members, and handlers that are not among `shapes` or do not look as they should. */
-void check_members(Checker *checker, const AstDeclaration *declaration, const HandlerShape *shapes, size_t count);
+void check_members(Checker *checker, const AstDeclaration *declaration, HandlerShapes shapes);
 
 /* The first value of a `state`. */
 const IrExpr *check_initial_state(Checker *checker, const AstMember *state);

@@ -2,7 +2,6 @@
 
 #include <assert.h>
 
-#include "compiler/graph/members.h"
 #include "compiler/graph/streams.h"
 #include "compiler/types/build.h"
 #include "compiler/types/closures.h"
@@ -114,24 +113,36 @@ static void check_input(Checker *checker, const AstParameter *parameter, const T
     }
 }
 
+static const HandlerShape EVENTS[] = {
+    {"timer", true}, {"clock", true}, {"watermark", true}, {"open", false}, {"close", false}};
+enum { KEYED_EVENT_COUNT = 2 };
+
+HandlerShapes operator_handlers(Checker *checker, const Entity *entity) {
+    HandlerShapes shapes = {0};
+    for (size_t i = 0; i < entity->ast->parameters.count; i++) {
+        const Type *type = entity->signature.parameters[i];
+        if (type_is_stream(type) || type_is_error(type))
+            vec_push(checker->arena, &shapes, (HandlerShape){entity->ast->parameters.items[i].name.text, true});
+    }
+    const Type *first = first_input(entity);
+    size_t event_count = first && first->key ? KEYED_EVENT_COUNT : DF_COUNT(EVENTS);
+    for (size_t i = 0; i < event_count; i++) vec_push(checker->arena, &shapes, EVENTS[i]);
+    return shapes;
+}
+
 static void check_form(Checker *checker, const Entity *entity, const Type *first) {
-    static const HandlerShape EVENTS[] = {
-        {"timer", true}, {"clock", true}, {"watermark", true}, {"open", false}, {"close", false}};
     const AstDeclaration *ast = entity->ast;
-    Vec(HandlerShape) shapes = {0};
     for (size_t i = 0; i < ast->parameters.count; i++) {
         const AstParameter *parameter = &ast->parameters.items[i];
         const Type *type = entity->signature.parameters[i];
-        if (type_is_stream(type)) check_input(checker, parameter, type, first);
-        if (type_is_stream(type) || type_is_error(type))
-            vec_push(checker->arena, &shapes, (HandlerShape){parameter->name.text, true});
-        for (size_t event = 0; type_is_stream(type) && event < DF_COUNT(EVENTS); event++) {
+        if (!type_is_stream(type)) continue;
+        check_input(checker, parameter, type, first);
+        for (size_t event = 0; event < DF_COUNT(EVENTS); event++) {
             if (__builtin_strcmp(EVENTS[event].name, parameter->name.text) == 0)
                 report_duplicate(checker, "a handler", parameter->name, (Span){0});
         }
     }
-    for (size_t i = 0; i < (first->key ? 2 : DF_COUNT(EVENTS)); i++) vec_push(checker->arena, &shapes, EVENTS[i]);
-    check_members(checker, ast, shapes.items, shapes.count);
+    check_members(checker, ast, operator_handlers(checker, entity));
 
     vec_each (member, ast->members) {
         if (member->kind != AST_MEMBER_RESULT && member->kind != AST_MEMBER_EMPTY) continue;

@@ -18,11 +18,7 @@ static const char *full_message(df_arena *arena, const Diag *diag) {
     return text;
 }
 
-static void write_finding(df_arena *arena, const Workspace *workspace, const Diag *diag, df_buffer *out) {
-    df_buffer_printf(out, "%s\t{\"range\":%s,\"severity\":%d,\"source\":\"dflow\",\"code\":\"%s\",\"message\":%s",
-                     uri_json(arena, workspace, diag->span.file), range_json(arena, diag->span),
-                     diag->severity == SEVERITY_ERROR ? PROTOCOL_ERROR : PROTOCOL_WARNING, rule_info(diag->rule)->name,
-                     json_quote(arena, full_message(arena, diag)));
+static void write_related_places(df_arena *arena, const Workspace *workspace, const Diag *diag, df_buffer *out) {
     df_buffer_append_text(out, ",\"relatedInformation\":[");
     vec_each (note, diag->notes) {
         if (!note->span.file || note->span.file->is_library) continue;
@@ -30,7 +26,16 @@ static void write_finding(df_arena *arena, const Workspace *workspace, const Dia
         df_buffer_printf(out, "{\"location\":%s,\"message\":%s}", location_json(arena, workspace, note->span),
                          json_quote(arena, note->message));
     }
-    df_buffer_append_text(out, "]}\n");
+    df_buffer_append_text(out, "]");
+}
+
+static void write_finding(df_arena *arena, const Workspace *workspace, const Diag *diag, df_buffer *out) {
+    df_buffer_printf(out, "%s\t{\"range\":%s,\"severity\":%d,\"source\":\"dflow\",\"code\":\"%s\",\"message\":%s",
+                     uri_json(arena, workspace, diag->span.file), range_json(arena, diag->span),
+                     diag->severity == SEVERITY_ERROR ? PROTOCOL_ERROR : PROTOCOL_WARNING, rule_info(diag->rule)->name,
+                     json_quote(arena, full_message(arena, diag)));
+    if (workspace->client.takes_related_places) write_related_places(arena, workspace, diag, out);
+    df_buffer_append_text(out, "}\n");
 }
 
 /* A finding about the checking itself, which belongs to no rule. */
@@ -140,8 +145,12 @@ void findings_publish(Workspace *workspace, df_buffer *sent) {
     }
     enter_lines(&ledger, sent, false);
     enter_lines(&ledger, &all, true);
+    /* The editor may spell a URI otherwise than we did before it opened the file. What clears ours must come first. */
     vec_each (file, ledger.files) {
-        publish_file(&arena, *file);
+        if (!(*file)->now.size) publish_file(&arena, *file);
+    }
+    vec_each (file, ledger.files) {
+        if ((*file)->now.size) publish_file(&arena, *file);
         df_buffer_free(&(*file)->before);
         df_buffer_free(&(*file)->now);
     }

@@ -3,6 +3,7 @@
 #include "compiler/lsp/analysis.h"
 #include "compiler/lsp/describe.h"
 #include "compiler/lsp/requests.h"
+#include "compiler/types/convert.h"
 #include "compiler/types/names.h"
 
 static const char *code_block(df_arena *arena, const char *text) {
@@ -29,21 +30,29 @@ static const char *documentation_of(const Entity *entity) {
     return entity && entity->ast->documentation ? entity->ast->documentation : "";
 }
 
-static const char *show_function(Checker *checker, const Mention *mention) {
-    df_arena *arena = checker->arena;
+/* Of `fn f() = value`, which does not state it. */
+static const Type *inferred_result(const Analysis *analysis, const AstDeclaration *ast) {
+    const Type *type = ast->value && !ast->type ? analysis_type_of(analysis, ast->value) : NULL;
+    return type && type_is_data(type) ? settled_type(analysis->checker, type) : type;
+}
+
+static const char *show_function(const Analysis *analysis, const Mention *mention) {
+    df_arena *arena = analysis->arena;
     const Entity *entity = mention->entity;
+    const Type *type = is_declaration(mention) ? inferred_result(analysis, entity->ast) : mention->type;
     const char *result =
-        titled(arena, title_of_result(mention->stream), type_text(checker, mention->type, mention->stream));
+        titled(arena, title_of_result(mention->stream), type_text(analysis->checker, type, mention->stream));
     return df_arena_printf(arena, "%s%s\n\n%s", code_block(arena, describe_signature(arena, entity, true)),
                            documentation_of(entity), result);
 }
 
-static const char *show_name(Checker *checker, const Mention *mention) {
+static const char *show_name(const Analysis *analysis, const Mention *mention) {
+    Checker *checker = analysis->checker;
     df_arena *arena = checker->arena;
     const Entity *entity = mention->entity;
     const char *type = type_text(checker, mention->type, mention->stream);
     const char *name = field_name_as_written(arena, mention->name.text);
-    if (mention->kind == MENTION_VALUE && entity && is_callable(entity)) return show_function(checker, mention);
+    if (mention->kind == MENTION_VALUE && entity && is_callable(entity)) return show_function(analysis, mention);
     if (!type) return NULL;
     if (mention->kind == MENTION_TYPE && !entity) return code_block(arena, type);
 
@@ -88,12 +97,14 @@ const char *answer_hover(const Request *request, df_buffer *out) {
     if (token_kind(tokens, at) == TOKEN_PIPE && span.start <= request->offset) {
         text = show_step(analysis, analysis_mention_at(analysis, token_at(tokens, at + 1)->start));
     } else {
-        const Mention *mention = analysis_mention_at(analysis, request->offset);
-        text = mention ? show_name(analysis->checker, mention) : NULL;
-        if (mention) span = mention->name.span;
+        bool is_on_dot = token_kind(tokens, at) == TOKEN_DOT && span.start == request->offset;
+        const Mention *mention = analysis_mention_at(analysis, is_on_dot ? span.end : request->offset);
+        text = mention ? show_name(analysis, mention) : NULL;
+        if (mention) span = is_on_dot ? span_join(span, mention->name.span) : mention->name.span;
     }
     if (text)
-        df_buffer_printf(out, "{\"contents\":{\"kind\":\"markdown\",\"value\":%s},\"range\":%s}",
-                         json_quote(request->arena, text), range_json(request->arena, span));
+        df_buffer_printf(out, "{\"contents\":%s,\"range\":%s}",
+                         markup_json(request->arena, text, request->workspace->client.hovers_in_markdown),
+                         range_json(request->arena, span));
     return NULL;
 }

@@ -20,6 +20,7 @@ Json json_at(Json json, const char *path);
 bool json_shift(Json *array, Json *item);
 
 static inline bool json_is_null(Json json) { return json.text.data[0] == 'n'; }
+static inline bool json_is_true(Json json) { return json.text.data[0] == 't'; }
 static inline bool json_is_string(Json json) { return json.text.data[0] == '"'; }
 bool json_integer(Json json, int64_t *integer);
 /* Empty for what is no string. A zero byte follows it. */

@@ -46,12 +46,21 @@ static bool may_be_shared(const Analysis *analysis, const Mention *target) {
     return is_exported(owner) && is_same_place(owner->name.span, target->declaration);
 }
 
+/* As `find_sources` sees it, which is not through a hidden folder. */
+static bool is_under_any(const char *path, Words folders) {
+    vec_each (folder, folders) {
+        size_t size = strlen(*folder);
+        if (strncmp(path, *folder, size) == 0 && path[size] == '/' && !strstr(path + size, "/.")) return true;
+    }
+    return false;
+}
+
 static void add_other_files(const Request *request, Renaming *renaming) {
     const Workspace *workspace = request->workspace;
     for (const Document *document = workspace->documents; document; document = document->next)
         consider(request, renaming, document_source(request->arena, document));
     vec_each (folder, workspace->folders) consider_folder(request, renaming, *folder);
-    if (!workspace->folders.count && request->source->path[0] == '/')
+    if (request->source->path[0] == '/' && !is_under_any(request->source->path, workspace->folders))
         consider_folder(request, renaming, df_path_folder(request->arena, request->source->path));
     for (size_t i = 0; i < renaming->files.count; i++) {
         vec_each (module, renaming->files.items[i]->analysis->checker->modules)

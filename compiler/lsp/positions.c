@@ -37,7 +37,11 @@ const char *range_json(df_arena *arena, Span span) {
                            position_json(arena, span_after(span)));
 }
 
+const char *edit_json(df_arena *arena, Span span, const char *text) {
+    return df_arena_printf(arena, "{\"range\":%s,\"newText\":%s}", range_json(arena, span), json_quote(arena, text));
+}
+
 void write_edit(df_arena *arena, Span span, const char *text, df_buffer *out) {
     json_separate(out);
-    df_buffer_printf(out, "{\"range\":%s,\"newText\":%s}", range_json(arena, span), json_quote(arena, text));
+    df_buffer_append_text(out, edit_json(arena, span, text));
 }

@@ -8,5 +8,6 @@
 bool position_offset(const SourceFile *file, Json position, uint32_t *offset);
 
 const char *range_json(df_arena *arena, Span span);
+const char *edit_json(df_arena *arena, Span span, const char *text);
 /* Appends an item to an array of edits. */
 void write_edit(df_arena *arena, Span span, const char *text, df_buffer *out);

@@ -4,6 +4,5 @@
 
 #include "compiler/types/checker.h"
 
-/* For a checker that has finished. Findings are dropped, since a real argument may have more than its parameter says.
- */
+/* For a checker that has finished. Findings are dropped: a real argument may have more than its parameter says. */
 void rehearse_functions(Checker *checker);

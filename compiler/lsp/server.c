@@ -27,17 +27,12 @@ typedef struct Server {
     Phase phase;
     bool is_exiting;
     Workspace workspace;
-    df_arena folders;
+    df_arena folder_paths;
     df_buffer findings_sent;
     bool has_news; /* Findings may have changed since they were sent. */
 
     df_arena scratch; /* For one message. */
 } Server;
-
-static const char CAPABILITIES[] = "{\"textDocumentSync\":{\"openClose\":true,\"change\":1,\"save\":true},"
-                                   "\"hoverProvider\":true,\"definitionProvider\":true,"
-                                   "\"completionProvider\":{\"triggerCharacters\":[\".\"]},"
-                                   "\"renameProvider\":{\"prepareProvider\":true},\"documentFormattingProvider\":true}";
 
 static const char *error_member(df_arena *arena, ErrorCode code, const char *message) {
     return df_arena_printf(arena, "\"error\":{\"code\":%d,\"message\":%s}", code, json_quote(arena, message));
@@ -94,12 +89,36 @@ static void did_close(Server *server, Json params) {
     announce_change(server);
 }
 
+static void add_folder(Server *server, const char *uri) {
+    const char *path = uri_path(&server->folder_paths, uri);
+    if (path) vec_push(&server->folder_paths, &server->workspace.folders, path);
+}
+
+static void add_folders(Server *server, Json folders) {
+    for (Json folder; json_shift(&folders, &folder);) add_folder(server, string_at(server, folder, "uri"));
+}
+
+static void remove_folder(Server *server, const char *uri) {
+    const char *path = uri_path(&server->scratch, uri);
+    Words *folders = &server->workspace.folders;
+    for (size_t i = folders->count; path && i-- > 0;) {
+        if (strcmp(folders->items[i], path) == 0) folders->items[i] = folders->items[--folders->count];
+    }
+}
+
+static void did_change_folders(Server *server, Json params) {
+    Json removed = json_at(params, "event.removed");
+    for (Json folder; json_shift(&removed, &folder);) remove_folder(server, string_at(server, folder, "uri"));
+    add_folders(server, json_at(params, "event.added"));
+}
+
 static void notify(Server *server, const char *method, Json params) {
     if (strcmp(method, "exit") == 0) server->is_exiting = true;
     if (server->phase != SERVING) return;
     if (strcmp(method, "textDocument/didOpen") == 0) did_open(server, params);
     if (strcmp(method, "textDocument/didChange") == 0) did_change(server, params);
     if (strcmp(method, "textDocument/didClose") == 0) did_close(server, params);
+    if (strcmp(method, "workspace/didChangeWorkspaceFolders") == 0) did_change_folders(server, params);
     if (strcmp(method, "textDocument/didSave") == 0 || strcmp(method, "workspace/didChangeWatchedFiles") == 0)
         announce_change(server);
 }
@@ -154,20 +173,24 @@ static const char *ask(Server *server, const struct Method *method, Json params)
     return reply;
 }
 
-static void add_folder(Server *server, const char *uri) {
-    const char *path = uri_path(&server->folders, uri);
-    if (path) vec_push(&server->folders, &server->workspace.folders, path);
+static const char *capabilities_for(df_arena *arena, Client client) {
+    return df_arena_printf(arena,
+                           "{\"textDocumentSync\":{\"openClose\":true,\"change\":1,\"save\":true},"
+                           "\"hoverProvider\":true,\"definitionProvider\":true,\"documentFormattingProvider\":true,"
+                           "\"completionProvider\":{\"triggerCharacters\":[\".\"]},\"renameProvider\":%s,"
+                           "\"workspace\":{\"workspaceFolders\":{\"supported\":true,\"changeNotifications\":true}}}",
+                           client.prepares_renames ? "{\"prepareProvider\":true}" : "true");
 }
 
 static const char *initialize(Server *server, Json params) {
     if (server->phase != STARTING) return error_member(&server->scratch, INVALID_REQUEST, "`initialize` came twice");
-    Json folders = json_at(params, "workspaceFolders");
-    for (Json folder; json_shift(&folders, &folder);) add_folder(server, string_at(server, folder, "uri"));
+    server->workspace.client = client_with(json_at(params, "capabilities"));
+    add_folders(server, json_at(params, "workspaceFolders"));
     if (!server->workspace.folders.count) add_folder(server, string_at(server, params, "rootUri"));
     server->phase = SERVING;
     return df_arena_printf(&server->scratch,
                            "\"result\":{\"capabilities\":%s,\"serverInfo\":{\"name\":\"dflow\",\"version\":\"%s\"}}",
-                           CAPABILITIES, DFLOW_VERSION);
+                           capabilities_for(&server->scratch, server->workspace.client), DFLOW_VERSION);
 }
 
 static const char *reply_to(Server *server, const char *method, Json params) {
@@ -240,6 +263,6 @@ int lsp_serve(void) {
     }
     while (server.workspace.documents) workspace_close(&server.workspace, server.workspace.documents);
     df_buffer_free(&server.findings_sent);
-    df_arena_free(&server.folders);
+    df_arena_free(&server.folder_paths);
     return server.phase == SHUT_DOWN ? DF_OK : DF_BAD_DATA;
 }

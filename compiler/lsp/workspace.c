@@ -54,7 +54,11 @@ static const Document *find_by_real_path(df_arena *arena, const Workspace *works
     return document;
 }
 
+/* A file may be open twice, once through a link. */
 static const Document *document_of(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
+    for (const Document *document = workspace->documents; document; document = document->next) {
+        if (strcmp(document->path, file->path) == 0) return document;
+    }
     return find_by_real_path(arena, workspace, file->real_path);
 }
 
@@ -81,7 +85,17 @@ Editor workspace_editor(const Workspace *workspace) {
     return (Editor){.find_unsaved = read_open, .context = workspace};
 }
 
+/* The protocol ends a line at one; dflow and some editors do not. */
+static bool has_lone_carriage_return(const SourceFile *file) {
+    for (size_t at = 0; at < file->size; at++) {
+        if (file->text[at] == '\r' && file->text[at + 1] != '\n') return true;
+    }
+    return false;
+}
+
 const char *workspace_refuse_edits(df_arena *arena, const Workspace *workspace, const SourceFile *file) {
+    if (has_lone_carriage_return(file))
+        return df_arena_printf(arena, "%s has a CR without an LF after it; end its lines in LF or CRLF", file->path);
     const Document *document = document_of(arena, workspace, file);
     if (!document || !document->may_be_stale) return NULL;
     return df_arena_printf(arena, "a message from the editor was lost; edit or reopen %s, and try again", file->path);

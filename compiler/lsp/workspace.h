@@ -2,6 +2,7 @@
 #pragma once
 
 #include "compiler/base/words.h"
+#include "compiler/lsp/client.h"
 #include "compiler/lsp/positions.h"
 #include "compiler/types/editor.h"
 
@@ -20,6 +21,7 @@ typedef struct Document {
 typedef struct Workspace {
     Document *documents;
     Words folders;
+    Client client;
 } Workspace;
 
 /* NULL unless it is open. */

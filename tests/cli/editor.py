@@ -6,6 +6,14 @@ import threading
 from workspace import DFLOW, TIMEOUT_SECONDS, Workspace
 
 CURSOR = "‸"
+CAPABILITIES = {
+    "textDocument": {
+        "hover": {"contentFormat": ["markdown"]},
+        "completion": {"completionItem": {"documentationFormat": ["markdown"]}},
+        "publishDiagnostics": {"relatedInformation": True},
+        "rename": {"prepareSupport": True},
+    }
+}
 
 
 class Refused(Exception):
@@ -41,7 +49,7 @@ class Editor(Workspace):
         super().setUp()
         self.folder = self.folder.resolve()
         self.launch()
-        self.request("initialize", {"rootUri": self.folder.as_uri(), "capabilities": {}})
+        self.request("initialize", {"rootUri": self.folder.as_uri(), "capabilities": CAPABILITIES})
 
     def launch(self, *wrapper):
         self.server = self.start(*wrapper, DFLOW, "lsp")

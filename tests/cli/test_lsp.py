@@ -43,6 +43,20 @@ class Protocol(Editor):
         self.notify("shutdown", id='a"b')
         self.assertEqual(self.reply(), {"jsonrpc": "2.0", "id": 'a"b', "result": None})
 
+    def test_a_client_is_sent_only_what_it_says_it_takes(self):
+        self.launch()
+        self.assertIs(self.request("initialize", {"capabilities": {}})["capabilities"]["renameProvider"], True)
+        shown = self.ask("hover", "/// One.\nlet ‸a = 1\nlet a = 2")["contents"]
+        self.assertEqual(shown, {"kind": "plaintext", "value": "let a: int\nOne."})
+        self.assertNotIn("relatedInformation", self.findings()[0])
+        item = self.ask("completion", "/// One.\nlet a = 1\nlet b = ‸")[0]
+        self.assertEqual(item["documentation"], {"kind": "plaintext", "value": "One."})
+
+    def test_nothing_is_edited_where_editors_disagree_on_the_lines(self):
+        self.open("let  a = 1\rlet  b = a\n")
+        self.assertRaisesRegex(Refused, "a CR without an LF", self.format)
+        self.assertRaisesRegex(Refused, "a CR without", self.at, "rename", {"line": 0, "character": 5}, newName="c")
+
     def test_it_goes_on_after_a_malformed_message(self):
         for body, code in (b"{", -32700), (b"", -32700), (b"[" * 5000, -32700), (b"[]", -32600), (b"7", -32600):
             self.send_body(body)
@@ -126,6 +140,23 @@ class Findings(Editor):
         (self.folder / library).unlink()
         self.notify("workspace/didChangeWatchedFiles", {"changes": []})
         self.assertIn("cannot import", self.findings()[0]["message"])
+
+    def test_they_stay_when_the_editor_spells_the_uri_its_own_way(self):
+        self.put("é.dflow", "let a = b")
+        self.open('import "é.dflow"')
+        self.assertEqual(len(self.findings("é.dflow")), 1)
+        own = self.uri("é.dflow").replace("%C3%A9", "%c3%a9")
+        self.open("let a = b", own)
+        sent = [self.receive()["params"] for _ in range(2)]
+        self.assertEqual(
+            [(each["uri"], len(each["diagnostics"])) for each in sent], [(self.uri("é.dflow"), 0), (own, 1)]
+        )
+
+    def test_a_file_that_is_also_open_through_a_link_has_its_own(self):
+        (self.folder / "link.dflow").symlink_to(self.put("job.dflow", ""))
+        self.open("\n\nlet a = b")
+        self.open("", "link.dflow")
+        self.assertEqual((len(self.findings()), self.findings("link.dflow")), (1, []))
 
     def test_files_that_were_never_saved_may_import_each_other(self):
         self.open('import "./b.dflow"\nlet a = b\n')

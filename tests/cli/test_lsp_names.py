@@ -34,6 +34,8 @@ class Hover(Editor):
         self.assert_shows("let a = ‸clicks", "source clicks: Stream<", "What people clicked.")
         self.assert_shows("let a = clicks |> map(.geo?.ci‸ty)", "city: string")
         self.assert_shows("let a = clicks |> map(‸c => c.ts)", "c: {\n  campaign")
+        self.assert_shows("let a = clicks |> map(‸.ts)", "ts: timestamp")
+        self.assert_shows("fn ‸half(x: int) = x / 2", "fn half(x: int)", "Gives\n```dflow\nfloat")
         self.assert_shows("fn f(x: ‸Click) = 1", "type Click = {")
         self.assert_shows("fn f(x: int) { let ‸y = x / 2 return y }", "y: float")
 
@@ -54,7 +56,8 @@ class Hover(Editor):
 
 class Completion(Editor):
     def labels(self, text):
-        return [item["label"] for item in self.ask("completion", CLICKS + text)]
+        items = self.ask("completion", CLICKS + text)
+        return [item["label"] for item in sorted(items, key=lambda item: item["sortText"])]
 
     def assert_offers(self, text, offered, absent=""):
         with self.subTest(text):
@@ -83,23 +86,62 @@ class Completion(Editor):
         self.assertEqual(self.labels("fn f<T: { price: int }>(x: T) = x.‸"), ["price"])
 
     def test_an_item_replaces_the_word_so_far(self):
-        for typed in "un‸", "`un‸", "`un‸`":
-            text = CLICKS + f'let a = clicks |> filter("😀" == .{typed})'
-            edit = self.ask("completion", text)[1]["textEdit"]
-            self.assertTrue(edited(text.replace(CURSOR, ""), [edit]).endswith("== .`unit price`)"))
+        for typed in "un‸", "ü‸", "`‸`", "`un‸", "`un‸`", "`unit ‸", "`unit p‸`", "`u‸nit p`", "`unit`‸":
+            for after in ")", ", .`b`)":
+                text = CLICKS + f'let a = clicks |> filter("😀" == .{typed}{after}'
+                with self.subTest(typed + after):
+                    item = self.ask("completion", text)[1]
+                    self.assertEqual(item["filterText"], "`unit price`" if typed[0] == "`" else "unit price")
+                    wanted = f"== .`unit price`{after}"
+                    self.assertEqual(edited(text.replace(CURSOR, ""), [item["textEdit"]])[-len(wanted) :], wanted)
+
+    def test_a_label_gets_one_colon(self):
+        for typed in "wi‸1s", "wi‸: 1s", "w‸i: 1s":
+            text = CLICKS + f"let a = clicks |> keyBy(.ts) |> dedupe({typed})"
+            edit = self.ask("completion", text)[0]["textEdit"]
+            self.assertTrue(edited(text.replace(CURSOR, ""), [edit]).endswith("dedupe(within: 1s)"), typed)
+        self.assertEqual(self.labels("let a = clicks |> keyBy(.ts) |> dedupe(wi‸: 1s)"), ["within:", "ttl:"])
+
+    def test_what_fits_comes_first(self):
+        for text, sooner, later in (
+            ("let a = clicks |> ‸", "window", "dedupe"),
+            ("let a = clicks |> keyBy(.ts) |> ‸", "window", "changes"),
+            ("let a = clicks |> window(‸", "tumbling", "abs"),
+            ("sink a = clicks |> print(‸", "json", "abs"),
+            ('source s: int = fromFile("a", format: ‸', "parquet", "clicks"),
+            ("source s: int = ‸", "fromSocket", "clicks"),
+            ("let a = clicks |> aggregate({ n: ‸", "sum", "abs"),
+            ("let a = clicks |> aggregate({ n: sum(‸", ".ts", "abs"),
+            ("let a = clicks |> filter(‸", ".`unit price`", "clicks"),
+        ):
+            with self.subTest(text):
+                labels = self.labels(text)
+                self.assertLess(labels.index(sooner), labels.index(later))
+
+    def test_members_name_only_what_they_can(self):
+        tested = 'param p: int\nlet n = 1\nlet rows = clicks\nsink out = rows |> print()\ntest "t" { '
+        for text, labels in (
+            ("operator o(rows: Keyed<int, Click>, n: int) {\n  on ‸", "rows timer clock"),
+            ("operator o(rows: Stream<int>) {\n  on rows(r) { }\n  on ‸\n}", "timer clock watermark open close"),
+            ("aggregator a() {\n  on add { }\n  on ‸", "merge remove"),
+            (tested + "given ‸", "clicks p"),
+            (tested + "expect ‸", "clicks rows out"),
+        ):
+            self.assertEqual(self.labels(text), labels.split(), text)
 
     def test_steps_are_those_that_take_the_subject(self):
         self.assert_offers("sink a = clicks |> ‸", "filter keyBy print", "upper clicks count if _job")
         self.assert_offers("let a = clicks |> ke‸\nfn mine(rows: Stream<Click>) = rows", "keyBy mine")
+        self.assert_offers("let a = clicks |> window(tumbling(1m)) |> ‸", "aggregate join late", "map print")
         self.assert_offers('let a = "x" |> ‸', "upper len", "keyBy sqrt")
 
     def test_names_are_those_in_scope(self):
         self.put("lib.dflow", "type Money = int\nfn net(x: int) = x\nparam hidden: int")
         self.assert_offers('import "lib.dflow"\nlet a = ‸', "net clicks upper if true", "hidden Money sum let then")
+        self.assert_offers("sink out = clicks |> print()\nlet a = ‸", "clicks", "a out")
         self.assert_offers("fn f(x: int) {\n  let y = 1\n  ‸\n  let z = 2\n}", "x y f let var return for", "z sink")
         self.assert_offers("let a = clicks |> aggregate({ n: ‸", "count sum")
         self.assert_offers('import "lib.dflow"\nfn f<T>(x: list<‸', "T Click Money int decimal", "clicks _Aggregates")
-        self.assert_offers('test "t" {\n  given ‸', "clicks")
 
     def test_labels_are_those_not_yet_given(self):
         self.assert_offers("let a = clicks |> keyBy(.ts) |> dedupe(ttl: 1s, ‸", "within:", "ttl: rows:")
@@ -207,6 +249,22 @@ class Rename(Editor):
         self.put("c.dflow", 'import "lib/money.dflow"\nlet fresh = 1\n')
         with self.assertRaisesRegex(Refused, "c.dflow:2, there is already"):
             self.ask("rename", files["job.dflow"].replace("net", "‸net"), newName="fresh")
+
+    def test_it_looks_in_added_folders_and_beside_a_file_that_is_in_none(self):
+        def renamed():
+            return set(self.ask("rename", "let ‸a = 1", ".own/lib.dflow", newName="c")["changes"])
+
+        def change_folders(**event):
+            self.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": [], **event}})
+
+        beside = self.put(".own/job.dflow", 'import "lib.dflow"\nlet b = a')
+        apart = self.put(".apart/job.dflow", 'import "../.own/lib.dflow"\nlet b = a')
+        near = {self.uri(".own/lib.dflow"), beside.as_uri()}
+        self.assertEqual(renamed(), near)
+        change_folders(added=[{"uri": apart.parent.as_uri()}])
+        self.assertEqual(renamed(), near | {apart.as_uri()})
+        change_folders(removed=[{"uri": apart.parent.as_uri()}])
+        self.assertEqual(renamed(), near)
 
     def test_what_would_change_the_meaning_is_refused(self):
         for text, name, reason in (
