@@ -45,7 +45,10 @@ class Trial(Editor):
         for finding in self.findings(uri):
             self.assertIn("code", finding, finding["message"])
             self.assertLessEqual(index_of(text, finding["range"]["end"]), len(text))
-        self.assertEqual(re.sub(r"\s", "", edited(text, self.format(uri))), re.sub(r"\s", "", text))
+        if re.search("\r(?!\n)", text):
+            self.assertRaisesRegex(Refused, "CR without", self.format, uri)
+        else:
+            self.assertEqual(re.sub(r"\s", "", edited(text, self.format(uri))), re.sub(r"\s", "", text))
         places = [word.end() for word in re.finditer(r"//.*|\w+|\.|\|", text) if word[0][0] != "/"] + [len(text)]
         answered = {
             method
