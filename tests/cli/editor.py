@@ -2,10 +2,12 @@
 
 import json
 import threading
+from pathlib import Path
 
 from workspace import DFLOW, TIMEOUT_SECONDS, Workspace
 
 CURSOR = "‸"
+IS_SANITIZED = b"__asan_init" in Path(DFLOW).read_bytes()
 CAPABILITIES = {
     "textDocument": {
         "hover": {"contentFormat": ["markdown"]},

@@ -3,13 +3,11 @@
 import json
 import os
 import unittest
-from pathlib import Path
 
-from editor import Editor, Refused, edited, text_in
+from editor import IS_SANITIZED, Editor, Refused, edited, text_in
 from workspace import DFLOW, DOUBLES, NUMBERS
 
 START = {"line": 0, "character": 0}
-IS_SANITIZED = b"__asan_init" in Path(DFLOW).read_bytes()
 
 
 class Protocol(Editor):

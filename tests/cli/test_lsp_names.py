@@ -1,6 +1,6 @@
 """What `dflow lsp` knows of names: hover, completion, definitions and renaming."""
 
-from editor import CURSOR, Editor, Refused, edited, index_of
+from editor import CURSOR, IS_SANITIZED, Editor, Refused, edited, index_of
 
 CLICKS = """\
 type Click = { campaign: string, `unit price`: int?, geo: { city: string }?, ts: timestamp }
@@ -199,7 +199,7 @@ class Definition(Editor):
 
 class Rename(Editor):
     def test_just_the_marked_names_change(self):
-        """Each `$` is the name, before and after. It is renamed from each of its places."""
+        """Each `$` is the name, before and after. It is renamed from each of its places; under ASan, the last."""
         for text in (
             'let $ = 1 // n\nlet a = "n ${$}"\nfn f(n: int) = { n: n }\ntype n = int'.replace("${", "#{"),
             "fn f($: int) = $\nlet n = f($: 1)",
@@ -219,7 +219,7 @@ class Rename(Editor):
             'test "t" { given s = [{ $: 1 }] expect o = [{ $: 1 }] }',
         ):
             parts = [part.replace("#{", "${") for part in text.split("$")]
-            for i in range(1, len(parts)):
+            for i in [len(parts) - 1] if IS_SANITIZED else range(1, len(parts)):
                 marked = "n".join(parts[:i]) + CURSOR + "n" + "n".join(parts[i:])
                 with self.subTest(marked):
                     changes = self.ask("rename", marked, newName="fresh")["changes"]

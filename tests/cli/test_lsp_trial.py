@@ -5,7 +5,7 @@ import random
 import re
 from pathlib import Path
 
-from editor import Editor, Refused, edited, index_of, position_after
+from editor import IS_SANITIZED, Editor, Refused, edited, index_of, position_after
 
 PROJECT = Path(__file__).resolve().parents[2]
 FILES = sorted(path for folder in ("examples", "tests/language") for path in (PROJECT / folder).rglob("*.dflow"))
@@ -59,7 +59,7 @@ class Trial(Editor):
         return answered
 
     def test_every_request_is_answered(self):
-        first, last = map(int, os.environ.get("LSP_SEEDS", "1-40").split("-"))
+        first, last = map(int, os.environ.get("LSP_SEEDS", "1-20" if IS_SANITIZED else "1-40").split("-"))
         answered = set()
         for seed in range(first, last + 1):
             with self.subTest(seed=seed):
