@@ -5,7 +5,7 @@ import random
 import re
 from pathlib import Path
 
-from editor import Editor, Refused, edited, index_of, position_after
+from editor import IS_SANITIZED, Editor, Refused, edited, index_of, position_after
 
 PROJECT = Path(__file__).resolve().parents[2]
 FILES = sorted(path for folder in ("examples", "tests/language") for path in (PROJECT / folder).rglob("*.dflow"))
@@ -45,7 +45,10 @@ class Trial(Editor):
         for finding in self.findings(uri):
             self.assertIn("code", finding, finding["message"])
             self.assertLessEqual(index_of(text, finding["range"]["end"]), len(text))
-        self.assertEqual(re.sub(r"\s", "", edited(text, self.format(uri))), re.sub(r"\s", "", text))
+        if re.search("\r(?!\n)", text):
+            self.assertRaisesRegex(Refused, "CR without", self.format, uri)
+        else:
+            self.assertEqual(re.sub(r"\s", "", edited(text, self.format(uri))), re.sub(r"\s", "", text))
         places = [word.end() for word in re.finditer(r"//.*|\w+|\.|\|", text) if word[0][0] != "/"] + [len(text)]
         answered = {
             method
@@ -56,7 +59,7 @@ class Trial(Editor):
         return answered
 
     def test_every_request_is_answered(self):
-        first, last = map(int, os.environ.get("LSP_SEEDS", "1-40").split("-"))
+        first, last = map(int, os.environ.get("LSP_SEEDS", "1-20" if IS_SANITIZED else "1-40").split("-"))
         answered = set()
         for seed in range(first, last + 1):
             with self.subTest(seed=seed):
