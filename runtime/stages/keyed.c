@@ -112,11 +112,17 @@ static df_result attend(df_keyed *keyed, df_entry *entry, df_time_kind kind, int
     return call ? call(keyed, entry, now) : DF_DONE;
 }
 
+static bool ends_silently(const df_keyed *keyed) {
+    const df_operator *calls = keyed->plan->kind;
+    return !calls->on_due || (calls->ends_silently && calls->ends_silently(keyed));
+}
+
 static df_result run_due(keyed_stage *self, df_time_kind kind) {
     df_keyed *keyed = &self->keyed;
     if (self->paused && self->paused_kind != kind) return DF_DONE;
     int64_t now = kind == DF_EVENT_TIME ? keyed->stage.watermark : keyed->clock;
     int64_t due_by = kind == DF_EVENT_TIME ? df_greatest(now, DF_START_OF_TIME + keyed->soon_count) : now;
+    if (due_by == DF_END_OF_TIME && ends_silently(keyed)) df_store_discard(&keyed->store);
     for (df_entry *entry; (entry = self->paused ? self->paused : df_store_take_due(&keyed->store, kind, due_by));) {
         df_result result = attend(keyed, entry, kind, now);
         if (result == DF_FAILED) return result;

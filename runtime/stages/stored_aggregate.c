@@ -1,5 +1,6 @@
 /* The stage of an aggregate whose state may be larger than memory. It takes the same partial states as the other, but
- * keeps them in a store: for each key, its panes in order of first window. */
+ * keeps them in a store: for each key, its panes in order of first window. They go to disk in parts, unread, and are
+ * merged when the window closes. */
 #include <string.h>
 
 #include <dflow/any.h>
@@ -19,15 +20,6 @@ typedef struct stored_aggregate {
     void *group; /* Room for one. */
 } stored_aggregate;
 
-static bool open_stage(df_stage *stage) {
-    stored_aggregate *self = (stored_aggregate *)stage;
-    self->plan = &stage->plan->aggregate;
-    const df_type *panes = df_stored_panes_type(&self->types, self->plan->aggregator->state);
-    self->pane_type = panes->item;
-    self->group = df_arena_allocate(&self->types, self->plan->aggregator->group_size);
-    return df_store_open(&self->store, stage, panes) && df_chain_open(stage);
-}
-
 static df_stored_pane *pane_at(const stored_aggregate *self, const df_list *panes, int64_t index) {
     return df_list_item(*panes, self->pane_type, index);
 }
@@ -41,12 +33,8 @@ static bool merge(stored_aggregate *self, df_arena *arena, void *state, const vo
            df_chain_fail_in_merge(&self->stage);
 }
 
-static bool add_partial(stored_aggregate *self, df_key key, df_range range, const void *state) {
-    df_entry *entry = df_store_find(&self->store, key);
-    if (!entry) entry = df_store_add(&self->store, key);
-    df_store_wake_at(&self->store, entry, DF_EVENT_TIME, closes_at(self, range.first));
+static bool add_pane(stored_aggregate *self, df_list *panes, df_range range, const void *state) {
     df_arena *arena = df_store_arena(&self->store);
-    df_list *panes = df_entry_state(entry);
     int64_t at = panes->count;
     for (; at > 0 && pane_at(self, panes, at - 1)->first >= range.first; at--) {
         df_stored_pane *pane = pane_at(self, panes, at - 1);
@@ -59,6 +47,33 @@ static bool add_partial(stored_aggregate *self, df_key key, df_range range, cons
     *added = (df_stored_pane){range.first, range.last};
     df_copy_state(self->plan->aggregator, arena, added->state, state);
     return true;
+}
+
+static bool merge_panes(df_stage *stage, void *panes, const void *later) {
+    stored_aggregate *self = (stored_aggregate *)stage;
+    for (int64_t i = 0; i < ((const df_list *)later)->count; i++) {
+        const df_stored_pane *pane = pane_at(self, later, i);
+        if (!add_pane(self, panes, (df_range){pane->first, pane->last}, pane->state)) return false;
+    }
+    return true;
+}
+
+static bool open_stage(df_stage *stage) {
+    stored_aggregate *self = (stored_aggregate *)stage;
+    self->plan = &stage->plan->aggregate;
+    const df_type *panes = df_stored_panes_type(&self->types, self->plan->aggregator->state);
+    self->pane_type = panes->item;
+    self->group = df_arena_allocate(&self->types, self->plan->aggregator->group_size);
+    if (!df_store_open(&self->store, stage, panes)) return false;
+    self->store.merge = merge_panes;
+    return df_chain_open(stage);
+}
+
+static bool add_partial(stored_aggregate *self, df_key key, df_range range, const void *state) {
+    df_entry *entry = df_store_part(&self->store, key);
+    if (!entry) return false;
+    df_store_wake_at(&self->store, entry, DF_EVENT_TIME, closes_at(self, range.first));
+    return add_pane(self, df_entry_state(entry), range, state);
 }
 
 static bool restore(df_stage *stage, df_cursor bytes) {

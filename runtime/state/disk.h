@@ -14,8 +14,12 @@ df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t 
 /* After its databases. Takes NULL too. */
 void df_disk_site_close(df_disk_site *site);
 
-/* What one store may keep in front of its database. */
-size_t df_disk_site_cache_bytes(const df_disk_site *site);
+/* What one store may keep in front of its database: entries, and a filter of the keys that it has written. */
+typedef struct df_disk_share {
+    size_t cache_bytes, filter_bytes;
+} df_disk_share;
+
+df_disk_share df_disk_site_share(const df_disk_site *site);
 /* A path that nothing has yet. */
 const char *df_disk_site_new_folder(df_disk_site *site, df_arena *arena);
 
@@ -31,6 +35,8 @@ void df_disk_close(df_disk *disk);
 bool df_disk_get(df_disk *disk, df_str key, df_buffer *value, df_status *status);
 /* Changes wait, unseen, until `apply`, or until there are many. */
 bool df_disk_put(df_disk *disk, df_str key, df_str value, df_status *status);
+/* To the key's value, or to nothing, without reading it. */
+bool df_disk_append(df_disk *disk, df_str key, df_str value, df_status *status);
 bool df_disk_delete(df_disk *disk, df_str key, df_status *status);
 bool df_disk_apply(df_disk *disk, df_status *status);
 

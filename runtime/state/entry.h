@@ -14,8 +14,8 @@ typedef struct df_key {
 
 enum { DF_SHORT_KEY_BYTES = 30, DF_LONG_KEY = 255 };
 
-/* How an entry in memory differs from what is on disk. */
-enum { DF_IS_ON_DISK = 1, DF_IS_CHANGED = 2, DF_IS_REMOVED = 4 };
+/* How an entry in memory differs from what is on disk. A part is to be merged with whatever is there. */
+enum { DF_IS_ON_DISK = 1, DF_IS_CHANGED = 2, DF_IS_REMOVED = 4, DF_IS_PART = 8 };
 
 typedef struct df_entry {
     uint64_t hash;

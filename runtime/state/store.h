@@ -13,10 +13,14 @@
 
 #include "runtime/state/entries.h"
 
+/* Adds a later state of the same key, from which it copies what it keeps. A zeroed state adds nothing. */
+typedef bool df_store_merge(df_stage *stage, void *state, const void *later);
+
 typedef struct df_store {
     df_stage *stage;
     df_entries entries;
     struct df_spill *spill; /* NULL if all is in memory. */
+    df_store_merge *merge;  /* Its owner sets this, to use `df_store_part`. */
     bool is_draining;
     size_t next_to_drain;
 } df_store;
@@ -30,14 +34,15 @@ static inline df_arena *df_store_arena(df_store *store) { return &store->entries
 static inline uint64_t df_store_generation(const df_store *store) { return store->entries.generation; }
 
 /* Starts fetching what `find` will read for up to DF_ALARMS_AT_ONCE keys. */
-static inline void df_store_prefetch(const df_store *store, const uint64_t *hashes, size_t count) {
-    df_entries_prefetch(&store->entries, hashes, count);
-}
+void df_store_prefetch(const df_store *store, const uint64_t *hashes, size_t count);
 
 /* NULL if the key has no entry. */
 df_entry *df_store_find(df_store *store, df_key key);
 /* For a key that has none. Its state is zeroed. */
 df_entry *df_store_add(df_store *store, df_key key);
+/* In RocksDB, an entry to merge more into, which spares a read: it may lack what came before, until it is found or is
+ * due. It must not be removed or made to expire. NULL after a failure. */
+df_entry *df_store_part(df_store *store, df_key key);
 void df_store_remove(df_store *store, df_entry *entry);
 
 /* Makes the entry due at that time, unless it is due sooner. Nothing puts an entry off: whoever finds it due too early
@@ -51,6 +56,8 @@ int64_t df_store_next_due(const df_store *store, df_time_kind kind);
 /* An entry that is due by `now`, and then no longer is; or NULL. At DF_END_OF_TIME it gives every entry once, and then
  * the store is empty. */
 df_entry *df_store_take_due(df_store *store, df_time_kind kind, int64_t now);
+/* In place of that, for an owner that has no use for its entries at the end. */
+void df_store_discard(df_store *store);
 
 /* Frees memory if it is time to. An entry that is `in_use` stays where it is; it may be NULL. */
 bool df_store_tidy(df_store *store, const df_entry *in_use);

@@ -122,4 +122,5 @@ static df_result on_due(df_keyed *self, df_entry *entry, int64_t watermark) {
     return DF_DONE;
 }
 
-const df_operator df_join = {.describe = describe, .on_row = on_row, .on_due = on_due};
+const df_operator df_join = {
+    .describe = describe, .on_row = on_row, .on_due = on_due, .ends_silently = is_open_from_start};

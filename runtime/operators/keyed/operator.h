@@ -39,6 +39,8 @@ struct df_operator {
     /* The entry was made due at or before `watermark`, or that is the end of time. After DF_MORE it is called again. */
     df_result (*on_due)(df_keyed *self, df_entry *entry, int64_t watermark);
     df_result (*on_clock_due)(df_keyed *self, df_entry *entry, int64_t clock);
+    /* Whether `on_due` would do nothing at the end of time, so that no entry need be read for it. */
+    bool (*ends_silently)(const df_keyed *self);
     /* Before an entry is removed for its `ttl`. */
     bool (*on_expiry)(df_keyed *self, df_entry *entry);
     /* Before its first row, and before each watermark. */

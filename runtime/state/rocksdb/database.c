@@ -88,6 +88,11 @@ bool df_disk_put(df_disk *disk, df_str key, df_str value, df_status *status) {
     return (disk->waiting_bytes += key.size + value.size) < MOST_WAITING_BYTES || df_disk_apply(disk, status);
 }
 
+bool df_disk_append(df_disk *disk, df_str key, df_str value, df_status *status) {
+    disk->calls->writebatch_merge(disk->waiting, key.data, key.size, value.data, value.size);
+    return (disk->waiting_bytes += key.size + value.size) < MOST_WAITING_BYTES || df_disk_apply(disk, status);
+}
+
 bool df_disk_delete(df_disk *disk, df_str key, df_status *status) {
     disk->calls->writebatch_delete(disk->waiting, key.data, key.size);
     return (disk->waiting_bytes += key.size) < MOST_WAITING_BYTES || df_disk_apply(disk, status);

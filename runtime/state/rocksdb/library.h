@@ -18,9 +18,7 @@
     EACH(options_set_write_buffer_size) \
     EACH(options_set_max_write_buffer_number) \
     EACH(options_set_block_based_table_factory) \
-    EACH(options_set_compression) \
     EACH(options_set_info_log_level) \
-    EACH(options_set_level_compaction_dynamic_level_bytes) \
     EACH(options_set_stats_dump_period_sec) \
     EACH(block_based_options_create) \
     EACH(block_based_options_destroy) \
@@ -28,9 +26,13 @@
     EACH(block_based_options_set_filter_policy) \
     EACH(block_based_options_set_cache_index_and_filter_blocks) \
     EACH(block_based_options_set_cache_index_and_filter_blocks_with_high_priority) \
+    EACH(block_based_options_set_pin_l0_filter_and_index_blocks_in_cache) \
+    EACH(block_based_options_set_block_size) \
     EACH(block_based_options_set_index_type) \
     EACH(block_based_options_set_partition_filters) \
     EACH(filterpolicy_create_bloom_full) \
+    EACH(mergeoperator_create) \
+    EACH(options_set_merge_operator) \
     EACH(readoptions_create) \
     EACH(readoptions_destroy) \
     EACH(readoptions_set_fill_cache) \
@@ -49,6 +51,7 @@
     EACH(writebatch_destroy) \
     EACH(writebatch_clear) \
     EACH(writebatch_put) \
+    EACH(writebatch_merge) \
     EACH(writebatch_delete) \
     EACH(create_iterator) \
     EACH(iter_destroy) \
@@ -74,9 +77,12 @@ struct df_disk_site {
     char *folder;
     int lock;
     atomic_uint folder_count;
-    size_t cache_bytes;
+    df_disk_share share;
     rocksdb_options_t *options;
 };
+
+/* For each database. The block cache is one for all of them. */
+rocksdb_options_t *df_rocksdb_options(const df_rocksdb *calls, size_t block_cache_bytes, size_t memtable_bytes);
 
 /* With all that is in it, as far as it can. */
 void df_remove_folder(const char *folder);

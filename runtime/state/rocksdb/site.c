@@ -13,7 +13,10 @@
 
 #define FOLDER_PREFIX "dflow-state-"
 
-enum { LIBRARY_BYTES = 24 << 20, BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10, LOG_ONLY_ERRORS = 3 };
+/* Shares of what the library's own code leaves of the budget. The rest is for batches, compactions and what the
+ * allocator wastes. */
+enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10 };
+enum { LIBRARY_BYTES = 24 << 20 };
 
 #define SYMBOL(name) DF_SYMBOL(df_rocksdb, rocksdb_, name),
 
@@ -72,45 +75,15 @@ static bool make_folder(df_disk_site *site, const char *parent, df_status *statu
     return is_made;
 }
 
-/* Indexes and filters live in the block cache, in parts, so that they count towards the budget too. */
-static rocksdb_options_t *new_options(const df_rocksdb *calls, size_t block_cache_bytes, size_t memtable_bytes) {
-    rocksdb_cache_t *cache = calls->cache_create_lru(block_cache_bytes);
-    rocksdb_block_based_table_options_t *tables = calls->block_based_options_create();
-    calls->block_based_options_set_block_cache(tables, cache);
-    calls->block_based_options_set_filter_policy(tables, calls->filterpolicy_create_bloom_full(BLOOM_BITS_PER_KEY));
-    calls->block_based_options_set_cache_index_and_filter_blocks(tables, true);
-    calls->block_based_options_set_cache_index_and_filter_blocks_with_high_priority(tables, true);
-    calls->block_based_options_set_index_type(tables, rocksdb_block_based_table_index_type_two_level_index_search);
-    calls->block_based_options_set_partition_filters(tables, true);
-
-    rocksdb_options_t *options = calls->options_create();
-    char *error = NULL; /* A version without the option only closes more slowly. */
-    calls->get_options_from_string(options, "avoid_flush_during_shutdown=true", options, &error);
-    calls->free(error);
-    calls->options_set_block_based_table_factory(options, tables);
-    calls->options_set_create_if_missing(options, true);
-    calls->options_set_write_buffer_size(options,
-                                         (size_t)df_greatest((int64_t)memtable_bytes / 2, LEAST_MEMTABLE_BYTES));
-    calls->options_set_max_write_buffer_number(options, 2);
-    calls->options_set_compression(options, rocksdb_lz4_compression);
-    calls->options_set_level_compaction_dynamic_level_bytes(options, true);
-    calls->options_set_info_log_level(options, LOG_ONLY_ERRORS);
-    calls->options_set_stats_dump_period_sec(options, 0);
-    calls->block_based_options_destroy(tables);
-    calls->cache_destroy(cache);
-    return options;
-}
-
-/* Of what the library's own code leaves of the budget, our cache, the block cache and the memtables get a fifth each.
- * The rest is for batches, compactions and what the allocator wastes. */
 df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t fifth = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 5;
+    size_t percent = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 100;
     site->lock = -1;
-    site->cache_bytes = fifth / store_count;
+    site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count};
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {
-        site->options = new_options(&site->calls, fifth, fifth / store_count);
+        site->options =
+            df_rocksdb_options(&site->calls, BLOCK_CACHE_PERCENT * percent, MEMTABLE_PERCENT * percent / store_count);
         return site;
     }
     df_disk_site_close(site);
@@ -128,7 +101,7 @@ void df_disk_site_close(df_disk_site *site) {
     df_free(site);
 }
 
-size_t df_disk_site_cache_bytes(const df_disk_site *site) { return site->cache_bytes; }
+df_disk_share df_disk_site_share(const df_disk_site *site) { return site->share; }
 
 const char *df_disk_site_new_folder(df_disk_site *site, df_arena *arena) {
     return df_arena_printf(arena, "%s/%u", site->folder, ++site->folder_count);
