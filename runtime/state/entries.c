@@ -3,12 +3,19 @@
 #include <string.h>
 
 #include <dflow/any.h>
+#include <dflow/hash.h>
 #include <dflow/snapshot.h>
 
 #include "runtime/state/layout.h"
 #include "runtime/state/timeline.h"
 
-enum { LEAST_BYTES_TO_COMPACT = 1 << 20, SPARE_ALARMS = 1024 };
+enum {
+    LEAST_BYTES_TO_COMPACT = 1 << 20,
+    SPARE_ALARMS = 1024,
+    SAMPLED_ENTRIES = 512,
+    ENTRIES_AHEAD = 12,
+    LINE_BYTES = 64
+};
 
 void df_entries_open(df_entries *entries, const df_type *type) {
     *entries = (df_entries){
@@ -92,24 +99,17 @@ df_entry *df_entries_read(df_entries *entries, df_cursor *stored) {
     return entry;
 }
 
-/* Of the first string or list in a value, both of which start with their pointer; or -1. */
-static ptrdiff_t first_pointer_offset(const df_type *type) {
-    if (type->kind == DF_STRING || type->kind == DF_BYTES || type->kind == DF_LIST) return 0;
-    for (size_t i = 0; i < type->field_count; i++) {
-        ptrdiff_t offset = first_pointer_offset(type->fields[i].type);
-        if (offset >= 0) return (ptrdiff_t)type->fields[i].offset + offset;
-    }
-    return -1;
+/* For a walk over all entries that has come to `index`. What they point to is in no order. */
+DF_INLINE void prefetch_ahead(const df_entries *entries, size_t index, ptrdiff_t pointer_offset) {
+    if (pointer_offset < 0 || index + ENTRIES_AHEAD >= entries->table.count) return;
+    const char *held = *(const char *const *)(df_entries_at(entries, index + ENTRIES_AHEAD)->state + pointer_offset);
+    if (held) __builtin_prefetch(held), __builtin_prefetch(held + LINE_BYTES);
 }
 
 void df_entries_save(const df_entries *entries, df_buffer *key_groups) {
-    enum { AHEAD = 12, LINE_BYTES = 64 };
-    ptrdiff_t pointer_offset = first_pointer_offset(entries->type);
+    ptrdiff_t pointer_offset = df_first_pointer_offset(entries->type);
     for (size_t i = 0; i < entries->table.count; i++) {
-        if (pointer_offset >= 0 && i + AHEAD < entries->table.count) {
-            const char *held = *(const char *const *)(df_entries_at(entries, i + AHEAD)->state + pointer_offset);
-            if (held) __builtin_prefetch(held), __builtin_prefetch(held + LINE_BYTES);
-        }
+        prefetch_ahead(entries, i, pointer_offset);
         const df_entry *entry = df_entries_at(entries, i);
         df_buffer *group = &key_groups[df_key_group(entry->hash)];
         df_put_entry(group, entries->type, entry);
@@ -175,14 +175,16 @@ df_entry *df_entries_find_due(df_entries *entries, df_time_kind kind, int64_t no
     return NULL;
 }
 
-static size_t measure(const df_entries *entries) {
-    size_t size = 0;
-    for (size_t i = 0; i < entries->table.count; i++) {
+/* From a sample, since each state that is looked at costs a few cache misses. A wrong guess only moves the next
+ * compaction: the sample is another one each time. */
+static size_t estimate_used_bytes(const df_entries *entries) {
+    size_t size = 0, step = entries->table.count / SAMPLED_ENTRIES + 1;
+    for (size_t i = df_hash_int((int64_t)entries->compact_at_bytes) % step; i < entries->table.count; i += step) {
         const df_entry *entry = df_entries_at(entries, i);
         size +=
             df_any_measure(entries->type, entry->state) + (entry->key_size == DF_LONG_KEY ? entry->long_key.size : 0);
     }
-    return size;
+    return size * step;
 }
 
 static void plan_next_look(df_entries *entries) {
@@ -192,7 +194,9 @@ static void plan_next_look(df_entries *entries) {
 
 void df_entries_compact(df_entries *entries) {
     df_arena fresh = {0};
+    ptrdiff_t pointer_offset = df_first_pointer_offset(entries->type);
     for (size_t i = 0; i < entries->table.count; i++) {
+        prefetch_ahead(entries, i, pointer_offset);
         df_entry *entry = df_entries_at(entries, i);
         if (entry->key_size == DF_LONG_KEY) entry->long_key = df_str_keep(&fresh, entry->long_key);
         if (!(entry->flags & DF_IS_REMOVED)) df_any_keep(&fresh, entries->type, entry->state);
@@ -208,7 +212,7 @@ void df_entries_compact(df_entries *entries) {
 void df_entries_compact_if_due(df_entries *entries) {
     size_t used = df_arena_used_bytes(&entries->arena);
     if (used < entries->compact_at_bytes) return;
-    if (measure(entries) < used / 2)
+    if (estimate_used_bytes(entries) < used / 2)
         df_entries_compact(entries);
     else
         plan_next_look(entries);

@@ -6,8 +6,6 @@
 
 #include "runtime/formats/scan/avx2.h"
 
-#define NIBBLE_TABLE(...) _mm256_broadcastsi128_si256(_mm_setr_epi8(__VA_ARGS__))
-
 typedef struct Block {
     __m256i low, high;
 } Block;
@@ -50,6 +48,8 @@ DF_INLINE SCAN_TARGET uint64_t string_stops(Block block) {
 DF_INLINE SCAN_TARGET uint64_t running_parity(uint64_t mask) {
     return (uint64_t)_mm_cvtsi128_si64(_mm_clmulepi64_si128(_mm_cvtsi64_si128((int64_t)mask), _mm_set1_epi8(-1), 0));
 }
+
+DF_INLINE SCAN_TARGET uint32_t lowest_bit(uint64_t mask) { return (uint32_t)_tzcnt_u64(mask); }
 
 /* For each byte, the indexes of its set bits, one to a byte. */
 #define INDEX(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
