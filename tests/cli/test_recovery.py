@@ -11,6 +11,10 @@ from live import COUNTS, timed
 from resumable import ALL_TOTALS, COUNT, NUMBERS, TOTALS, Resumable
 from workspace import TIMEOUT_SECONDS
 
+SPREAD = """source many: int = fromSequence(count: 600_000, rate: rate * 200)
+sink spread = many |> map({ n: it }) |> keyBy(.n % 3000) |> aggregate({ kinds: countDistinct(.n), total: sum(.n) })
+  |> toFile("spread.csv", csv(header: false), orderBy: .key)
+"""
 FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
 SLOW_RENAME = """#include <string.h>
 #include <unistd.h>
@@ -36,6 +40,16 @@ class Starting(Resumable):
         self.run_job(says="the job has already finished")
         self.assert_each_row_once()
         self.assertFalse((self.folder / "totals.csv").exists())
+
+    def test_an_aggregate_that_went_to_disk_in_parts_is_restored_whole(self):
+        self.build(NUMBERS + TOTALS + SPREAD)
+        for parallelism in ("2", "1"):
+            self.begin("--state=rocksdb", "--state-memory=1", "-p", parallelism, "--keep-checkpoints=1000")
+            self.wait_for(lambda: self.dflow("state", "ck", "spread").count("\n") > 3000)
+            self.stop(signal.SIGKILL)
+        self.assert_finishes("-p", "3")
+        wanted = [f"{key},200,{sum(range(key, 600_000, 3000))}" for key in range(3000)]
+        self.assertEqual((self.folder / "spread.csv").read_text().splitlines(), wanted)
 
     def test_an_unaligned_checkpoint_needs_the_same_plan_and_parallelism(self):
         self.begin("--unaligned", text=NUMBERS + TOTALS)

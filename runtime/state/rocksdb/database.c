@@ -17,7 +17,7 @@ struct df_disk {
     df_arena arena;
     const char *folder;
     rocksdb_t *database;
-    rocksdb_readoptions_t *reading, *scanning;
+    rocksdb_readoptions_t *reading;
     rocksdb_writeoptions_t *writing;
     rocksdb_writebatch_t *waiting;
     size_t waiting_bytes;
@@ -34,13 +34,8 @@ static bool succeeded(df_disk *disk, char *error, df_status *status) {
 df_disk *df_disk_open(df_disk_site *site, const char *unpacked, df_status *status) {
     const df_rocksdb *calls = &site->calls;
     df_disk *disk = df_allocate(sizeof *disk);
-    *disk = (df_disk){site,
-                      calls,
-                      .reading = calls->readoptions_create(),
-                      .scanning = calls->readoptions_create(),
-                      .writing = calls->writeoptions_create(),
+    *disk = (df_disk){site, calls, .reading = calls->readoptions_create(), .writing = calls->writeoptions_create(),
                       .waiting = calls->writebatch_create()};
-    calls->readoptions_set_fill_cache(disk->scanning, false);
     calls->writeoptions_disable_WAL(disk->writing, true);
     disk->folder = unpacked ? unpacked : df_disk_site_new_folder(site, &disk->arena);
     char *error = NULL;
@@ -56,7 +51,6 @@ void df_disk_close(df_disk *disk) {
     if (disk->database) disk->calls->close(disk->database);
     df_remove_folder(disk->folder);
     disk->calls->readoptions_destroy(disk->reading);
-    disk->calls->readoptions_destroy(disk->scanning);
     disk->calls->writeoptions_destroy(disk->writing);
     disk->calls->writebatch_destroy(disk->waiting);
     df_arena_free(&disk->arena);
@@ -100,7 +94,7 @@ bool df_disk_delete(df_disk *disk, df_str key, df_status *status) {
 
 bool df_disk_scan(df_disk *disk, df_str from, df_disk_visit *visit, void *context, df_status *status) {
     const df_rocksdb *calls = disk->calls;
-    rocksdb_iterator_t *iterator = calls->create_iterator(disk->database, disk->scanning);
+    rocksdb_iterator_t *iterator = calls->create_iterator(disk->database, disk->reading);
     for (calls->iter_seek(iterator, from.data, from.size); calls->iter_valid(iterator); calls->iter_next(iterator)) {
         df_str key, value;
         key.data = calls->iter_key(iterator, &key.size);

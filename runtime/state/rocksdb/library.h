@@ -35,7 +35,6 @@
     EACH(options_set_merge_operator) \
     EACH(readoptions_create) \
     EACH(readoptions_destroy) \
-    EACH(readoptions_set_fill_cache) \
     EACH(writeoptions_create) \
     EACH(writeoptions_destroy) \
     EACH(writeoptions_disable_WAL) \
