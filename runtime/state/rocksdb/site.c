@@ -13,10 +13,10 @@
 
 #define FOLDER_PREFIX "dflow-state-"
 
-/* Shares of what the library's own code leaves of the budget. The rest is for batches, compactions and what the
- * allocator wastes. */
+/* The library's code, and the buffers of a compaction and of a checkpoint. */
+enum { FIXED_BYTES = 56 << 20 };
+/* Shares of what that leaves of the budget. The rest is for batches, for copying and for what the allocator wastes. */
 enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10 };
-enum { LIBRARY_BYTES = 24 << 20 };
 
 #define SYMBOL(name) DF_SYMBOL(df_rocksdb, rocksdb_, name),
 
@@ -77,7 +77,7 @@ static bool make_folder(df_disk_site *site, const char *parent, df_status *statu
 
 df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t percent = (budget_bytes > 2 * LIBRARY_BYTES ? budget_bytes - LIBRARY_BYTES : budget_bytes / 2) / 100;
+    size_t percent = (budget_bytes > 2 * FIXED_BYTES ? budget_bytes - FIXED_BYTES : budget_bytes / 2) / 100;
     site->lock = -1;
     site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count};
     if (df_shared_library_load(&library, &site->calls, status) &&
