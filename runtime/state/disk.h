@@ -2,6 +2,8 @@
  * outlasts the job is in checkpoints, so there is no write-ahead log. */
 #pragma once
 
+#include <stdatomic.h>
+
 #include <dflow/arena.h>
 #include <dflow/snapshot.h>
 
@@ -17,6 +19,7 @@ void df_disk_site_close(df_disk_site *site);
 /* What one store may keep in front of its database: entries, and a filter of the keys that it has written. */
 typedef struct df_disk_share {
     size_t cache_bytes, filter_bytes;
+    atomic_uint *emptying; /* How many of the site's stores are writing back a full cache. */
 } df_disk_share;
 
 df_disk_share df_disk_site_share(const df_disk_site *site);

@@ -15,6 +15,7 @@ struct df_spill {
     df_store *store;
     df_entries *cache;
     size_t cache_bytes;
+    atomic_uint *emptying;
     df_status *status;
     df_buffer key, value;
     df_arena scratch;
@@ -35,6 +36,7 @@ df_spill *df_spill_open(df_disk_site *site, df_store *store) {
         .store = store,
         .cache = &store->entries,
         .cache_bytes = share.cache_bytes,
+        .emptying = share.emptying,
         .status = &store->stage->status,
         .written.word_count = (uint32_t)df_least((int64_t)(share.filter_bytes / sizeof(uint64_t)) + 1, UINT32_MAX),
         .next_due = {DF_END_OF_TIME, DF_END_OF_TIME},
@@ -221,10 +223,18 @@ static void write_back(df_spill *spill, unsigned flags) {
         make_key(&spill->scan_from[kind], kind, spill->next_due[kind], (df_key){0});
 }
 
+/* A store that writes back soon holds up all others, through its full inputs. Those that are nearly full do the same
+ * meanwhile, rather than each in its turn. */
+static bool is_time_to_empty(const df_spill *spill, size_t bytes) {
+    return bytes > spill->cache_bytes || (bytes > spill->cache_bytes / 4 * 3 && *spill->emptying);
+}
+
 void df_spill_make_room(df_spill *spill, bool may_empty) {
     size_t bytes = df_entries_bytes(spill->cache);
-    if (may_empty && bytes > spill->cache_bytes) {
+    if (may_empty && is_time_to_empty(spill, bytes)) {
+        ++*spill->emptying;
         write_back(spill, DF_IS_CHANGED);
+        --*spill->emptying;
         df_entries_clear(spill->cache);
         df_entries_compact(spill->cache);
     } else if (bytes + bytes / 2 <= spill->cache_bytes || bytes > spill->cache_bytes || is_draining_disk(spill)) {

@@ -75,7 +75,7 @@ struct df_disk_site {
     df_rocksdb calls;
     char *folder;
     int lock;
-    atomic_uint folder_count;
+    atomic_uint folder_count, emptying;
     df_disk_share share;
     rocksdb_options_t *options;
 };

@@ -79,7 +79,8 @@ df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t 
     df_disk_site *site = df_allocate(sizeof *site);
     size_t percent = (budget_bytes > 2 * FIXED_BYTES ? budget_bytes - FIXED_BYTES : budget_bytes / 2) / 100;
     site->lock = -1;
-    site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count};
+    site->share =
+        (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count, &site->emptying};
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {
         site->options =
