@@ -174,6 +174,19 @@ static void the_parts_of_a_key_do_not_pile_up(void **state) {
     assert_in_range(merge_count, KEYS, KEYS * ROUNDS / 10);
 }
 
+static void a_nearly_full_cache_is_emptied_while_another_is(void **state) {
+    (void)state;
+    df_disk_share share = df_disk_site_share(trial.host.disk);
+    for (size_t i = 0; df_entries_bytes(&trial.store.entries) < share.cache_bytes / 8 * 7; i++)
+        add_digit(df_store_add(&trial.store, key_of(i)), i, 1, 0);
+    assert_true(df_store_tidy(&trial.store, NULL));
+    assert_int_not_equal(trial.store.entries.table.count, 0);
+    *share.emptying = 1;
+    assert_true(df_store_tidy(&trial.store, NULL));
+    assert_int_equal(trial.store.entries.table.count, 0);
+    take_all_due(0);
+}
+
 static void the_filter_has_all_that_was_added_and_little_else(void **state) {
     (void)state;
     enum { HASHES = 10000 };
@@ -195,6 +208,7 @@ int main(void) {
         store_test(it_gives_each_entry_whole_and_on_time),
         store_test(it_is_empty_once_discarded),
         store_test(the_parts_of_a_key_do_not_pile_up),
+        store_test(a_nearly_full_cache_is_emptied_while_another_is),
         cmocka_unit_test(the_filter_has_all_that_was_added_and_little_else),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
