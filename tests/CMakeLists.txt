@@ -1,13 +1,11 @@
 find_library(CMOCKA_LIBRARY cmocka REQUIRED)
-set(Python3_ROOT_DIR /usr CACHE PATH "A version manager's shim would slow every test")
-find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Under TSan, only what starts threads is worth its time.
 set(prefix "")
 set(wanted ".")
 if(DFLOW_SANITIZE STREQUAL "thread")
   set(prefix "tsan/")
-  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|model|recovery/)")
+  set(wanted "^(unit/engine|language/(streams|testing)|cli/(jobs|windows|live|follow|pacing|recovery)|services/|monitor/|model|recovery/)")
 elseif(DFLOW_SANITIZE)
   set(prefix "asan/")
 endif()
@@ -61,6 +59,15 @@ foreach(suite ${suites})
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/cli ${Python3_EXECUTABLE} -B -m unittest ${module})
 endforeach()
 
+# editors/test_NAME.py installs an editor's own programs, and runs them.
+if(NOT DFLOW_SANITIZE)
+  foreach(name grammar neovim)
+    dflow_test(editors/${name} ${root}/tests/editors ${CMAKE_COMMAND} -E env PYTHONPATH=../cli ${Python3_EXECUTABLE} -B
+               -m unittest test_${name})
+    set_tests_properties(editors/${name} PROPERTIES LABELS services RESOURCE_LOCK editors)
+  endforeach()
+endif()
+
 # storage/test_NAME.py calls a storage through storage_shell. services/SERVICE/test_NAME.py needs that server to be up.
 add_executable(storage_shell storage/storage_shell.c)
 target_link_libraries(storage_shell dflow_runtime)
@@ -69,13 +76,14 @@ set_target_properties(storage_shell PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJEC
 add_executable(message_shell formats/message_shell.c unit/formats/harness.c)
 target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
-     services/*/test_*.py)
+     monitor/test_*.py services/*/test_*.py)
 # A JVM cannot load a sanitized library, and TSan cannot follow the C11 threads that librdkafka starts. Trials with
 # kills are too slow to repeat.
 if(DFLOW_SANITIZE)
   list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|kafka/test_(exactly_once|example|failures|formats))")
   list(FILTER suites EXCLUDE REGEX "^services/(postgres|clickhouse)/test_(sink_recovery|kafka)")
   list(FILTER suites EXCLUDE REGEX "^services/mysql/test_(postgres|clickhouse)")
+  list(FILTER suites EXCLUDE REGEX "^monitor/test_(page|log|terminal)")
 endif()
 if(DFLOW_SANITIZE STREQUAL "thread")
   list(FILTER suites EXCLUDE REGEX "^services/(kafka/|postgres/|mysql/|clickhouse/)")
@@ -89,7 +97,7 @@ foreach(suite ${suites})
     set(sample -k types -k order)
   endif()
   dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/${folder} ${CMAKE_COMMAND} -E env
-             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/databases
+             PYTHONPATH=${root}/tests/cli:${root}/tests/storage:${root}/tests/formats:${root}/tests/databases:${root}/tests/monitor
              ${Python3_EXECUTABLE} -B -m unittest ${module} ${sample})
   # A suite may crash its server, so it has it to itself. flink/test_kafka.py takes both.
   if(name MATCHES "^services/" AND name MATCHES "${wanted}")
@@ -101,6 +109,18 @@ foreach(suite ${suites})
     set_tests_properties(${prefix}${name} PROPERTIES LABELS services RESOURCE_LOCK "${servers}")
   endif()
 endforeach()
+
+# install/test_NAME.py uses what this build installs.
+file(GLOB suites CONFIGURE_DEPENDS install/test_*.py)
+if(NOT DFLOW_SANITIZE)
+  foreach(suite ${suites})
+    cmake_path(GET suite STEM module)
+    string(REGEX REPLACE "^test_" "install/" name ${module})
+    dflow_test(${name} ${CMAKE_CURRENT_SOURCE_DIR}/install ${CMAKE_COMMAND} -E env PYTHONPATH=../cli
+               ${Python3_EXECUTABLE} -B -m unittest -v ${module})
+    set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=")
+  endforeach()
+endif()
 
 # A job may include any of the runtime's headers with any other, so no two may use one name.
 file(GLOB headers CONFIGURE_DEPENDS ${root}/runtime/include/dflow/*.h)

@@ -49,7 +49,7 @@ static void send_earliest(df_output *output) {
     for (size_t i = 0; i < pane->groups.count; i++) {
         const void *group = df_table_entry(&pane->groups, aggregator->group_size, i);
         df_buffer *lane = df_output_lane(output, df_entry_hash(group));
-        df_put_partial(lane, aggregator, pane->range, group, df_group_state(aggregator, group));
+        df_put_partial(lane, aggregator, &pane->range, group, df_group_state(aggregator, group));
     }
     combiner->groups_held -= pane->groups.count;
     df_panes_recycle(&combiner->panes, pane);
@@ -66,6 +66,7 @@ void df_combiner_send_all(df_output *output) {
     df_combiner *combiner = output->combiner;
     df_combiner_send_closed(output, DF_END_OF_TIME);
     df_arena_reset(&combiner->arena);
+    output->row_count += combiner->rows_added;
     combiner->rows_added = combiner->groups_added = 0;
 }
 

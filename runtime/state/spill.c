@@ -54,6 +54,8 @@ void df_spill_close(df_spill *spill) {
     df_free(spill);
 }
 
+size_t df_spill_bytes(const df_spill *spill) { return df_disk_bytes(spill->disk); }
+
 static bool has_written(const df_spill *spill) { return spill->written.words; }
 
 static df_str text_of(const df_buffer *buffer) { return (df_str){buffer->data, buffer->size}; }

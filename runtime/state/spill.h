@@ -20,6 +20,7 @@ typedef struct df_spill df_spill;
 /* NULL after a failure. */
 df_spill *df_spill_open(df_disk_site *site, df_store *store);
 void df_spill_close(df_spill *spill);
+size_t df_spill_bytes(const df_spill *spill);
 
 void df_spill_prefetch(const df_spill *spill, const uint64_t *hashes, size_t count);
 /* Each gives the key's entry in the cache, to be changed: all of it, or NULL if there is none; or perhaps only a part,
