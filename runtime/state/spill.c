@@ -259,6 +259,7 @@ typedef struct scan {
     size_t kind;
     int64_t now;
     size_t count, most;
+    size_t most_bytes; /* That the cache may grow to. */
 } scan;
 
 /* Notes where to go on from, if this key is one too many. */
@@ -266,8 +267,7 @@ static bool has_had_enough(scan *self, df_str key) {
     df_buffer *from = &self->spill->scan_from[self->kind];
     from->size = 0;
     df_buffer_append(from, key.data, key.size);
-    return self->count == self->most ||
-           (self->count && df_entries_bytes(self->spill->cache) > self->spill->cache_bytes);
+    return self->count == self->most || (self->count && df_entries_bytes(self->spill->cache) > self->most_bytes);
 }
 
 static bool visit_due(void *context, df_str index_key, df_str value) {
@@ -289,9 +289,12 @@ static bool visit_due(void *context, df_str index_key, df_str value) {
     return !spill->status->code;
 }
 
+/* It takes a quarter of the cache at most. Were it to fill it, all but the first would be written back unhandled. */
 void df_spill_load_due(df_spill *spill, df_time_kind kind, int64_t now) {
     spill->next_due[kind] = DF_END_OF_TIME;
-    scan due = {spill, kind, now, .most = DUE_AT_ONCE};
+    size_t most_bytes = df_entries_bytes(spill->cache) + spill->cache_bytes / 4;
+    scan due = {spill, kind, now, .most = DUE_AT_ONCE,
+                .most_bytes = most_bytes < spill->cache_bytes ? most_bytes : spill->cache_bytes};
     df_disk_scan(spill->disk, text_of(&spill->scan_from[kind]), visit_due, &due, spill->status);
 }
 
@@ -323,7 +326,7 @@ bool df_spill_load_next(df_spill *spill) {
     df_buffer *from = &spill->scan_from[DF_DISK_ENTRY];
     if (!from->size) make_key(from, DF_DISK_ENTRY, 0, (df_key){0});
     df_entries_clear(spill->cache);
-    scan next = {spill, DF_DISK_ENTRY, .most = DRAINED_AT_ONCE};
+    scan next = {spill, DF_DISK_ENTRY, .most = DRAINED_AT_ONCE, .most_bytes = spill->cache_bytes};
     df_disk_scan(spill->disk, text_of(from), visit_entry, &next, spill->status);
     if (df_entries_bytes(spill->cache) > spill->cache_bytes) spill->cache->compact_at_bytes = 0;
     return next.count && !spill->status->code;

@@ -64,7 +64,7 @@ rocksdb_options_t *df_rocksdb_options(const df_rocksdb *calls, size_t block_cach
     calls->block_based_options_set_partition_filters(tables, true);
 
     rocksdb_options_t *options = calls->options_create();
-    char *error = NULL; /* A version that refuses these is only slower. */
+    char *error = NULL; /* A version that refuses these is slower, and names what it cannot open. */
     calls->get_options_from_string(options, tuning, options, &error);
     calls->free(error);
     calls->options_set_block_based_table_factory(options, tables);

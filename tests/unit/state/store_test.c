@@ -174,6 +174,17 @@ static void the_parts_of_a_key_do_not_pile_up(void **state) {
     assert_in_range(merge_count, KEYS, KEYS * ROUNDS / 10);
 }
 
+static void more_may_be_due_at_once_than_the_cache_holds(void **state) {
+    (void)state;
+    for (size_t i = 0; i < KEYS; i++) {
+        add_digit(df_store_add(&trial.store, key_of(i)), i, 2, 0);
+        assert_true(df_store_tidy(&trial.store, NULL));
+    }
+    uint64_t times_emptied = df_store_generation(&trial.store);
+    take_all_due(0);
+    assert_in_range(df_store_generation(&trial.store), times_emptied, 3 * times_emptied);
+}
+
 static void a_nearly_full_cache_is_emptied_while_another_is(void **state) {
     (void)state;
     df_disk_share share = df_disk_site_share(trial.host.disk);
@@ -208,6 +219,7 @@ int main(void) {
         store_test(it_gives_each_entry_whole_and_on_time),
         store_test(it_is_empty_once_discarded),
         store_test(the_parts_of_a_key_do_not_pile_up),
+        store_test(more_may_be_due_at_once_than_the_cache_holds),
         store_test(a_nearly_full_cache_is_emptied_while_another_is),
         cmocka_unit_test(the_filter_has_all_that_was_added_and_little_else),
     };
