@@ -44,7 +44,7 @@ void df_lookup_fetch(const df_lookup *lookup, size_t entry_size, size_t matches_
     for (size_t i = 0; i < count; i++) {
         const df_matches *matches =
             (const void *)((char *)df_table_entry(keys, entry_size, hashes[i]) + matches_offset);
-        for (uintptr_t line = 0; line < 3; line++)
-            __builtin_prefetch((const void *)((uintptr_t)matches->first - LINE_BYTES / 2 + line * LINE_BYTES));
+        for (size_t line = 0; line < 3; line++)
+            __builtin_prefetch((const char *)matches->first - LINE_BYTES / 2 + line * LINE_BYTES);
     }
 }

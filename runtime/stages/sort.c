@@ -39,8 +39,7 @@ DF_INLINE void prefetch(const df_sort_plan *plan, const void *const *items, size
     for (size_t i = 0; i < count; i++) __builtin_prefetch((const char *)items[i] + plan->item_size - 1);
     for (size_t i = 0; text_offset >= 0 && i < count; i++) {
         const char *text = *(const char *const *)((const char *)items[i] + plan->row_offset + text_offset);
-        __builtin_prefetch(text);
-        __builtin_prefetch((const void *)((uintptr_t)text + DF_PADDING - 1));
+        if (text) __builtin_prefetch(text), __builtin_prefetch(text + DF_PADDING - 1);
     }
 }
 
