@@ -13,6 +13,10 @@ bool df_fail(df_status *status, df_code code, const char *format, ...) {
     return false;
 }
 
+bool df_fail_with(df_status *status, const df_status *cause) {
+    return df_fail(status, cause->code, "%s", cause->message);
+}
+
 void df_status_clear(df_status *status) {
     df_free(status->message);
     *status = (df_status){0};

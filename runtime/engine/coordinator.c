@@ -48,7 +48,7 @@ static void complete(df_coordinator *coordinator) {
     /* A task that finished first may still hold something, such as output that is not committed. */
     for (df_task *task = coordinator->tasks; task < coordinator->tasks + coordinator->task_count; task++)
         if (!capture->tasks[task->index].is_taken && !df_task_snapshot(task, capture))
-            df_fail(&capture->failure, task->stage->status.code, "%s", task->stage->status.message);
+            df_fail_with(&capture->failure, &task->stage->status);
     coordinator->taking = NULL;
     if (capture->is_abandoned) {
         put_away(coordinator, capture);
@@ -192,7 +192,7 @@ bool df_coordinator_on_stored(df_coordinator *coordinator, df_capture *capture, 
         coordinator->stored = capture->number;
         for (df_task *task = coordinator->tasks; task < coordinator->tasks + coordinator->task_count; task++)
             if (coordinator->progress[task->index].has_finished && !df_task_commit(task, capture->number))
-                df_fail(status, task->stage->status.code, "%s", task->stage->status.message);
+                df_fail_with(status, &task->stage->status);
         wake_all(coordinator);
     }
     int64_t now = coordinator->scheduler->now(coordinator->scheduler);

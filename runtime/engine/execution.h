@@ -7,7 +7,7 @@
 #include "runtime/engine/recovery/recovery.h"
 #include "runtime/engine/sources/pacer.h"
 
-enum { DF_DEFAULT_CHUNK_BYTES = 192 << 10, DF_MOST_INSTANCES = 1024 };
+enum { DF_DEFAULT_CHUNK_BYTES = 192 << 10 };
 
 typedef struct df_execution_options {
     uint32_t parallelism; /* Of the stages that set none. */

@@ -1,5 +1,6 @@
 /* A stage that merges partial aggregates, and runs its chain on the groups of each window as it closes. */
-#include "runtime/operators/groups.h"
+#include "runtime/operators/aggregate/groups.h"
+#include "runtime/operators/faults.h"
 #include "runtime/operators/keyed/schema.h"
 #include "runtime/stages/chain.h"
 
@@ -18,7 +19,7 @@ static bool open_aggregate(df_stage *stage) {
 }
 
 static df_result fail_in_merge(df_stage *stage) {
-    df_chain_fail_in_merge(stage);
+    df_stage_fail_in_merge(stage);
     return DF_FAILED;
 }
 

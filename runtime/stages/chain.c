@@ -2,12 +2,10 @@
 
 #include <stdlib.h>
 
-#include <dflow/json.h>
-
 #include "runtime/engine/host.h"
-#include "runtime/operators/combiner.h"
+#include "runtime/operators/aggregate/combiner.h"
 
-enum { MOST_SLICE_ROWS = 1024, FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
+enum { MOST_SLICE_ROWS = 1024, FULL_BYTES = 256 << 10 };
 
 static size_t full_bytes = FULL_BYTES;
 
@@ -81,23 +79,4 @@ void df_output_advance(df_output *output, int64_t watermark) {
 
 void df_chain_advance(df_stage *stage, int64_t watermark) {
     for (uint32_t i = 0; i < stage->output_count; i++) df_output_advance(&stage->outputs[i], watermark);
-}
-
-bool df_chain_fail_in_merge(df_stage *stage) {
-    return df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  while merging the partial aggregates of `%s`",
-                   stage->context.fault.place, stage->context.fault.message, stage->plan->name);
-}
-
-void df_stage_report_fault(df_stage *stage, const df_type *type, const void *row) {
-    if (!type) {
-        df_fail(&stage->status, DF_BAD_DATA, "%s: %s", stage->context.fault.place, stage->context.fault.message);
-        return;
-    }
-    df_buffer json = {0};
-    df_json_write(&json, type, row);
-    size_t shown = json.size < MOST_ROW_BYTES_SHOWN ? json.size : MOST_ROW_BYTES_SHOWN;
-    while (shown < json.size && (json.data[shown] & 0xc0) == 0x80) shown--;
-    df_fail(&stage->status, DF_BAD_DATA, "%s: %s\n  row: %.*s%s", stage->context.fault.place,
-            stage->context.fault.message, (int)shown, json.data, shown < json.size ? "..." : "");
-    df_buffer_free(&json);
 }

@@ -17,9 +17,6 @@ bool df_chain_end_slice(df_stage *stage);
 /* Whether the stage should return DF_MORE rather than run another slice. */
 bool df_chain_is_full(const df_stage *stage);
 
-/* Turns the context's fault into the stage's failure, and returns false. */
-bool df_chain_fail_in_merge(df_stage *stage);
-
 /* A watermark never moves back, so a lower one is ignored. */
 void df_output_advance(df_output *output, int64_t watermark);
 void df_chain_advance(df_stage *stage, int64_t watermark);

@@ -23,7 +23,8 @@ static bool open_keyed(df_stage *stage) {
     df_keyed *keyed = &self->keyed;
     const df_keyed_plan *plan = keyed->plan = &stage->plan->keyed;
     df_host *host = stage->host;
-    if (!df_store_open(&keyed->store, stage, plan->kind->describe(keyed))) return false;
+    df_store_site site = {host->disk, host->run_name};
+    if (!df_store_open(&keyed->store, stage, plan->kind->describe(keyed), site)) return false;
     df_buffer_reserve(&keyed->scratch, 0);
     keyed->passed = DF_START_OF_TIME;
     keyed->rows_tell_time =

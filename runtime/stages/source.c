@@ -115,7 +115,7 @@ static df_result run_oldest(source_stage *self) {
     df_stage *stage = &self->stage;
     df_decoded_piece *decoded = piece_at(self, 0);
     const df_unreadable *fatal = df_fatal_record(&decoded->piece.chunk);
-    if (decoded->failure.code) df_fail(&stage->status, decoded->failure.code, "%s", decoded->failure.message);
+    if (decoded->failure.code) df_fail_with(&stage->status, &decoded->failure);
     if (fatal)
         df_fail(&stage->status, DF_BAD_DATA, "%s%s", describe(stage, &decoded->piece, fatal).reason.data,
                 fatal->fatal ? ""

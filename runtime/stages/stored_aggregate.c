@@ -6,8 +6,10 @@
 #include <dflow/any.h>
 #include <dflow/list.h>
 
+#include "runtime/engine/host.h"
+#include "runtime/operators/aggregate/partials.h"
+#include "runtime/operators/faults.h"
 #include "runtime/operators/keyed/schema.h"
-#include "runtime/operators/panes.h"
 #include "runtime/stages/chain.h"
 #include "runtime/state/store.h"
 
@@ -30,7 +32,7 @@ static int64_t closes_at(const stored_aggregate *self, int64_t window) {
 
 static bool merge(stored_aggregate *self, df_arena *arena, void *state, const void *other) {
     return self->plan->aggregator->merge(&self->stage.context, arena, state, other) ||
-           df_chain_fail_in_merge(&self->stage);
+           df_stage_fail_in_merge(&self->stage);
 }
 
 static bool add_pane(stored_aggregate *self, df_list *panes, df_range range, const void *state) {
@@ -64,7 +66,8 @@ static bool open_stage(df_stage *stage) {
     const df_type *panes = df_stored_panes_type(&self->types, self->plan->aggregator->state);
     self->pane_type = panes->item;
     self->group = df_arena_allocate(&self->types, self->plan->aggregator->group_size);
-    if (!df_store_open(&self->store, stage, panes)) return false;
+    df_store_site site = {stage->host->disk, stage->host->run_name};
+    if (!df_store_open(&self->store, stage, panes, site)) return false;
     self->store.merge = merge_panes;
     return df_chain_open(stage);
 }

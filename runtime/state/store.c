@@ -1,13 +1,12 @@
 #include "runtime/state/store.h"
 
-#include "runtime/engine/host.h"
 #include "runtime/state/spill.h"
 
-bool df_store_open(df_store *store, df_stage *stage, const df_type *type) {
-    *store = (df_store){.stage = stage};
+bool df_store_open(df_store *store, df_stage *stage, const df_type *type, df_store_site site) {
+    *store = (df_store){.stage = stage, .site = site};
     df_entries_open(&store->entries, type);
-    if (stage->host->disk) store->spill = df_spill_open(stage->host->disk, store);
-    return store->spill || !stage->host->disk;
+    if (site.disk) store->spill = df_spill_open(site.disk, store);
+    return store->spill || !site.disk;
 }
 
 void df_store_close(df_store *store) {
@@ -99,7 +98,7 @@ size_t df_store_bytes(const df_store *store) {
 }
 
 bool df_store_snapshot(df_store *store, df_snapshot *snapshot) {
-    if (store->spill) df_spill_snapshot(store->spill, snapshot, store->stage->host->run_name);
+    if (store->spill) df_spill_snapshot(store->spill, snapshot, store->site.run_name);
     if (!store->spill) df_entries_save(&store->entries, snapshot->key_groups);
     return !store->stage->status.code;
 }

@@ -16,8 +16,15 @@
 /* Adds a later state of the same key, from which it copies what it keeps. A zeroed state adds nothing. */
 typedef bool df_store_merge(df_stage *stage, void *state, const void *later);
 
+/* Where a store is kept. A zeroed site is memory. */
+typedef struct df_store_site {
+    struct df_disk_site *disk;
+    const char *run_name; /* For the files that it attaches to snapshots. */
+} df_store_site;
+
 typedef struct df_store {
     df_stage *stage;
+    df_store_site site;
     df_entries entries;
     struct df_spill *spill; /* NULL if all is in memory. */
     df_store_merge *merge;  /* Its owner sets this, to use `df_store_part`. */
@@ -26,7 +33,7 @@ typedef struct df_store {
 } df_store;
 
 /* Whatever it returns, it is matched by `close`. */
-bool df_store_open(df_store *store, df_stage *stage, const df_type *type);
+bool df_store_open(df_store *store, df_stage *stage, const df_type *type, df_store_site site);
 void df_store_close(df_store *store);
 
 static inline df_arena *df_store_arena(df_store *store) { return &store->entries.arena; }

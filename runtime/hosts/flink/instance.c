@@ -143,7 +143,7 @@ void df_flink_instance_close(df_flink_instance *self) {
 }
 
 bool df_flink_instance_check(const df_flink_instance *self, bool is_done, df_status *status) {
-    return is_done || df_fail(status, self->task.stage->status.code, "%s", self->task.stage->status.message);
+    return is_done || df_fail_with(status, &self->task.stage->status);
 }
 
 /* Messages. */
@@ -233,7 +233,7 @@ bool df_flink_instance_seal(df_flink_instance *self, df_status *status) {
     df_capture *capture = self->capture = df_coordinator_next_capture(&self->coordinator);
     assert(capture);
     self->saving.group = DF_KEY_GROUPS;
-    if (capture->failure.code) return df_fail(status, capture->failure.code, "%s", capture->failure.message);
+    if (capture->failure.code) return df_fail_with(status, &capture->failure);
     df_snapshot *snapshot = &capture->tasks->snapshot;
     return !snapshot->finish || snapshot->finish(snapshot, status);
 }

@@ -103,7 +103,7 @@ static bool launch(df_flink_job *job, df_cursor *saved_splits, df_status *status
     if (error) return df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
     job->has_thread = true;
     await(&job->launched);
-    if (!job->plan) return df_fail(status, job->launch.status.code, "%s", job->launch.status.message);
+    if (!job->plan) return df_fail_with(status, &job->launch.status);
     df_execution_options options = {1, df_chunk_bytes(), .log = df_standard_error_log(job->flags.quiet),
                                     .saved_splits = saved_splits};
     return df_choose_recovery_options(job->program, job->plan, &job->flags, arena_of(job), &job->recovery, status) &&

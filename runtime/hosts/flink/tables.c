@@ -26,7 +26,7 @@ static void give_each_a_turn(df_flink_tables *tables, df_guard *guard) {
         guard->place = task->stage->plan->place;
         df_turn turn = df_task_run(task);
         if (turn == DF_TURN_FAILED) {
-            df_fail(&tables->failure, task->stage->status.code, "%s", task->stage->status.message);
+            df_fail_with(&tables->failure, &task->stage->status);
             return;
         }
         have_finished &= tables->has_finished[task->index] = turn == DF_TURN_FINISHED;
@@ -47,7 +47,7 @@ bool df_flink_tables_load(df_flink_tables *tables, df_execution *execution, df_g
     tables->is_in_call = true;
     if (!tables->failure.code && (tables->execution || open_pass(tables, execution))) give_each_a_turn(tables, guard);
     tables->is_in_call = false;
-    return !tables->failure.code || df_fail(guard->status, tables->failure.code, "%s", tables->failure.message);
+    return !tables->failure.code || df_fail_with(guard->status, &tables->failure);
 }
 
 void df_flink_tables_close(df_flink_tables *tables) {

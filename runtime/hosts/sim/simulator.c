@@ -128,7 +128,7 @@ static bool run_task(simulator *self, size_t index) {
     task->calls_per_turn = (uint32_t)pick_scale(self, 2);
     df_turn turn = df_task_run(task);
     own->is_ready |= turn == DF_TURN_AGAIN;
-    if (turn == DF_TURN_FAILED) df_fail(&self->status, task->stage->status.code, "%s", task->stage->status.message);
+    if (turn == DF_TURN_FAILED) df_fail_with(&self->status, &task->stage->status);
     return own->has_finished = turn == DF_TURN_FINISHED;
 }
 

@@ -53,7 +53,7 @@ static bool run_task(df_task *task, struct df_stepped_task *own, df_status *stat
     df_turn turn = df_task_run(task);
     own->is_ready |= turn == DF_TURN_AGAIN;
     own->has_finished = turn == DF_TURN_FINISHED;
-    return turn != DF_TURN_FAILED || df_fail(status, task->stage->status.code, "%s", task->stage->status.message);
+    return turn != DF_TURN_FAILED || df_fail_with(status, &task->stage->status);
 }
 
 bool df_stepper_settle(df_stepper *stepper, df_status *status) {

@@ -38,6 +38,6 @@ void df_scribe_stop(df_scribe *scribe, df_status *status) {
     pthread_join(scribe->thread, NULL);
     scribe->is_running = false;
     sem_destroy(&scribe->work);
-    if (scribe->has_failed) df_fail(status, scribe->status.code, "%s", scribe->status.message);
+    if (scribe->has_failed) df_fail_with(status, &scribe->status);
     df_status_clear(&scribe->status);
 }

@@ -158,7 +158,7 @@ static bool run_tasks(threads_host *host) {
     df_pool_join(&host->pool);
     if (observer) observer->on_tasks_stopped(observer);
     const df_task *failed = host->pool.failed;
-    if (failed) df_fail(host->status, failed->stage->status.code, "%s", failed->stage->status.message);
+    if (failed) df_fail_with(host->status, &failed->stage->status);
     df_scribe_stop(&host->scribe, host->status);
     bool is_cut_short = host->signal && (host->pool.unfinished_tasks || !execution->takes_checkpoints);
     df_pool_free(&host->pool);

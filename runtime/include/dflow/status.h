@@ -21,4 +21,6 @@ typedef struct df_status {
 
 /* Keeps the first cause only. Returns false, so that a function can end with `return df_fail(...)`. */
 DF_COLD DF_PRINTF(3) bool df_fail(df_status *status, df_code code, const char *format, ...);
+/* The same, with the failure that `cause` holds. */
+DF_COLD bool df_fail_with(df_status *status, const df_status *cause);
 void df_status_clear(df_status *status);

@@ -2,10 +2,10 @@
 
 #include <dflow/strings.h>
 
-#include "runtime/stages/chain.h"
+#include "runtime/operators/faults.h"
 
 bool df_merge_states(df_keyed *self, df_arena *arena, void *state, const void *later) {
-    return self->plan->fold->merge(&self->stage.context, arena, state, later) || df_chain_fail_in_merge(&self->stage);
+    return self->plan->fold->merge(&self->stage.context, arena, state, later) || df_stage_fail_in_merge(&self->stage);
 }
 
 static bool add_rows(df_keyed *self, df_arena *arena, void *state, const df_block *block, int64_t from, int64_t to) {

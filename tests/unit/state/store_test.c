@@ -6,7 +6,6 @@
 
 #include <dflow/hash.h>
 
-#include "runtime/engine/host.h"
 #include "runtime/state/disk.h"
 #include "runtime/state/hash_filter.h"
 #include "runtime/state/layout.h"
@@ -42,7 +41,7 @@ typedef struct expected {
 
 static struct {
     df_arena types;
-    df_host host;
+    df_disk_site *disk;
     df_stage stage;
     df_store store;
     expected keys[KEYS];
@@ -52,13 +51,11 @@ static int open_store(void **state) {
     (void)state;
     memset(&trial, 0, sizeof trial);
     merge_count = 0;
-    trial.stage.host = &trial.host;
-    trial.host.run_name = "run";
-    trial.host.disk = df_disk_site_open(NULL, BUDGET_BYTES, 1, &trial.stage.status);
-    assert_non_null(trial.host.disk);
+    trial.disk = df_disk_site_open(NULL, BUDGET_BYTES, 1, &trial.stage.status);
+    assert_non_null(trial.disk);
     const df_type *type = DF_RECORD_TYPE(&trial.types, sizeof(digits), DF_MEMBER(digits, value, &df_int_type),
                                          DF_MEMBER(digits, scale, &df_int_type));
-    assert_true(df_store_open(&trial.store, &trial.stage, type));
+    assert_true(df_store_open(&trial.store, &trial.stage, type, (df_store_site){trial.disk, "run"}));
     trial.store.merge = count_merge;
     return 0;
 }
@@ -66,7 +63,7 @@ static int open_store(void **state) {
 static int close_store(void **state) {
     (void)state;
     df_store_close(&trial.store);
-    df_disk_site_close(trial.host.disk);
+    df_disk_site_close(trial.disk);
     df_arena_free(&trial.types);
     return 0;
 }
@@ -187,7 +184,7 @@ static void more_may_be_due_at_once_than_the_cache_holds(void **state) {
 
 static void a_nearly_full_cache_is_emptied_while_another_is(void **state) {
     (void)state;
-    df_disk_share share = df_disk_site_share(trial.host.disk);
+    df_disk_share share = df_disk_site_share(trial.disk);
     for (size_t i = 0; df_entries_bytes(&trial.store.entries) < share.cache_bytes / 8 * 7; i++)
         add_digit(df_store_add(&trial.store, key_of(i)), i, 1, 0);
     assert_true(df_store_tidy(&trial.store, NULL));

@@ -2,7 +2,7 @@
  * them back as windows close, earliest window first. Calls that return false leave a fault in the context. */
 #pragma once
 
-#include "runtime/operators/sliding.h"
+#include "runtime/operators/aggregate/sliding.h"
 
 enum { DF_CLOSED_GROUPS_AT_ONCE = 256 };
 

@@ -1,8 +1,9 @@
-#include "runtime/operators/groups.h"
+#include "runtime/operators/aggregate/groups.h"
 
 #include <string.h>
 
-#include "runtime/operators/panes.h"
+#include "runtime/operators/aggregate/panes.h"
+#include "runtime/operators/aggregate/partials.h"
 
 enum { LEAST_BYTES_TO_COMPACT = 1 << 20 };
 

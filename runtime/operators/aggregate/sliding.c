@@ -1,8 +1,9 @@
-#include "runtime/operators/sliding.h"
+#include "runtime/operators/aggregate/sliding.h"
 
 #include <string.h>
 
-#include "runtime/operators/panes.h"
+#include "runtime/operators/aggregate/partials.h"
+#include "runtime/state/layout.h"
 
 /* A key's entry is its group followed by this queue, whose items are a state and the last window that it counts in,
  * oldest first. Each of the first `front_count` items has had the front items after it merged in. The group's own
@@ -12,10 +13,11 @@ typedef struct queue {
     uint32_t head, count, front_count, capacity;
 } queue;
 
-static size_t aligned(size_t size) { return (size + DF_ARENA_ALIGNMENT - 1) & -(size_t)DF_ARENA_ALIGNMENT; }
-static size_t entry_size(const df_sliding *sliding) { return aligned(sliding->aggregator->group_size + sizeof(queue)); }
+static size_t entry_size(const df_sliding *sliding) {
+    return df_aligned_size(sliding->aggregator->group_size + sizeof(queue));
+}
 static size_t item_size(const df_sliding *sliding) {
-    return aligned(sliding->aggregator->state_size + sizeof(int64_t));
+    return df_aligned_size(sliding->aggregator->state_size + sizeof(int64_t));
 }
 
 static void *key_at(const df_sliding *sliding, size_t index) {

@@ -1,6 +1,7 @@
-#include "runtime/operators/combiner.h"
+#include "runtime/operators/aggregate/combiner.h"
 
-#include "runtime/operators/panes.h"
+#include "runtime/operators/aggregate/panes.h"
+#include "runtime/operators/aggregate/partials.h"
 
 enum {
     MOST_GROUP_BYTES = 8 << 20,
