@@ -37,11 +37,11 @@ def await_cpu_seconds(job):
 
 def share_of_monitor(pid):
     threads = [
-        (bool(re.match("monitor|MHD", (task / "comm").read_text())), int((task / "schedstat").read_text().split()[0]))
+        (bool(re.match("monitor|narrator|MHD", (task / "comm").read_text())), int((task / "schedstat").read_text().split()[0]))
         for task in Path(f"/proc/{pid}/task").iterdir()
     ]
     own = [nanos for is_own, nanos in threads if is_own]
-    return sum(own) / sum(nanos for _, nanos in threads) if len(own) == 2 < len(threads) - 1 else None
+    return sum(own) / sum(nanos for _, nanos in threads) if len(own) == 3 < len(threads) - 1 else None
 
 
 def run_watched(command, folder):
