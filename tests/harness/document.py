@@ -1,4 +1,4 @@
-"""Checks every `dflow` code block of one Markdown page. docs/development.md describes what a page may hold."""
+"""Checks the `dflow` code blocks and the links of one Markdown page. docs/development.md says what a page may hold."""
 
 import argparse
 import re
@@ -11,6 +11,7 @@ from case import Case, Mismatch, require_same
 
 PROJECT = Path(__file__).resolve().parents[2]
 FENCED = re.compile(r"^( *)```(\w*) *(\S*)\n(.*?)^\1```$", re.MULTILINE | re.DOTALL)
+LOCAL_LINK = re.compile(r"\]\((?!\w+:)([^)#\s]*)(?:#([^)\s]+))?\)")
 
 
 @dataclass
@@ -65,6 +66,26 @@ def failures_in(blocks, dflow, folder):
             yield block.line, mismatch
 
 
+def prose_lines(page):
+    """With code left out, but the lines keeping their numbers."""
+    return FENCED.sub(lambda block: "\n" * block[0].count("\n"), page.read_text(encoding="utf-8")).split("\n")
+
+
+def anchors_of(page):
+    headings = (line.lstrip("#").strip().lower() for line in prose_lines(page) if line.startswith("#"))
+    return {re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings}
+
+
+def broken_links(page):
+    for number, line in enumerate(prose_lines(page), 1):
+        for path, anchor in LOCAL_LINK.findall(re.sub("`.*?`", "", line)):
+            target = page.parent / path if path else page
+            if not target.exists():
+                yield number, f"there is no {target}"
+            elif anchor and anchor not in anchors_of(target):
+                yield number, f"{target} has no heading #{anchor}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("dflow", type=Path)
@@ -72,7 +93,7 @@ def main():
     options = parser.parse_args()
     blocks = list(find_blocks(options.page.read_text(encoding="utf-8")))
     with tempfile.TemporaryDirectory() as folder:
-        failures = list(failures_in(blocks, options.dflow.resolve(), Path(folder)))
+        failures = [*broken_links(options.page), *failures_in(blocks, options.dflow.resolve(), Path(folder))]
     for line, mismatch in failures:
         print(f"{options.page}:{line}: {mismatch}")
     return int(bool(failures))
