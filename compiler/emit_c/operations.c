@@ -36,6 +36,10 @@ static void define_equal(Emitter *out, const Type *type, const char *name) {
 
 const char *c_equal(Emitter *out, const Type *type, const char *left, const char *right) {
     if (strcmp(left, right) == 0) return "true"; /* C warns of comparing a thing with itself. */
+    if (type->kind == TYPE_JSON) {
+        emit_include(out, "dflow/any.h");
+        return c_text(out, "df_json_equal(%s, %s)", left, right);
+    }
     if (type_is_text(type)) return c_text(out, "df_str_equal(%s, %s)", left, right);
     if (is_scalar(type)) return c_text(out, "(%s == %s)", left, right);
     return c_text(out, "%s(%s, %s)", c_helper(out, "equal", type, define_equal), left, right);

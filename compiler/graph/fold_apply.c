@@ -88,6 +88,8 @@ static const void *apply_contains(Machine *machine, const IrExpr *expr, Operands
 
 static bool compare(Machine *machine, const IrExpr *expr, Operands operands) {
     const df_type *left = operand_layout(machine, expr, 0), *right = operand_layout(machine, expr, 1);
+    if (expr->kind <= IR_NOT_EQUAL && left->kind != DF_DECIMAL)
+        return df_any_equal(left, operands[0], operands[1]) == (expr->kind == IR_EQUAL);
     int order = left->kind == DF_DECIMAL ? df_decimal_compare(AS(df_decimal, operands[0]), left->scale,
                                                               AS(df_decimal, operands[1]), right->scale)
                                          : df_any_compare(left, operands[0], operands[1]);

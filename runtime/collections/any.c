@@ -88,6 +88,7 @@ bool df_any_equal(const df_type *type, const void *left, const void *right) {
     case DF_OPTIONAL:
         if (df_optional_present(type, left) != df_optional_present(type, right)) return false;
         return !df_optional_present(type, left) || df_any_equal(type->item, left, right);
+    case DF_JSON: return df_json_equal(AS(df_str, left), AS(df_str, right));
     case DF_LIST: return equal_lists(type->item, AS(df_list, left), AS(df_list, right));
     case DF_MAP: return equal_maps(type->item, AS(df_map, left), AS(df_map, right));
     case DF_RECORD: return !type->field_count || equal_records(type, left, right);

@@ -10,6 +10,12 @@ static bool holds_optional(Writer *writer, const Type *type) {
     return type->kind == TYPE_OPTIONAL;
 }
 
+static bool holds_json(const Type *type) {
+    for (size_t i = 0; i < type->field_count; i++)
+        if (holds_json(type->fields[i].type)) return true;
+    return type->kind == TYPE_JSON || (type->item && holds_json(type->item));
+}
+
 Sql sql_sort_key(Writer *writer, Sql value) {
     const Type *type = value.type;
     if (!writer->dialect->sorts_nulls_first || !holds_optional(writer, type)) return value;
@@ -37,6 +43,8 @@ static Sql at_scale(Writer *writer, Sql value, int scale) {
 Sql sql_compare(Writer *writer, IrKind comparison, Sql left, Sql right) {
     static const char *const forms[] = {"$1 = $2", "$1 <> $2", "$1 < $2", "$1 <= $2", "$1 > $2", "$1 >= $2"};
     const char *form = forms[comparison - IR_EQUAL];
+    if (comparison <= IR_NOT_EQUAL && holds_json(left.type))
+        return sql_refuse(writer, writer->boolean, "compare `json` values");
     if (left.type->kind == TYPE_DECIMAL) {
         left = at_scale(writer, left, right.type->scale);
         right = at_scale(writer, right, left.type->scale);

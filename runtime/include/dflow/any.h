@@ -16,7 +16,9 @@ DF_INLINE uint64_t df_hash_float(double value) {
 /* Below, at or above 0. Records and lists go item by item and maps by their sorted entries; null is last, and -0.0 is
  * 0.0. */
 int df_any_compare(const df_type *type, const void *left, const void *right);
+/* `==`. It ignores the order of the keys in a `json`, which order and hash do not, since that shows in the output. */
 bool df_any_equal(const df_type *type, const void *left, const void *right);
+bool df_json_equal(df_str left, df_str right);
 
 /* An optional that is present hashes as its value, a record as its fields combined from
  * the first on, and a list as its length and then its items. */
