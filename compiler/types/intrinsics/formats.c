@@ -44,6 +44,19 @@ static void require_plain_names(Checker *checker, const Node *node) {
     diag_hint(diag, "its names are of ASCII letters, digits and `_`, and do not start with a digit");
 }
 
+static void check_csv(Checker *checker, const Call *connector, const Node *node) {
+    bool is_sink = node->kind == NODE_SINK;
+    if (is_sink && builtin_argument(&node->format, "nulls")) {
+        Diag *diag = report(checker, RULE_BAD_CALL, node->format.span,
+                            "`nulls` is for reading: null is written as an empty cell");
+        diag_hint(diag, "remove it; to write a word, put it in with `??` in a `map`");
+    } else if ((is_sink || call_argument(connector, "topic")) && builtin_argument(&node->format, "encoding")) {
+        Diag *diag = report(checker, RULE_BAD_CALL, node->format.span,
+                            "`encoding` is for reading files and sockets: `%s` takes only UTF-8", node->call.name);
+        diag_hint(diag, "remove it");
+    }
+}
+
 static void check_avro(Checker *checker, const Call *connector, const Node *node) {
     if (node->kind == NODE_SINK) require_plain_names(checker, node);
     if (!call_argument(connector, "topic") || builtin_argument(&node->format, "registry") ||
@@ -123,6 +136,7 @@ static void take_table_key(Checker *checker, Node *source) {
 }
 
 void apply_format(Checker *checker, const Call *connector, const Setting *format, Node *node) {
+    if (strcmp(node->format.name, "csv") == 0) check_csv(checker, connector, node);
     if (strcmp(node->format.name, "avro") == 0) check_avro(checker, connector, node);
     if (strcmp(node->format.name, "protobuf") == 0) check_protobuf(checker, node);
     if (strcmp(node->format.name, "parquet") == 0) check_parquet(checker, connector, node);
