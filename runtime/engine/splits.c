@@ -141,5 +141,7 @@ const char *df_splits_describe(df_splits *splits, df_arena *arena, df_place line
     pthread_mutex_unlock(&splits->lock);
     if (split->source->source.connector->has_partitions)
         return df_arena_printf(arena, "%s, offset %" PRIu64, split->shown_name, df_place_count(line) - 1);
+    if (!split->source->source.format.format)
+        return df_arena_printf(arena, "index %" PRIu64 " of `%s`", df_place_count(line) - 1, split->shown_name);
     return df_arena_printf(arena, "%s:%" PRIu64, split->shown_name, df_place_count(line));
 }

@@ -38,5 +38,5 @@ const df_split_name *df_splits_add(df_splits *splits, const df_stage_plan *sourc
 /* Whether the source has one split, and will have no other. */
 bool df_splits_has_one(const df_splits *splits, const df_stage_plan *source);
 
-/* "FILE:LINE", or a partition and an offset. */
+/* "FILE:LINE", a partition and an offset, or an index in a list or sequence. */
 const char *df_splits_describe(df_splits *splits, df_arena *arena, df_place line);
