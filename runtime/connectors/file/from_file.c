@@ -3,6 +3,7 @@
 
 #include "runtime/connectors/file/follower.h"
 #include "runtime/connectors/file/indexed_split.h"
+#include "runtime/connectors/file/spool.h"
 #include "runtime/connectors/file/text_split.h"
 #include "runtime/storage/s3/location.h"
 

@@ -9,15 +9,11 @@
 
 typedef enum df_read_outcome { DF_READ_SOME, DF_READ_WOULD_BLOCK, DF_READ_ENDED, DF_READ_FAILED } df_read_outcome;
 
-/* A pipe gives each byte to one reader only. A spool keeps them in a temporary file that has no name, so that every
- * input opened on it sees them all. Those may be on different threads, and are closed before the spool. */
 typedef struct df_spool df_spool;
 
 bool df_is_standard_input(const char *path);
 /* True for a pipe, socket or terminal: what needs a spool to be opened twice. */
 bool df_is_read_once(const char *path);
-df_spool *df_spool_open(const char *path, df_status *status);
-void df_spool_close(df_spool *spool);
 
 /* A file that is still being written. Its owner keeps it open until its reader has closed it. */
 typedef struct df_growing_file {
@@ -43,7 +39,6 @@ typedef struct df_stored_input {
 
 /* `path` is "-" for standard input. */
 bool df_stored_open(df_stored_input *input, const char *path, df_status *status);
-void df_stored_open_spool(df_stored_input *input, df_spool *spool);
 void df_stored_open_growing(df_stored_input *input, const char *name, df_growing_file *file);
 /* Takes over the descriptor. */
 void df_stored_open_socket(df_stored_input *input, const char *name, int descriptor);

@@ -8,6 +8,7 @@
 #include <zstd.h>
 
 #include "runtime/connectors/file/byte_stream.h"
+#include "runtime/connectors/file/spool.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 
