@@ -35,10 +35,17 @@ typedef struct followed_entry {
     followed *file;
 } followed_entry;
 
+/* A file that a restored split may turn out to be, or a place that has been searched for such. */
+typedef struct sighting {
+    uint64_t hash; /* Of the name of its split, or of the place. */
+    const char *name, *path;
+} sighting;
+
 struct df_follower {
     char *path;
     df_table files; /* Of followed_entry. */
     df_arena names;
+    df_table sightings, searched_places; /* Until the first look, with their text in `names`. */
 };
 
 static void allow_many_descriptors(void) {
@@ -69,7 +76,14 @@ static void forget(df_follower *follower, followed_entry *entry) {
     df_table_remove(&follower->files, sizeof *entry, entry);
 }
 
+static void forget_names(df_follower *follower) {
+    df_table_free(&follower->sightings);
+    df_table_free(&follower->searched_places);
+    df_arena_reset(&follower->names);
+}
+
 void df_follower_close(df_follower *follower) {
+    forget_names(follower);
     while (follower->files.count) forget(follower, entry_at(follower, follower->files.count - 1));
     df_table_free(&follower->files);
     df_arena_free(&follower->names);
@@ -116,19 +130,43 @@ static df_growing_file *open_if_named(df_follower *follower, const char *path, c
     return descriptor < 0 ? NULL : &track(follower, descriptor, id_of(&facts))->file;
 }
 
-df_growing_file *df_follower_find_again(df_follower *follower, const char *name, const char *old_path) {
-    df_arena_reset(&follower->names);
-    df_growing_file *file = open_if_named(follower, old_path, name);
-    const char *places[] = {follower->path,
-                            df_path_join(&follower->names, df_path_folder(&follower->names, old_path), "*")};
-    for (size_t i = 0; !file && i < DF_COUNT(places); i++) {
-        df_status ignored = {0};
-        df_listing listing;
-        df_list_present_files(&follower->names, places[i], &listing, &ignored);
-        for (size_t j = 0; !file && j < listing.count; j++) file = open_if_named(follower, listing.paths[j], name);
-        df_status_clear(&ignored);
+static uint64_t hash_name(const char *name) { return df_hash_str((df_str){name, strlen(name)}); }
+static bool has_name(const void *entry, const void *name) { return !strcmp(((const sighting *)entry)->name, name); }
+
+/* Both are in the follower's arena. */
+static void note(df_table *table, const char *name, const char *path) {
+    uint64_t hash = hash_name(name);
+    *(sighting *)df_table_add(table, sizeof(sighting), hash) = (sighting){hash, name, path};
+}
+
+static const sighting *recall(const df_table *table, const char *name) {
+    return df_table_find(table, sizeof(sighting), hash_name(name), has_name, name);
+}
+
+/* Each place is searched once, however many files have moved or gone. */
+static void search(df_follower *follower, const char *place) {
+    if (recall(&follower->searched_places, place)) return;
+    note(&follower->searched_places, place, NULL);
+    df_status ignored = {0};
+    df_listing listing;
+    df_list_present_files(&follower->names, place, &listing, &ignored);
+    df_status_clear(&ignored);
+    for (size_t i = 0; i < listing.count; i++) {
+        struct stat facts;
+        if (stat(listing.paths[i], &facts) != 0 || find(follower, id_of(&facts))) continue;
+        const char *name = split_name(follower, id_of(&facts));
+        if (!recall(&follower->sightings, name)) note(&follower->sightings, name, listing.paths[i]);
     }
-    return file;
+}
+
+df_growing_file *df_follower_find_again(df_follower *follower, const char *name, const char *old_path) {
+    df_arena *arena = &follower->names;
+    df_growing_file *file = open_if_named(follower, old_path, name);
+    if (file) return file;
+    search(follower, df_arena_printf(arena, "%s", follower->path));
+    search(follower, df_path_join(arena, df_path_folder(arena, old_path), "*"));
+    const sighting *seen = recall(&follower->sightings, df_arena_printf(arena, "%s", name));
+    return seen ? open_if_named(follower, seen->path, name) : NULL;
 }
 
 /* The path may name another file by the time it is opened, or none. */
@@ -158,7 +196,7 @@ static void check_for_end(followed *file, int64_t now) {
 bool df_follower_look(df_follower *follower, int64_t now, df_buffer *found, int64_t *next_look, df_status *status) {
     for (size_t i = follower->files.count; i-- > 0;)
         if (entry_at(follower, i)->file->file.is_closed) forget(follower, entry_at(follower, i));
-    df_arena_reset(&follower->names);
+    forget_names(follower);
     df_listing listing;
     if (!df_list_present_files(&follower->names, follower->path, &listing, status)) return false;
     for (size_t i = 0; i < listing.count; i++)

@@ -6,11 +6,17 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include <dflow/stamp.h>
+
 #include "runtime/base/files.h"
 #include "runtime/connectors/file/remote_listing.h"
 #include "runtime/storage/s3/location.h"
 
+/* No job can number more, and links may multiply a few files without end. */
+enum { MOST_FILES = 1 << (64 - DF_PLACE_COUNT_BITS) };
+
 typedef struct lister {
+    const char *path;
     df_arena *arena;
     df_buffer paths; /* const char * */
     bool matched;
@@ -33,6 +39,8 @@ static bool cannot_read(lister *self, const char *path, int error) {
 }
 
 static bool add_file(lister *self, const char *path) {
+    if (self->paths.size / sizeof path == MOST_FILES)
+        return df_fail(self->status, DF_BAD_DATA, "%s names more than the limit of %d files", self->path, MOST_FILES);
     const char *copy = df_arena_text(self->arena, path, strlen(path));
     df_buffer_append(&self->paths, &copy, sizeof copy);
     return true;
@@ -136,8 +144,8 @@ static df_listing sorted_listing(df_arena *arena, const char **paths, size_t cou
     return listing;
 }
 
-static bool list(lister self, const char *path, df_listing *listing) {
-    bool listed = add_named(&self, path);
+static bool list(lister self, df_listing *listing) {
+    bool listed = add_named(&self, self.path);
     *listing =
         sorted_listing(self.arena, (const char **)self.paths.data, listed ? self.paths.size / sizeof(char *) : 0);
     df_buffer_free(&self.paths);
@@ -146,9 +154,9 @@ static bool list(lister self, const char *path, df_listing *listing) {
 
 bool df_list_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
     if (df_is_on_s3(path)) return df_list_remote_files(arena, path, listing, status);
-    return list((lister){.arena = arena, .status = status}, path, listing);
+    return list((lister){path, arena, .status = status}, listing);
 }
 
 bool df_list_present_files(df_arena *arena, const char *path, df_listing *listing, df_status *status) {
-    return list((lister){.arena = arena, .allows_absence = true, .status = status}, path, listing);
+    return list((lister){path, arena, .allows_absence = true, .status = status}, listing);
 }
