@@ -8,9 +8,8 @@
 #include "runtime/formats/csv/csv.h"
 #include "runtime/formats/csv/record.h"
 #include "runtime/formats/line_ends.h"
-#include "runtime/formats/style.h"
 
-enum { FIRST_RECORDS = 128, MOST_COLUMNS = 5000, LONGEST_NULL_WORD = 4, FIRST_YEAR = 1800, LAST_YEAR = 2200 };
+enum { FIRST_RECORDS = 128, MOST_COLUMNS = 5000, FIRST_YEAR = 1800, LAST_YEAR = 2200 };
 
 typedef struct Column {
     Tally tally;
@@ -25,7 +24,6 @@ typedef struct Survey {
     size_t width; /* The columns that a usual record fills. */
     Census census;
     df_csv_record record;
-    df_arena scratch;
 } Survey;
 
 /* Takes the next record that is not blank off `rest`. One that the end of the sample cuts short does not count. */
@@ -70,12 +68,9 @@ static Fit measure_fit(Survey *survey, char delimiter) {
 /* The delimiter that a first line such as `sep=;` names, or zero. */
 static char take_delimiter_line(Survey *survey) {
     const char *end = survey->text.data + survey->text.size, *line_end = df_find_line_end(survey->text.data, end);
-    df_str line = df_str_between(survey->text.data, line_end);
-    if (line.size == 7 && line.data[0] == '"' && line.data[6] == '"') line = (df_str){line.data + 1, 5};
-    if (line.size != 5 || strncasecmp(line.data, "sep=", 4) != 0 || line.data[4] == '"' || line.data[4] & 0x80)
-        return '\0';
-    survey->text = df_str_between(line_end, end);
-    return line.data[4];
+    char delimiter = df_csv_named_delimiter(df_str_between(survey->text.data, line_end));
+    if (delimiter) survey->text = df_str_between(line_end, end);
+    return delimiter;
 }
 
 /* The comma is tried last and loses a tie, since it is the likeliest to stand inside cells. */
@@ -108,17 +103,6 @@ static df_str pass_title(Survey *survey, size_t *title_count) {
     return rest;
 }
 
-static bool is_null_word(Survey *survey, df_str text) {
-    static const df_csv_codec codec;
-    static const df_type number = {DF_INT, .size = sizeof(int64_t)};
-    static const df_type optional = {DF_OPTIONAL, 2 * sizeof(int64_t), .item = &number};
-    if (text.size > LONGEST_NULL_WORD || !strchr("Nn\\", text.data[0])) return false;
-    int64_t value[2];
-    df_arena_reset(&survey->scratch);
-    df_reading reading = {.style = &df_plain_style, .arena = &survey->scratch};
-    return df_csv_read_cell(&reading, &codec, text, &optional, value) && !df_optional_present(&optional, value);
-}
-
 /* Records of the wrong width are passed over, and left for the trial to report. */
 static Column *tally_columns(Survey *survey, df_str rest, size_t least_count, size_t count) {
     Column *columns = DF_NEW_ARRAY(survey->proposal->arena, Column, count);
@@ -129,7 +113,7 @@ static Column *tally_columns(Survey *survey, df_str rest, size_t least_count, si
             df_str text = df_csv_trim(record->cells[i].text);
             if (!text.size)
                 columns[i].has_empty = true;
-            else if (is_null_word(survey, text))
+            else if (df_csv_is_usual_null(text))
                 columns[i].has_null_word = true;
             else
                 tally_any(&survey->census, &columns[i].tally, text);
@@ -148,7 +132,7 @@ static bool are_successive_years(df_str one, df_str other) {
 static bool is_header(Survey *survey, const df_str *names, const Column *columns, size_t count) {
     bool has_value = false, has_years = false;
     for (size_t i = 0; i < count; i++) {
-        if (!names[i].size || is_null_word(survey, names[i])) continue;
+        if (df_csv_is_usual_null(names[i])) continue;
         bool is_value = tally_any(&survey->census, &(Tally){0}, names[i]);
         if (!is_value && tally_is_typed(&columns[i].tally)) return true;
         has_value |= is_value;
@@ -174,7 +158,7 @@ static bool survey_columns(Survey *survey) {
     df_str body = pass_title(survey, &title_count);
     size_t named_count = survey->record.filled_count, count = named_count > survey->width ? named_count : survey->width;
     if (count > MOST_COLUMNS)
-        return df_fail(proposal->status, DF_BAD_DATA, "%s has more than %d columns, which is too many to infer",
+        return df_fail(proposal->status, DF_BAD_DATA, "%s has more columns than the limit of %d for `infer`",
                        survey->sample->stored.name, MOST_COLUMNS);
     df_str *names = DF_NEW_ARRAY(arena, df_str, count);
     for (size_t i = 0; i < count; i++)
@@ -223,9 +207,8 @@ bool propose_csv(Proposal *proposal, Sample *sample) {
     if (!settle_encoding(proposal, sample)) return false;
     Survey survey = {proposal, sample, .text = sample_unmarked_text(sample)};
     choose_delimiter(&survey);
-    survey.census = census_new(proposal->arena, survey.delimiter == ';');
+    survey.census = (Census){proposal->arena, .has_decimal_comma = survey.delimiter == ';'};
     bool is_proposed = survey_columns(&survey);
     df_buffer_free(&survey.record.storage);
-    df_arena_free(&survey.scratch);
     return is_proposed;
 }

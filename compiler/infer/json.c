@@ -129,7 +129,7 @@ bool propose_json(Proposal *proposal, Sample *sample) {
         return false;
     df_chunk chunk = {.text = {sample->text.data + preamble.bytes, sample->text.size - preamble.bytes},
                       .last = sample->is_whole};
-    Census census = census_new(proposal->arena, false);
+    Census census = {.arena = proposal->arena};
     Place row = {0};
     observe_records(&census, &row, &chunk, ((const df_json_layout *)preamble.layout)->arrangement);
     df_buffer_free(&chunk.unreadable);

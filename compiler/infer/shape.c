@@ -37,19 +37,24 @@ static bool can_be_quoted(df_str name) {
     return name.size && df_utf8_valid(name);
 }
 
-static bool is_shared(const Shape *record, const Member *member) {
-    vec_each (other, record->members)
-        if (other != member && df_str_equal(other->name, member->name)) return true;
-    return false;
+static df_names names_of_members(df_arena *arena, const Shape *record) {
+    df_str *names = DF_NEW_ARRAY(arena, df_str, record->members.count);
+    for (size_t i = 0; i < record->members.count; i++) names[i] = record->members.items[i].name;
+    return (df_names){names, (uint32_t)record->members.count};
+}
+
+static bool is_shared(const df_name_index *index, df_str name) {
+    return index->next_equal[df_find_name(index, name)] != DF_NO_COLUMN;
 }
 
 void shape_keep_nameable(df_arena *arena, Shape *record) {
     Shape all = *record;
+    df_name_index index = df_index_names(arena, names_of_members(arena, record));
     record->members = (__typeof__(record->members)){0};
     vec_each (member, all.members) {
         if (!can_be_quoted(member->name))
             shape_omit(arena, record, member->name, "which cannot be the name of a field");
-        else if (is_shared(&all, member))
+        else if (is_shared(&index, member->name))
             shape_omit(arena, record, member->name, "because another column has the same name");
         else
             vec_push(arena, &record->members, *member);
@@ -73,20 +78,15 @@ static df_str as_word(df_arena *arena, df_str name) {
 }
 
 void shape_simplify_names(df_arena *arena, Shape *record) {
-    uint32_t count = (uint32_t)record->members.count;
-    Member *members = record->members.items;
-    df_str *columns = DF_NEW_ARRAY(arena, df_str, count), *fields = DF_NEW_ARRAY(arena, df_str, count);
-    for (uint32_t i = 0; i < count; i++) {
-        columns[i] = members[i].name;
-        fields[i] = as_word(arena, columns[i]);
-    }
-    df_name_match match = df_match_names(arena, (df_names){fields, count}, (df_names){columns, count});
-    for (uint32_t i = 0; i < count; i++) {
-        if (df_str_equal(fields[i], columns[i])) continue;
-        bool is_safe = match.columns[i] == i;
-        for (uint32_t other = 0; other < count && is_safe; other++)
-            is_safe = other == i || !df_str_equal(fields[other], fields[i]);
-        if (is_safe && (!match.doubled || !df_names_are_alike(arena, *match.doubled, fields[i])))
-            members[i].name = fields[i];
+    df_names columns = names_of_members(arena, record);
+    df_str *words = DF_NEW_ARRAY(arena, df_str, columns.count);
+    for (uint32_t i = 0; i < columns.count; i++) words[i] = as_word(arena, columns.names[i]);
+    df_names fields = {words, columns.count};
+    df_name_match match = df_match_names(arena, fields, columns);
+    df_name_index index = df_index_names(arena, fields);
+    for (uint32_t i = 0; i < columns.count; i++) {
+        bool is_safe = match.columns[i] == i && !is_shared(&index, words[i]);
+        if (is_safe && (!match.doubled || !df_names_are_alike(arena, *match.doubled, words[i])))
+            record->members.items[i].name = words[i];
     }
 }

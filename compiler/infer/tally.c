@@ -8,6 +8,8 @@
 #include <dflow/strings.h>
 
 #include "runtime/formats/reading.h"
+#include "runtime/formats/time_patterns.h"
+#include "runtime/values/scanner.h"
 
 enum {
     EXACT_FLOAT_DIGITS = 15,   /* A float holds every whole number of so many. */
@@ -15,40 +17,22 @@ enum {
     MONEY_SCALE = 2,
     THOUSANDS_DIGITS = 3,
     TELEPHONE_DIGITS = 8,
-    LONGEST_TIME_BYTES = 48,
     ISO_DATE_BYTES = 10,
 };
 
-#define YEAR_1000_MICROS INT64_C(-30610224000000000)
 #define YEAR_2001_SECONDS INT64_C(978307200)
 #define YEAR_2100_SECONDS INT64_C(4102444800)
 
 typedef struct TimePattern {
     const char *text; /* NULL for ISO 8601, as is the format. */
     const df_time_format *format;
+    size_t field_count; /* Of those that it reads. */
 } TimePattern;
 
 typedef struct TimeField {
     const Tally *tally;
     Shape *shape;
 } TimeField;
-
-Census census_new(df_arena *arena, bool has_decimal_comma) {
-    static const char *const dates[] = {"%Y/%m/%d", "%Y.%m.%d", "%d/%m/%Y", "%m/%d/%Y",  "%d.%m.%Y",
-                                        "%d-%m-%Y", "%m-%d-%Y", "%b %d %Y", "%b %d, %Y", "%d %b %Y",
-                                        "%d-%b-%Y", "%d/%m/%y", "%m/%d/%y", "%d-%b-%y",  "%a, %d %b %Y"};
-    static const char *const clocks[] = {"",          " %H:%M",      " %H:%M:%S", " %H:%M:%S.%f", " %H:%M:%S %z",
-                                         " %I:%M %p", " %I:%M:%S %p"};
-    Census census = {arena, .has_decimal_comma = has_decimal_comma};
-    vec_push(arena, &census.patterns, (TimePattern){0});
-    for (size_t i = 0; i < DF_COUNT(dates) * DF_COUNT(clocks); i++) {
-        const char *text = df_arena_printf(arena, "%s%s", dates[i / DF_COUNT(clocks)], clocks[i % DF_COUNT(clocks)]);
-        const char *problem = NULL;
-        vec_push(arena, &census.patterns,
-                 (TimePattern){text, df_time_format_compile(arena, df_str_from_text(arena, text), &problem)});
-    }
-    return census;
-}
 
 /* Values. */
 
@@ -99,14 +83,40 @@ bool tally_literal(const Census *census, Tally *tally, df_str text) {
     return true;
 }
 
-/* `%Y` takes the 3 of 03/04/26 as a year, and ISO 8601 a bare number as milliseconds. Neither is meant. */
-static bool fits(const TimePattern *pattern, df_str text) {
-    int64_t instant;
-    if (pattern->format)
-        return df_time_format_parse(pattern->format, NULL, text, &instant) == DF_READABLE &&
-               instant >= YEAR_1000_MICROS;
+/* ISO 8601 takes a bare number as milliseconds, which is not meant. */
+static bool is_iso(df_str text) {
     return text.size >= ISO_DATE_BYTES && text.data[4] == '-' &&
-           df_parse_any_timestamp(text, NULL, &instant) == DF_READABLE;
+           df_parse_any_timestamp(text, NULL, &(int64_t){0}) == DF_READABLE;
+}
+
+static bool fits(const TimePattern *pattern, df_str text) {
+    return pattern->format ? df_time_format_parse(pattern->format, NULL, text, &(int64_t){0}) == DF_READABLE
+                           : is_iso(text);
+}
+
+static TimePattern *pattern_for(Census *census, const char *text) {
+    vec_each (known, census->patterns)
+        if (text && (*known)->text ? !strcmp(text, (*known)->text) : text == (*known)->text) return *known;
+    df_arena *arena = census->arena;
+    TimePattern *pattern = DF_NEW(arena, TimePattern);
+    const char *problem = NULL;
+    pattern->text = text;
+    if (text) pattern->format = df_time_format_compile(arena, df_str_from_text(arena, text), &problem);
+    vec_push(arena, &census->patterns, pattern);
+    return pattern;
+}
+
+/* What is written as 1.2.30 or 12-10-05 is as likely to be a version or a code. */
+static bool may_be_code(const char *pattern) {
+    return strstr(pattern, "%y") && !strchr(pattern, '/') && !strstr(pattern, "%b") && !strstr(pattern, "%M");
+}
+
+static void find_patterns(Census *census, Tally *tally, df_str text) {
+    df_time_guesses guesses =
+        is_iso(text) ? (df_time_guesses){.count = 1} : df_guess_time_patterns(census->arena, text);
+    for (size_t i = 0; i < guesses.count; i++)
+        if (!guesses.patterns[i] || !may_be_code(guesses.patterns[i]))
+            vec_push(census->arena, &tally->patterns, pattern_for(census, guesses.patterns[i]));
 }
 
 static bool lacks_offset(const TimePattern *pattern, df_str time) {
@@ -115,17 +125,11 @@ static bool lacks_offset(const TimePattern *pattern, df_str time) {
     return holds(clock, ':') && !holds(clock, '+') && !holds(clock, '-') && !isalpha((uint8_t)time.data[time.size - 1]);
 }
 
-bool tally_time(const Census *census, Tally *tally, df_str text) {
-    if (text.size > LONGEST_TIME_BYTES || (tally->count && !tally->time_count)) return false;
+bool tally_time(Census *census, Tally *tally, df_str text) {
+    if (!tally->count) find_patterns(census, tally, text);
     size_t kept = 0;
-    if (tally->time_count) {
-        vec_each (pattern, tally->patterns)
-            if (fits(*pattern, text)) tally->patterns.items[kept++] = *pattern;
-    } else {
-        vec_each (pattern, census->patterns)
-            if (fits(pattern, text)) vec_push(census->arena, &tally->patterns, pattern);
-        kept = tally->patterns.count;
-    }
+    vec_each (pattern, tally->patterns)
+        if (fits(*pattern, text)) tally->patterns.items[kept++] = *pattern;
     if (!kept) return false;
     tally->patterns.count = kept;
     tally->lacks_offset |= lacks_offset(tally->patterns.items[0], text);
@@ -139,8 +143,37 @@ void tally_other(Tally *tally, df_str text) {
     tally->count++;
 }
 
-bool tally_any(const Census *census, Tally *tally, df_str text) {
+static void scan_ornaments(df_scanner *in) {
+    static const char *const ornaments[] = {" ", "\u00a0", "\u202f", "$", "€", "£", "¥", "%", "(", ")", "-", "−"};
+    for (size_t i = 0; i < DF_COUNT(ornaments);) i = df_scan_text(in, ornaments[i]) ? 0 : i + 1;
+}
+
+static bool scan_group(df_scanner *in) {
+    static const char *const separators[] = {",", ".", "'", " ", "\u00a0", "\u202f"};
+    for (size_t i = 0; i < DF_COUNT(separators); i++) {
+        df_scanner ahead = *in;
+        if (!df_scan_text(&ahead, separators[i]) || df_scan_digits(&ahead).size != THOUSANDS_DIGITS) continue;
+        *in = ahead;
+        return true;
+    }
+    return false;
+}
+
+static bool is_dressed_number(df_str text) {
+    df_scanner in = df_scan(text);
+    scan_ornaments(&in);
+    size_t leading_count = df_scan_digits(&in).size;
+    if (!leading_count) return false;
+    while (leading_count <= THOUSANDS_DIGITS && scan_group(&in)) continue;
+    if (df_scan_byte(&in, '.') || df_scan_byte(&in, ',')) df_scan_digits(&in);
+    scan_ornaments(&in);
+    return df_scan_ended(&in);
+}
+
+bool tally_any(Census *census, Tally *tally, df_str text) {
     if (tally_literal(census, tally, text) || tally_time(census, tally, text)) return true;
+    /* After any other text it no longer matters. */
+    if (tally->number_count + tally->dressed_count == tally->count) tally->dressed_count += is_dressed_number(text);
     tally_other(tally, text);
     return false;
 }
@@ -185,6 +218,9 @@ static Shape *number_shape(const Census *census, const Tally *tally) {
 
 static const char *text_note(df_arena *arena, const Tally *tally) {
     if (!tally->other.data) return "Values of several types, read as text.";
+    if (tally->number_count + tally->dressed_count == tally->count)
+        return df_arena_printf(arena, "Text, since %s has marks that a number cannot. `replace` them, then `as float`.",
+                               df_excerpt(arena, tally->other));
     const char *most = 2 * tally->number_count >= tally->count ? "numbers"
                        : 2 * tally->bool_count >= tally->count ? "bools"
                        : 2 * tally->time_count >= tally->count ? "times"
@@ -213,10 +249,15 @@ static bool allows(const Tally *tally, const TimePattern *pattern) {
     return false;
 }
 
-static size_t count_allowing(const Census *census, const TimePattern *pattern) {
-    size_t count = 0;
-    vec_each (field, census->time_fields) count += allows(field->tally, pattern);
-    return count;
+/* ISO 8601 wins a tie, and otherwise the first. NULL if there are no times. */
+static const TimePattern *commonest_pattern(const Census *census) {
+    vec_each (field, census->time_fields)
+        vec_each (pattern, field->tally->patterns) (*pattern)->field_count++;
+    const TimePattern *best = NULL;
+    vec_each (field, census->time_fields)
+        vec_each (pattern, field->tally->patterns)
+            if (!best || (*pattern)->field_count + !(*pattern)->text > best->field_count) best = *pattern;
+    return best;
 }
 
 static void leave_as_text(df_arena *arena, const TimeField *field) {
@@ -229,14 +270,7 @@ static void leave_as_text(df_arena *arena, const TimeField *field) {
 }
 
 void census_choose_time_format(Census *census, Proposal *proposal) {
-    const TimePattern *best = NULL, *rival = NULL;
-    size_t most = 0;
-    vec_each (pattern, census->patterns) {
-        size_t count = count_allowing(census, pattern);
-        if (count <= most) continue;
-        most = count;
-        best = pattern;
-    }
+    const TimePattern *best = commonest_pattern(census), *rival = NULL;
     if (!best) return;
     bool needs_zone = false;
     vec_each (field, census->time_fields) {
@@ -246,7 +280,7 @@ void census_choose_time_format(Census *census, Proposal *proposal) {
         }
         needs_zone |= field->tally->lacks_offset;
         vec_each (other, field->tally->patterns)
-            if (*other != best && best->text && count_allowing(census, *other) == most) rival = *other;
+            if (*other != best && (*other)->field_count == best->field_count) rival = *other;
     }
     proposal->time_format = best->text;
     if (rival) proposal_note(proposal, "Guess: the day comes first. \"%s\" fits the sample too.", rival->text);

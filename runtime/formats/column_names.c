@@ -36,11 +36,14 @@ static void match_alike(df_arena *arena, df_names fields, df_names columns, Like
     df_str *names = DF_NEW_ARRAY(arena, df_str, columns.count);
     for (uint32_t column = 0; column < columns.count; column++)
         names[column] = simplify(arena, columns.names[column], likeness);
+    df_name_index index = df_index_names(arena, (df_names){names, columns.count});
     for (uint32_t i = 0; i < fields.count; i++) {
         if (match->columns[i] != DF_NO_COLUMN) continue;
         df_str wanted = simplify(arena, fields.names[i], likeness);
-        for (uint32_t column = 0; column < columns.count && (wanted.size || likeness == EXACT); column++) {
-            if (match->is_taken[column] || !df_str_equal(names[column], wanted)) continue;
+        if (!wanted.size && likeness != EXACT) continue;
+        for (uint32_t column = df_find_name(&index, wanted); column != DF_NO_COLUMN;
+             column = index.next_equal[column]) {
+            if (match->is_taken[column]) continue;
             if (match->columns[i] != DF_NO_COLUMN && !match->doubled) match->doubled = &fields.names[i];
             match->matched_count += match->columns[i] == DF_NO_COLUMN;
             match->columns[i] = column;

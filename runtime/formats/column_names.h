@@ -2,14 +2,8 @@
  * and last one that also differs in spaces, underscores and hyphens. No column goes to two fields. */
 #pragma once
 
+#include "runtime/formats/name_index.h"
 #include "runtime/formats/reading.h"
-
-#define DF_NO_COLUMN UINT32_MAX
-
-typedef struct df_names {
-    const df_str *names;
-    uint32_t count;
-} df_names;
 
 typedef struct df_name_match {
     uint32_t *columns; /* For each field, or DF_NO_COLUMN. */

@@ -40,7 +40,9 @@ static void add_line(df_progress *progress, df_str line) {
     } else {
         df_arena *arena = &progress->chunk->arena;
         df_progress_reject(progress, line,
-                           df_arena_printf(arena, "found %s, expected text in UTF-8", df_excerpt(arena, line)));
+                           df_arena_printf(arena,
+                                           "found %s, expected text in UTF-8; convert the input, as with `iconv`",
+                                           df_excerpt(arena, line)));
     }
 }
 

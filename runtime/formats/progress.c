@@ -28,8 +28,7 @@ void df_progress_abandon(df_progress *progress, const char *reason) {
 
 bool df_progress_allows(df_progress *progress, size_t record_bytes) {
     if (record_bytes <= DF_MAX_RECORD_BYTES) return true;
-    df_progress_abandon(progress, "the record is longer than the limit of 16 MiB; its end, or a closing quote, may be "
-                                  "missing");
+    df_progress_abandon(progress, DF_RECORD_TOO_LONG);
     return false;
 }
 

@@ -3,6 +3,8 @@
 
 #include <dflow/codec.h>
 
+#define DF_RECORD_TOO_LONG "the record is longer than the limit of 16 MiB; its end, or a closing quote, may be missing"
+
 typedef struct df_progress {
     df_chunk *chunk;
     size_t row_size;

@@ -3,7 +3,7 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "runtime/formats/time_advice.h"
+#include "runtime/formats/advice.h"
 
 const char *df_excerpt(df_arena *arena, df_str text) {
     char excerpt[DF_EXCERPT_ROOM];
@@ -80,17 +80,10 @@ static df_text_problem parse_scalar(df_reading *reading, df_str text, const df_t
     }
 }
 
-static const char *advice(const df_reading *reading, df_str text, const df_type *type, df_text_problem problem) {
-    if (problem == DF_TEXT_HAS_FRACTION) return "; `decimal(0)` reads whole numbers such as 2.0, and `float` any";
-    bool needs_format = problem == DF_TEXT_AMBIGUOUS_DATE || problem == DF_TEXT_MALFORMED;
-    if (type->kind != DF_TIMESTAMP || !needs_format || reading->style->time_format) return "";
-    return df_time_format_advice(reading->arena, text);
-}
-
 bool df_read_scalar(df_reading *reading, df_str text, const df_type *type, void *value) {
     df_text_problem problem = parse_scalar(reading, text, type, value);
     return problem == DF_READABLE ||
            df_reading_fail(reading, "found %s, expected %s%s%s", df_excerpt(reading->arena, text),
                            expected_text(reading, type), df_text_problem_clause(problem),
-                           advice(reading, text, type, problem));
+                           df_advice_on_text(reading, text, type, problem));
 }

@@ -6,7 +6,7 @@ import json
 import random
 from decimal import Decimal
 
-from workspace import Workspace
+from workspace import DFLOW, Workspace
 
 ROWS = 3000
 FLAT = "n: int, text: string, maybe: string?, flag: bool?, ratio: float, price: decimal(2)?, at: timestamp"
@@ -91,6 +91,24 @@ class Codecs(Workspace):
         for row, cells in zip(rows, csv.DictReader(io.StringIO(self.written("generated"), newline=""))):
             self.assertEqual((cells["text"], float(cells["ratio"])), (row["text"], row["ratio"]))
             self.assertEqual(cells["price"], "" if row["price"] is None else f"{Decimal(str(row['price'])):.2f}")
+
+    def test_wide_objects_with_keys_in_any_order(self):
+        chance, keys = random.Random(3), [f"c{i}" for i in range(400)]
+        rows = [{key: chance.randrange(100) for key in chance.sample([*keys, "x", "y"], 390)} for _ in range(20)]
+        self.put("in.jsonl", "".join(json.dumps({**row, "all": [row]}) + "\n" for row in rows))
+        fields = ", ".join(f"{key}: int?" for key in keys)
+        self.run_job(f"""source rows: {{ {fields}, all: list<{{ {fields} }}> }} = fromFile("in.jsonl", json())
+            sink out = rows |> toFile("out.jsonl", json())""")
+        declared = [{key: row.get(key) for key in keys} for row in rows]
+        self.assert_holds("out.jsonl", [{**row, "all": [row]} for row in declared])
+
+    def test_a_doubt_is_voiced_once_for_all_files(self):
+        for name in "ab":
+            self.put(f"in/{name}.csv", "n,cots\n1,2\n")
+        self.put("job.dflow", 'source s: { n: int, cost: int? } = fromFile("in", csv())\nsink out = s |> discard()')
+        job = self.start(DFLOW, "run", "job.dflow", "--quiet", "-p", "1")
+        self.assertRegex(job.communicate()[1].decode(), r'^warning: in/a.csv:1: field `cost` is null.*"cots".*\n$')
+        self.assertEqual(job.returncode, 0)
 
     def test_rows_too_wide_for_generated_code(self):
         rows = [{f"c{i}": [n * i, f"t{n}", None][i % 3] for i in range(90)} for n in range(50)]

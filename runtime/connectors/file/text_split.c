@@ -6,12 +6,16 @@
 #include <string.h>
 
 #include "runtime/base/checksum.h"
+#include "runtime/connectors/file/warnings.h"
 
 enum {
     FIRST_LOOK_BYTES = 1 << 10,
     PREAMBLE_BYTES = 16 << 10,
     VERIFIED_BYTES_AT_ONCE = 256 << 10,
-    CACHE_LINE_BYTES = 64
+    CACHE_LINE_BYTES = 64,
+    MOST_DOUBLINGS = 4,
+    LONG_RECORD_BYTES = 16 << 10,
+    LINGER_MICROS = 10000,
 };
 
 typedef struct text_split {
@@ -22,11 +26,13 @@ typedef struct text_split {
     uint32_t preamble_checksum;
     uint64_t version;
     bool seekable;
-    uint64_t size;  /* Of a seekable file. */
-    uint64_t first; /* Where this run's first record starts. */
-    uint64_t next;  /* Where the next claim does. */
-    df_buffer held; /* Read but not claimed: from offset 0 until the preamble is known, then from `next`. */
-    bool exhausted; /* Nothing follows `held`. */
+    uint64_t size;        /* Of a seekable file. */
+    uint64_t first;       /* Where this run's first record starts. */
+    uint64_t next;        /* Where the next claim does. */
+    df_buffer held;       /* Read but not claimed: from offset 0 until the preamble is known, then from `next`. */
+    bool exhausted;       /* Nothing follows `held`. */
+    atomic_int doublings; /* Of the size of the next claim. */
+    int64_t linger_until; /* 0 unless `held` is being kept back. */
 } text_split;
 
 static size_t lesser(uint64_t a, uint64_t b) { return a < b ? a : b; }
@@ -123,6 +129,7 @@ static df_claim read_preamble(text_split *split, df_status *status) {
         if (claim == DF_CLAIM_FAILED || !try_preamble(split, status)) return DF_CLAIM_FAILED;
         if (!split->preamble.layout && claim == DF_CLAIM_MUST_WAIT) return claim;
     }
+    df_warn_of_doubts(split->request.shown_name, &split->preamble);
     /* A chunk with no cut in it would have to wait for the one before. */
     size_t two_blocks = 2 * split->preamble.block_bytes;
     if (two_blocks > split->request.chunk_bytes) split->request.chunk_bytes = two_blocks;
@@ -132,6 +139,14 @@ static df_claim read_preamble(text_split *split, df_status *status) {
     return DF_CLAIMED;
 }
 
+/* A record that spans several chunks is decoded again with each, so chunks grow for as long as no cut is found. */
+static void note_cut(const text_split *split, bool is_found) {
+    int doublings = is_found ? 0 : (int)df_least(split->doublings + 1, MOST_DOUBLINGS);
+    if (doublings != split->doublings) ((text_split *)split)->doublings = doublings;
+}
+
+static size_t claim_bytes(const text_split *split) { return split->request.chunk_bytes << split->doublings; }
+
 static df_claim fail_shorter(const text_split *split, df_status *status) {
     df_fail(status, DF_BAD_DATA, "%s is shorter than when it was last read", split->request.shown_name);
     return DF_CLAIM_FAILED;
@@ -140,7 +155,7 @@ static df_claim fail_shorter(const text_split *split, df_status *status) {
 static df_claim claim_range(text_split *split, df_extent *extent, df_status *status) {
     if (split->first > split->size) return fail_shorter(split, status);
     extent->start = split->next ? split->next : split->first;
-    extent->end = split->next = lesser(extent->start + split->request.chunk_bytes, split->size);
+    extent->end = split->next = lesser(extent->start + claim_bytes(split), split->size);
     extent->last = extent->end == split->size;
     extent->share_read = extent->last ? 1 : (double)extent->end / (double)split->size;
     return DF_CLAIMED;
@@ -167,17 +182,28 @@ static size_t late_cut(const text_split *split) {
     for (size_t look = FIRST_LOOK_BYTES;; look *= 4) {
         size_t from = split->held.size - lesser(look, split->held.size),
                cut = find_cut(split, text_from(&split->held, from));
-        if (cut) return from + cut;
-        if (!from) return split->held.size;
+        if (!cut && from) continue;
+        note_cut(split, cut);
+        return cut ? from + cut : split->held.size;
     }
+}
+
+/* A pipe runs dry many times within a long record, so a start that has no cut waits a moment for the rest. */
+static bool lingers(text_split *split, bool has_grown, int64_t now) {
+    if (split->held.size < LONG_RECORD_BYTES || df_byte_stream_wait(split->stream, now).descriptor < 0) return false;
+    if (has_grown) split->linger_until = find_cut(split, text_from(&split->held, 0)) ? 0 : now + LINGER_MICROS;
+    return now < split->linger_until;
 }
 
 /* When the input pauses, all that is held goes at once, so that no row waits for the next to arrive. */
 static df_claim claim_text(text_split *split, df_extent *extent, df_status *status) {
     df_claim claim = skip_to_first(split, status);
     if (claim != DF_CLAIMED) return claim;
-    claim = hold(split, split->request.chunk_bytes, status);
+    size_t held_before = split->held.size;
+    claim = hold(split, claim_bytes(split), status);
     if (claim == DF_CLAIM_FAILED || (claim == DF_CLAIM_MUST_WAIT && !split->held.size)) return claim;
+    if (claim == DF_CLAIM_MUST_WAIT && lingers(split, split->held.size > held_before, extent->now)) return claim;
+    split->linger_until = 0;
 
     size_t cut = claim == DF_CLAIM_MUST_WAIT || split->exhausted ? split->held.size : late_cut(split);
     df_str rest = text_from(&split->held, cut);
@@ -210,6 +236,7 @@ df_claim df_text_split_claim(void *file, df_extent *extent, df_status *status) {
     df_claim claim = claim_next(split, extent, status);
     if (claim != DF_CLAIM_MUST_WAIT) return claim;
     extent->wait = df_byte_stream_wait(split->stream, extent->now);
+    if (split->linger_until) extent->wait.until = df_least(extent->wait.until, split->linger_until);
     /* Very many files may be quiet at once. */
     if (!split->held.size) df_buffer_free(&split->held);
     return claim;
@@ -233,7 +260,9 @@ static bool read_range(const text_split *split, df_extent *extent, df_str *range
         held += wanted;
         cut = find_cut(split, text_from(text, start + size));
     }
-    size_t skipped = extent->start == split->first ? 0 : find_cut(split, (df_str){text->data + start, size});
+    note_cut(split, cut);
+    df_str opening = {text->data + start, lesser(size, split->request.chunk_bytes)};
+    size_t skipped = extent->start == split->first ? 0 : find_cut(split, opening);
     *range = (df_str){text->data + start + skipped, size + cut - skipped};
     extent->end += cut;
     return true;

@@ -1,5 +1,4 @@
-#include <string.h>
-
+#include "runtime/formats/advice.h"
 #include "runtime/formats/csv/csv.h"
 #include "runtime/formats/csv/record.h"
 #include "runtime/formats/json/values.h"
@@ -11,7 +10,7 @@ bool df_csv_is_given_null(const df_csv_codec *codec, df_str text) {
     return false;
 }
 
-static bool is_usual_null(df_str text) {
+bool df_csv_is_usual_null(df_str text) {
     df_str word = df_csv_trim(text);
     return word.size == 0 || df_str_equal(word, DF_STR("NA")) || df_str_equal(word, DF_STR("N/A")) ||
            df_str_equal(word, DF_STR("NaN")) || df_str_equal(word, DF_STR("null")) ||
@@ -21,22 +20,14 @@ static bool is_usual_null(df_str text) {
 static bool is_missing(const df_csv_codec *codec, df_str text, const df_type *type) {
     if (df_is_text(type)) return false;
     return df_csv_is_given_null(codec, text) ||
-           (df_is_text(df_without_optional(type)) ? text.size == 0 : is_usual_null(text));
+           (df_is_text(df_without_optional(type)) ? text.size == 0 : df_csv_is_usual_null(text));
 }
 
-/* Adds to the problem with a number. Returns false. */
+/* Adds to the problem with a word. Returns false. */
 static DF_COLD bool advise(df_reading *reading, df_str text, const df_type *type) {
-    df_kind kind = df_without_optional(type)->kind;
-    if (kind != DF_INT && kind != DF_FLOAT && kind != DF_DECIMAL) return false;
-    bool has_digit = false;
-    for (size_t i = 0; i < text.size; i++) has_digit |= text.data[i] >= '0' && text.data[i] <= '9';
-    if (!has_digit && type->kind == DF_OPTIONAL)
-        return df_reading_fail(reading, "%s; if it stands for a missing value, list it in `nulls:`", reading->problem);
-    if (has_digit && memchr(text.data, ',', text.size))
-        return df_reading_fail(
-            reading, "%s; a number has no thousands separators, and a decimal comma only where `;` separates cells",
-            reading->problem);
-    return false;
+    if (df_has_digit(text)) return false;
+    return df_reading_fail(reading, "%s; if it stands for a missing value, %slist it in `nulls:`", reading->problem,
+                           type->kind == DF_OPTIONAL ? "" : "add `?` to the type and ");
 }
 
 bool df_csv_read_cell(df_reading *reading, const df_csv_codec *codec, df_str text, const df_type *type, void *value) {

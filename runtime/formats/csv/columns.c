@@ -13,7 +13,11 @@ df_csv_match df_csv_match_header(df_arena *arena, const df_csv_codec *codec, con
 
     df_name_match found =
         df_match_names(arena, (df_names){fields, (uint32_t)codec->field_count}, (df_names){names, count});
-    df_csv_match match = {names, count, .columns = found.columns, .matched_count = found.matched_count,
+    df_csv_match match = {names,
+                          count,
+                          .columns = found.columns,
+                          .is_taken = found.is_taken,
+                          .matched_count = found.matched_count,
                           .doubled = found.doubled ? &codec->fields[found.doubled - fields] : NULL};
     for (size_t i = 0; i < codec->field_count && !match.missing; i++)
         if (match.columns[i] == DF_NO_COLUMN && codec->fields[i].type->kind != DF_OPTIONAL)
@@ -23,10 +27,11 @@ df_csv_match df_csv_match_header(df_arena *arena, const df_csv_codec *codec, con
     return match;
 }
 
-static bool is_taken(const df_csv_codec *codec, const df_csv_match *match, uint32_t column) {
-    for (size_t i = 0; i < codec->field_count; i++)
-        if (match->columns[i] == column) return true;
-    return false;
+df_str df_csv_nearest_column(const df_csv_match *match, df_str name) {
+    df_nearest nearest = df_nearest_to(name.data, name.size);
+    for (uint32_t column = 0; column < match->column_count; column++)
+        if (!match->is_taken[column]) df_nearest_offer(&nearest, match->names[column].data, match->names[column].size);
+    return (df_str){nearest.best, nearest.best_size};
 }
 
 static bool opens_json(df_str cell) {
@@ -36,17 +41,14 @@ static bool opens_json(df_str cell) {
 }
 
 static const char *advice(df_arena *arena, const df_csv_codec *codec, const df_csv_match *match, df_str wanted) {
-    df_nearest nearest = df_nearest_to(wanted.data, wanted.size);
     for (uint32_t column = 0; column < match->column_count; column++) {
         df_str name = match->names[column];
         if (!df_utf8_valid(name) || memchr(name.data, '\0', name.size))
             return "; the header is not UTF-8: " DF_UTF8_ADVICE;
-        if (!is_taken(codec, match, column)) df_nearest_offer(&nearest, name.data, name.size);
     }
     if (opens_json(match->names[0])) return "; if the file is JSON, read it with `json()`";
-    if (nearest.best)
-        return df_arena_printf(arena, "; did you mean %s?",
-                               df_excerpt(arena, (df_str){nearest.best, nearest.best_size}));
+    df_str nearest = df_csv_nearest_column(match, wanted);
+    if (nearest.data) return df_arena_printf(arena, "; did you mean %s?", df_excerpt(arena, nearest));
     if (match->matched_count) return "";
     if (match->column_count == 1 && codec->field_count > 1) return "; name what separates cells with `delimiter:`";
     return "; if the file has no header, set `header: false`";

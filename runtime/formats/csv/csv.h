@@ -33,5 +33,7 @@ bool df_csv_encode(const void *codec, df_buffer *text, const void *row, df_statu
 
 /* Whether the text is one of the user's `nulls`. */
 bool df_csv_is_given_null(const df_csv_codec *codec, df_str text);
+/* Whether it is blank, or a word such as `NA` that is missing in any field but text. */
+bool df_csv_is_usual_null(df_str text);
 /* Reads the text of a cell, without its quotes. Text that is kept must be UTF-8 already. */
 bool df_csv_read_cell(df_reading *reading, const df_csv_codec *codec, df_str text, const df_type *type, void *value);

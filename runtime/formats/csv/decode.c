@@ -84,6 +84,23 @@ static bool read_field(Decoder *decoder, size_t number, char *row) {
     return df_csv_read_cell(reading, decoder->codec, text, field->type, row + field->offset);
 }
 
+/* Whether each of the fields' cells holds its name. */
+static bool is_header(const Decoder *decoder) {
+    for (size_t i = 0; i < decoder->codec->field_count; i++) {
+        uint32_t column = decoder->layout->columns[i];
+        if (column != DF_NO_COLUMN &&
+            !df_names_are_alike(decoder->reading.arena, decoder->codec->fields[i].name, cell_text(decoder, column)))
+            return false;
+    }
+    return true;
+}
+
+static const char *header_advice(const df_csv_codec *codec) {
+    return codec->has_header
+               ? "found the header again, expected a row; read several files by a glob, and do not join them"
+               : "found a header, expected a row; remove `header: false`";
+}
+
 /* Adds the row of the record that has been split, or gives the reason why there is none. */
 static const char *read_record(Decoder *decoder) {
     const char *problem = shape_problem(decoder);
@@ -91,6 +108,7 @@ static const char *read_record(Decoder *decoder) {
     char *row = df_progress_reserve(&decoder->progress, 1);
     for (size_t i = 0; i < decoder->codec->field_count; i++) {
         if (read_field(decoder, i, row)) continue;
+        if (is_header(decoder)) return header_advice(decoder->codec);
         if (decoder->codec->is_record) df_reading_in_field(&decoder->reading, decoder->codec->fields[i].name);
         return df_reading_reason(&decoder->reading);
     }

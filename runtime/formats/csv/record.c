@@ -73,6 +73,13 @@ df_str df_csv_unquote(df_arena *arena, df_csv_cell cell) {
     return df_str_between(start, df_str_copy(to, df_str_between(next, end)));
 }
 
+char df_csv_named_delimiter(df_str line) {
+    if (line.size == 7 && line.data[0] == '"' && line.data[6] == '"') line = (df_str){line.data + 1, 5};
+    if (line.size != 5 || strncasecmp(line.data, "sep=", 4) != 0 || line.data[4] == '"' || line.data[4] & 0x80)
+        return '\0';
+    return line.data[4];
+}
+
 df_str df_csv_trim(df_str text) {
     const char *start = text.data, *end = start + text.size;
     while (start < end && (*start == ' ' || *start == '\t')) start++;

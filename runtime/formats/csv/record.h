@@ -33,5 +33,7 @@ DF_INLINE bool df_csv_is_blank(const df_csv_record *record) { return !record->fi
 
 /* A view, unless it has doubled quotes. */
 df_str df_csv_unquote(df_arena *arena, df_csv_cell cell);
+/* The delimiter that a first line such as `sep=;` names, as spreadsheets write it. Zero for any other line. */
+char df_csv_named_delimiter(df_str line);
 /* Without the spaces and tabs around it. */
 df_str df_csv_trim(df_str text);

@@ -5,6 +5,7 @@
 
 #include <dflow/list.h>
 
+#include "runtime/formats/json/fields.h"
 #include "runtime/formats/json/members.h"
 #include "runtime/formats/json/values.h"
 
@@ -43,9 +44,10 @@ static debezium_spelling spelling_of(df_arena *arena, df_str schema) {
 
 void df_debezium_describe(df_arena *arena, df_str schema, const df_type *row, debezium_spelling *spellings) {
     df_json_cursor columns = df_json_items(df_json_get(schema, "fields"));
+    df_field_finder finder = {row, .arena = arena};
     for (df_str column; df_json_next_item(&columns, &column);) {
         df_str name = df_json_get(column, "field");
-        size_t index = df_json_opens(name, '"') ? df_json_find_field(arena, name, row, 0) : row->field_count;
+        size_t index = df_json_opens(name, '"') ? df_json_find_field(&finder, arena, name) : row->field_count;
         if (index == row->field_count) continue;
         debezium_spelling described = spelling_of(arena, column);
         if (described.measure.nanoseconds || !spellings[index].measure.nanoseconds) spellings[index] = described;
@@ -53,16 +55,7 @@ void df_debezium_describe(df_arena *arena, df_str schema, const df_type *row, de
 }
 
 void df_debezium_find_columns(df_arena *arena, df_str image, const df_type *row, df_str *values) {
-    for (size_t i = 0; i < row->field_count; i++) values[i] = DF_STR("");
-    if (!df_json_opens(image, '{')) return;
-    df_json_cursor cursor = df_json_cursor_over(image);
-    size_t likely = 0;
-    for (df_str key, value; df_json_next_member(&cursor, &key, &value);) {
-        size_t index = df_json_find_field(arena, key, row, likely);
-        if (index == row->field_count) continue;
-        values[index] = value;
-        likely = index + 1;
-    }
+    df_json_find_members(arena, df_json_opens(image, '{') ? image : DF_STR("{}"), row, values);
 }
 
 bool df_debezium_is_unavailable(df_str json) {

@@ -1,6 +1,7 @@
 /* json(): the format's table, and its decoder. */
 #include <string.h>
 
+#include "runtime/formats/json/doubts.h"
 #include "runtime/formats/json/framing.h"
 #include "runtime/formats/json/shapes.h"
 #include "runtime/formats/json/values.h"
@@ -43,6 +44,13 @@ static const void *configure(df_arena *arena, df_settings settings, const df_typ
     return df_style_configure(&codec->style, arena, settings, status) ? codec : NULL;
 }
 
+static bool read_preamble(const void *codec, df_arena *arena, df_str text, bool last, df_preamble *preamble,
+                          df_status *status) {
+    if (!df_json_read_preamble(codec, arena, text, last, preamble, status)) return false;
+    if (preamble->layout) df_json_find_doubts(codec, arena, text, preamble);
+    return true;
+}
+
 static void *new_decoder(const void *codec) {
     Decoder *decoder = df_allocate(sizeof *decoder);
     decoder->codec = codec;
@@ -74,8 +82,10 @@ static const char *read_frame(Decoder *decoder, const df_json_frame *frame) {
     size_t valid_size = decoder->is_utf8 ? frame->raw.size : df_utf8_valid_size(frame->raw);
     if (valid_size < frame->raw.size) {
         df_str rest = {frame->raw.data + valid_size, frame->raw.size - valid_size};
-        return df_arena_printf(decoder->reading.arena, "found %s, expected text in UTF-8, the only encoding of JSON",
-                               df_excerpt(decoder->reading.arena, rest));
+        return df_arena_printf(
+            decoder->reading.arena,
+            "found %s, expected text in UTF-8, the only encoding of JSON; convert the input, as with `iconv`",
+            df_excerpt(decoder->reading.arena, rest));
     }
     if (frame->problem) return frame->problem;
     if (!df_json_read_value(&decoder->reading, frame->value, decoder->codec->row, df_progress_reserve(progress, 1)))
@@ -237,7 +247,7 @@ static bool encode(const void *codec, df_buffer *text, const void *row, df_statu
 const df_format df_format_json = {
     .extension = "jsonl",
     .configure = configure,
-    .read_preamble = df_json_read_preamble,
+    .read_preamble = read_preamble,
     .find_cut = df_json_find_cut,
     .new_decoder = new_decoder,
     .free_decoder = free_decoder,

@@ -98,4 +98,5 @@ void df_json_skip_blanks(df_progress *progress, df_json_arrangement arrangement)
         while (cursor.next != progress->next && !df_is_line_end(cursor.next[-1])) cursor.next--;
     progress->next = cursor.next;
     progress->line += cursor.line_ends;
+    if (progress->stopped) df_progress_allows(progress, (size_t)(progress->end - progress->next));
 }

@@ -3,13 +3,29 @@
 #include <dflow/hash.h>
 #include <string.h>
 
+#include "runtime/formats/json/fields.h"
 #include "runtime/formats/json/syntax.h"
-#include "runtime/formats/json/values.h"
 
-enum { PROBES = 4 };
+/* Tables grow for wide objects, but within a bound, since keys that are data never repeat. */
+enum { PROBES = 4, FIRST_SLOTS = 256, MOST_GROWN_SLOTS = 32 << 10 };
 
-void df_object_shape_start(df_object_shape *object, const df_type *type, int depth) {
-    *object = (df_object_shape){.type = type, .depth = depth};
+static df_gap_table new_table(df_gap_store *store, size_t size) {
+    return (df_gap_table){DF_NEW_ARRAY(&store->arena, df_gap *, size), size};
+}
+
+/* The gaps of the old table stay valid, and are learnt again as they are met. */
+static void grow(df_gap_store *store, df_gap_table *table) {
+    size_t size = 4 * table->size;
+    if (store->grown_slots + size > MOST_GROWN_SLOTS) return;
+    store->grown_slots += size;
+    *table = new_table(store, size);
+}
+
+void df_object_shape_start(df_gap_store *store, df_object_shape *object, const df_type *type, int depth) {
+    *object = (df_object_shape){.fields = {type, .arena = &store->arena},
+                                .depth = depth,
+                                .opening = new_table(store, FIRST_SLOTS),
+                                .later = new_table(store, FIRST_SLOTS)};
     object->start = (df_gap){.likely_next = &object->start, .size = UINT32_MAX};
 }
 
@@ -45,9 +61,9 @@ static bool parse_gap(df_json_cursor *cursor, bool is_opening, df_str *key) {
     return true;
 }
 
-static void name_gap(df_gap_store *store, const df_object_shape *object, df_str key, df_gap *gap) {
-    size_t field = df_json_find_field(&store->scratch, key, object->type, 0);
-    bool is_declared = field < object->type->field_count;
+static void name_gap(df_gap_store *store, df_object_shape *object, df_str key, df_gap *gap) {
+    size_t field = df_json_find_field(&object->fields, &store->scratch, key);
+    bool is_declared = field < object->fields.record->field_count;
     df_arena_reset(&store->scratch);
     gap->declared = is_declared ? object->inner[field] : NULL;
     gap->place = 2 * (is_declared ? object->cells[field] : store->spare_cell);
@@ -75,13 +91,16 @@ df_gap *df_gap_find(df_gap_store *store, df_object_shape *object, df_gap *previo
     if (previous->likely_next->size > DF_GAP_HEAD_BYTES && matches(previous->likely_next, text))
         return previous->likely_next;
     bool is_opening = previous == &object->start;
-    df_gap **table = is_opening ? object->opening : object->later, **slot = NULL;
+    df_gap_table *table = is_opening ? &object->opening : &object->later;
+    df_gap **slot = NULL;
     uint64_t hash = hash_gap(text);
     for (size_t probe = 0; probe < PROBES; probe++) {
-        slot = &table[(hash + probe) % DF_GAPS_PER_TABLE];
+        slot = &table->slots[(hash + probe) & (table->size - 1)];
         if (!*slot) break;
         if (matches(*slot, text)) return previous->likely_next = *slot;
     }
+    /* A gap that is too long to remember fills its slots by itself. */
+    if (*slot && (*slot)->size <= DF_GAP_BYTES) grow(store, table);
     df_gap *gap = learn(store, object, is_opening, text, slot);
     if (gap) previous->likely_next = gap;
     return gap;

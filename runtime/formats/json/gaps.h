@@ -6,7 +6,9 @@
 
 #include <dflow/codec.h>
 
-enum { DF_GAP_HEAD_BYTES = 32, DF_GAP_BYTES = 128, DF_GAPS_PER_TABLE = 256 };
+#include "runtime/formats/name_index.h"
+
+enum { DF_GAP_HEAD_BYTES = 32, DF_GAP_BYTES = 128 };
 
 typedef uint64_t df_words __attribute__((vector_size(16)));
 typedef struct df_object_shape df_object_shape;
@@ -26,23 +28,29 @@ typedef struct df_gap {
     };
 } df_gap;
 
+typedef struct df_gap_table {
+    df_gap **slots;
+    size_t size; /* A power of two. */
+} df_gap_table;
+
 /* The objects at one place in the records. */
 struct df_object_shape {
-    const df_type *type;     /* A record, with no fields if the place is undeclared. */
+    df_field_finder fields;  /* Of a record, which has none if the place is undeclared. */
     df_object_shape **inner; /* For each field that is a record. */
     const uint32_t *cells;   /* For each field. */
     uint32_t first_cell, end_cell;
     int depth;
     df_gap start; /* Stands for what comes before the object, and matches nothing. */
-    df_gap *opening[DF_GAPS_PER_TABLE], *later[DF_GAPS_PER_TABLE];
+    df_gap_table opening, later;
 };
 
 typedef struct df_gap_store {
     df_arena arena, scratch;
     uint32_t spare_cell; /* Takes the values of undeclared keys. */
+    size_t grown_slots;  /* Of the tables that have grown. */
 } df_gap_store;
 
-void df_object_shape_start(df_object_shape *object, const df_type *type, int depth);
+void df_object_shape_start(df_gap_store *store, df_object_shape *object, const df_type *type, int depth);
 
 DF_INLINE bool df_gap_head_matches(const df_gap *gap, const char *text) {
     df_words words[2];

@@ -1,6 +1,6 @@
 #include <dflow/map.h>
 
-#include "runtime/base/nearest.h"
+#include "runtime/formats/json/fields.h"
 #include "runtime/formats/json/syntax.h"
 #include "runtime/formats/json/values.h"
 
@@ -66,27 +66,12 @@ static bool read_map(df_reading *reading, df_str json, const df_type *type, df_m
     return true;
 }
 
-size_t df_json_find_field(df_arena *arena, df_str key, const df_type *record, size_t likely) {
-    df_str name;
-    if (!df_json_unquote(arena, key, &name)) return record->field_count;
-    for (size_t tried = 0, i = likely; tried < record->field_count; tried++, i++) {
-        if (i >= record->field_count) i = 0;
-        if (df_str_equal(record->fields[i].name, name)) return i;
-    }
-    return record->field_count;
-}
-
 /* Keys match exactly, so one that is nearly the field's name is worth pointing out. Returns false. */
 static DF_COLD bool fail_absent(df_reading *reading, df_str json, const df_type *record, const df_field *field) {
-    df_nearest nearest = df_nearest_to(field->name.data, field->name.size);
-    df_json_cursor cursor = df_json_cursor_over(json);
-    for (df_str key, value; df_json_next_member(&cursor, &key, &value);)
-        if (df_json_find_field(reading->arena, key, record, 0) == record->field_count)
-            df_nearest_offer(&nearest, key.data + 1, key.size - 2);
-    if (!nearest.best) return df_read_missing(reading, "no such key", field->type, NULL);
+    df_str nearest = df_json_nearest_key(reading->arena, json, record, field->name);
+    if (!nearest.data) return df_read_missing(reading, "no such key", field->type, NULL);
     df_reading_mismatch(reading, "no such key", field->type);
-    return df_reading_fail(reading, "%s; did you mean %s?", reading->problem,
-                           df_excerpt(reading->arena, (df_str){nearest.best, nearest.best_size}));
+    return df_reading_fail(reading, "%s; did you mean %s?", reading->problem, df_excerpt(reading->arena, nearest));
 }
 
 /* Members are found before any is read, because the last of two equal keys is the one that counts. */
@@ -94,16 +79,7 @@ static bool read_record(df_reading *reading, df_str json, const df_type *type, c
     df_str few[FIELDS_ON_STACK];
     size_t count = type->field_count;
     df_str *members = count <= FIELDS_ON_STACK ? few : df_arena_allocate(reading->arena, count * sizeof *members);
-    for (size_t i = 0; i < count; i++) members[i].size = 0;
-
-    df_json_cursor cursor = df_json_cursor_over(json);
-    size_t likely = 0;
-    for (df_str key, value; df_json_next_member(&cursor, &key, &value);) {
-        size_t index = df_json_find_field(reading->arena, key, type, likely);
-        if (index == count) continue;
-        members[index] = value;
-        likely = index + 1;
-    }
+    df_json_find_members(reading->arena, json, type, members);
     for (size_t i = 0; i < count; i++) {
         const df_field *field = &type->fields[i];
         df_str member = members[i].size ? members[i] : DF_STR("null");

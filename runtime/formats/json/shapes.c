@@ -32,7 +32,7 @@ static df_object_shape *new_object(df_shapes *shapes, const df_type *type, int d
     df_arena *arena = &shapes->store.arena;
     df_object_shape *object = df_arena_allocate(arena, sizeof *object);
     uint32_t *cells = DF_NEW_ARRAY(arena, uint32_t, type->field_count);
-    df_object_shape_start(object, type, depth);
+    df_object_shape_start(&shapes->store, object, type, depth);
     object->inner = DF_NEW_ARRAY(arena, df_object_shape *, type->field_count);
     object->cells = cells;
     object->first_cell = (uint32_t)df_shapes_cell_count(shapes);

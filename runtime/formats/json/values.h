@@ -10,9 +10,6 @@ bool df_json_read_text(df_reading *reading, df_str text, const df_type *type, vo
 /* Checked text in the form of a `json` value (see dflow/json.h). */
 df_str df_json_minify(df_arena *arena, df_str json);
 
-/* The index of the field that a key with its quotes names, or `field_count`. The search starts at `likely`. */
-size_t df_json_find_field(df_arena *arena, df_str key, const df_type *record, size_t likely);
-
 void df_json_write_value(df_buffer *text, const df_style *style, const df_type *type, const void *value);
 /* One code point inside a string, in at most DF_JSON_GROWTH bytes. */
 char *df_json_put_code_point(char *to, uint32_t code_point);

@@ -54,12 +54,24 @@ typedef struct df_chunk {
     df_loan loan;         /* Likewise. The caller gives it back. */
 } df_chunk;
 
+/* A warning: something in the input is readable, but probably not as the user means it. */
+typedef struct df_doubt {
+    const char *text; /* It does not name the place. */
+    uint32_t line;    /* The line ends before that. */
+    uint64_t topic;   /* The same for the same doubt in another input. */
+} df_doubt;
+
+enum { DF_MOST_DOUBTS = 4 };
+
 /* What stands before the first record of one input: a byte order mark, a title, a header, an opening bracket. */
 typedef struct df_preamble {
     const void *layout; /* What the format learnt of this input. NULL: call again with more text. */
     size_t bytes;
     uint32_t lines;     /* After a failure, the line ends before the place at fault. */
     size_t block_bytes; /* How far apart its cuts are likely to be, if that is far. */
+    /* About it and the first records. Unlike the layout, they depend on how much text there was. */
+    df_doubt doubts[DF_MOST_DOUBTS];
+    size_t doubt_count;
 } df_preamble;
 
 /* `codec` is a format with its settings and row type, and `layout` is as above: both are read-only and shared by

@@ -83,6 +83,45 @@ static void suggests_a_time_format_that_fits(void **state) {
                  "5 ! *as in `timeFormat: \"%Y/%m/%d %H:%M\"` <*\n6 ! *as in `timeFormat: \"%d/%m/%Y\"` <*\n");
 }
 
+static void suggests_a_time_format_with_names_and_offsets(void **state) {
+    (void)state;
+    df_arena arena = {0};
+    Reader reader = {&df_format_csv, "{t:t}", {text_setting(&arena, "delimiter", ";")}};
+    assert_reads(&reader,
+                 DF_STR("t\n2 Mar 2026T09:00:00Z\nMonday, March 2, 2026 9:05 am\n02-Mar-26\n46083,375\nTotal\n"),
+                 "2 ! *as in `timeFormat: \"%d %b %YT%H:%M:%S%z\"` <*\n"
+                 "3 ! *as in `timeFormat: \"%a, %b %d, %Y %I:%M %p\"` <*\n4 ! *as in `timeFormat: \"%d-%b-%y\"` <*\n"
+                 "5 ! *a spreadsheet's count of days*\n6 ! *00Z; if it stands for a missing value, add `?` *\n");
+    reader.settings[1] = text_setting(&arena, "timeFormat", "%d/%m/%Y");
+    assert_reads(&reader, DF_STR("t\n03/14/2026\n"), "2 ! *this one would need \"%m/%d/%Y\" <*\n");
+    df_arena_free(&arena);
+}
+
+static void says_how_to_mend_numbers_and_stray_headers(void **state) {
+    (void)state;
+    assert_reads(&items, DF_STR("id,unit price,name\n1,\"1,200.50\",a\n1,(4.50),a\nID,Unit Price,Name\n"),
+                 "2 ! *no thousands separators*`string`*\n3 ! *only a leading sign*`string`*\n"
+                 "4 ! found the header again*\n");
+    Reader reader = items;
+    reader.settings[0] = flag_setting("header", false);
+    assert_reads(&reader, DF_STR("id,unit price,name\n"), "1 ! found a header*remove `header: false`*\n");
+}
+
+static void doubts_what_is_readable_but_unlikely(void **state) {
+    (void)state;
+    Reader reader = {&df_format_csv, "{at:t,cost:d?,ratio:f?}", {{0}}};
+    assert_doubts(&reader, DF_STR("Title\nat,cots,note\n"), "2 field `cost` is null*did you mean \"cots\"?*\n");
+    assert_doubts(&reader, DF_STR("at\n\n1772442000\n"), "3 field `at`: \"1772442000\" *`timeFormat: \"%s\"`\n");
+    assert_doubts(&reader, DF_STR("at\n20260302\n"), "2 *`timeFormat: \"%Y%m%d\"`\n");
+    assert_doubts(&reader, DF_STR("at\n46083.375\n"), "2 *a spreadsheet's count of days*\n");
+    assert_doubts(&reader, DF_STR("at;cost\n0;950\n0;1.200\n"), "3 field `cost`: the `.` in \"1.200\" *thousands*\n");
+    assert_doubts(&reader, DF_STR("at;ratio\n0;1,234\n0;2.5\n"), "2 field `ratio`: the `,` in \"1,234\" *\n");
+
+    assert_doubts(&reader, DF_STR("at,cost,cots\n1772442000000,1.200,1\n"), "");
+    assert_doubts(&reader, DF_STR("at;cost;ratio\n1000;1.200;0.125\n"), "");
+    assert_doubts(&reader, DF_STR("at;ratio\n2026-03-02;1,234\n"), "");
+}
+
 static void takes_columns_by_position_without_a_header(void **state) {
     (void)state;
     Reader reader = items;
@@ -152,6 +191,9 @@ int main(void) {
         cmocka_unit_test(names_what_is_wrong_with_a_header),
         cmocka_unit_test(names_what_is_wrong_with_a_record),
         cmocka_unit_test(suggests_a_time_format_that_fits),
+        cmocka_unit_test(suggests_a_time_format_with_names_and_offsets),
+        cmocka_unit_test(says_how_to_mend_numbers_and_stray_headers),
+        cmocka_unit_test(doubts_what_is_readable_but_unlikely),
         cmocka_unit_test(takes_columns_by_position_without_a_header),
         cmocka_unit_test(follows_its_settings),
         cmocka_unit_test(what_is_written_reads_back),

@@ -103,7 +103,7 @@ static void json_agrees(void **state) {
 static void lines_agree(void **state) {
     (void)state;
     Reader reader = {&df_format_lines, "s", {{0}}};
-    assert_reads(&reader, DF_STR("a\r\n\n\xff\nb\rc"), "1 \"a\"\n2 \"\"\n4 \"b\"\n5 \"c\"\n3 ! *UTF-8 <\xff>\n");
+    assert_reads(&reader, DF_STR("a\r\n\n\xff\nb\rc"), "1 \"a\"\n2 \"\"\n4 \"b\"\n5 \"c\"\n3 ! *UTF-8* <\xff>\n");
     assert_agreement(&reader, write_csv);
 }
 
@@ -129,12 +129,28 @@ static void a_record_beyond_the_limit_ends_the_job(void **state) {
     assert_limited(&(Reader){&df_format_json, "{a:s}", {{0}}}, "[\n{\"a\":\"", "\"},{}]");
 }
 
+static void blanks_are_not_held_beyond_the_limit(void **state) {
+    (void)state;
+    enum { LINE_BYTES = 1 << 16 };
+    df_arena arena = {0};
+    size_t size = DF_MAX_RECORD_BYTES + 2 * LINE_BYTES;
+    char *blanks = memset(df_arena_bytes(&arena, size), ' ', size);
+    Reader reader = {&df_format_json, "{a:s}", {{0}}};
+    df_str text = {blanks, size};
+    assert_non_null(strstr(transcribe(&arena, &reader, text, BY_CELLS, size), "limit of 16 MiB"));
+    for (size_t at = 0; at < size; at += LINE_BYTES) blanks[at] = '\n';
+    reader.format = &df_format_csv;
+    assert_non_null(strstr(transcribe(&arena, &reader, text, BY_CELLS, size), "blank lines at the start go past"));
+    df_arena_free(&arena);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(csv_agrees),
         cmocka_unit_test(json_agrees),
         cmocka_unit_test(lines_agree),
         cmocka_unit_test(a_record_beyond_the_limit_ends_the_job),
+        cmocka_unit_test(blanks_are_not_held_beyond_the_limit),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

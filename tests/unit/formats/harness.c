@@ -207,3 +207,17 @@ void assert_reads(const Reader *reader, df_str text, const char *expected) {
         fail_msg("%.*s\ngives\n%s\nrather than\n%s", (int)text.size, text.data, found, expected);
     df_arena_free(&arena);
 }
+
+void assert_doubts(const Reader *reader, df_str text, const char *expected) {
+    df_arena arena = {0};
+    df_status status = {0};
+    df_preamble preamble;
+    const void *codec = configure_reader(&arena, reader, &status);
+    assert_true(reader->format->read_preamble(codec, &arena, text, true, &preamble, &status));
+    const char *found = "";
+    for (size_t i = 0; i < preamble.doubt_count; i++)
+        found = df_arena_printf(&arena, "%s%u %s\n", found, preamble.doubts[i].line + 1, preamble.doubts[i].text);
+    if (!fits(expected, found))
+        fail_msg("%.*s\nraises\n%s\nrather than\n%s", (int)text.size, text.data, found, expected);
+    df_arena_free(&arena);
+}

@@ -31,5 +31,8 @@ const char *transcribe_every_way(df_arena *arena, const Reader *reader, df_str t
 /* Asserts that `expected` is the transcript, where `*` stands for any text within a line. */
 void assert_reads(const Reader *reader, df_str text, const char *expected);
 
+/* The same for the doubts about a whole input: a line for each, after its line number. */
+void assert_doubts(const Reader *reader, df_str text, const char *expected);
+
 uint32_t random_below(uint64_t *seed, uint32_t limit);
 #define PICK(seed, array) (array)[random_below(seed, DF_COUNT(array))]

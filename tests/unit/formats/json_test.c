@@ -107,6 +107,14 @@ static void a_json_value_has_one_spelling(void **state) {
     df_context_free(&context);
 }
 
+static void doubts_what_is_readable_but_unlikely(void **state) {
+    (void)state;
+    Reader reader = {&df_format_json, "{at:t,items:[{cost:d?}]?}", {{0}}};
+    assert_doubts(&reader, DF_STR("[\n{\"at\":1772442000,\"items\":[{\"Cost\":1}]}]"),
+                  "2 field `at`: *`timeFormat: \"%s\"`\n2 field `cost` is null*did you mean \"Cost\"?*\n");
+    assert_doubts(&reader, DF_STR("{\"at\":1772442000000,\"other\":1}\n"), "");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(reads_lines_arrays_and_indented_objects),
@@ -117,6 +125,7 @@ int main(void) {
         cmocka_unit_test(says_how_to_mend_the_row_type),
         cmocka_unit_test(refuses_nesting_beyond_the_limit),
         cmocka_unit_test(a_json_value_has_one_spelling),
+        cmocka_unit_test(doubts_what_is_readable_but_unlikely),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
