@@ -91,12 +91,38 @@ static void choose_delimiter(Survey *survey) {
     if (best != ',' || rival) survey->proposal->delimiter = best;
 }
 
+/* How many of the cells of the next record are filled, and how many of those are numbers, bools or times. */
+typedef struct Filling {
+    size_t filled_count, value_count;
+} Filling;
+
+static Filling measure_filling(Survey *survey, df_str *rest) {
+    Filling filling = {0};
+    if (!next_record(survey, rest) || survey->record.cell_count > MOST_COLUMNS) return filling;
+    for (size_t i = 0; i < survey->record.cell_count; i++) {
+        df_str text = df_csv_trim(survey->record.cells[i].text);
+        filling.filled_count += text.size > 0;
+        filling.value_count += text.size && tally_any(&survey->census, &(Tally){0}, text);
+    }
+    return filling;
+}
+
+/* Names for groups of columns leave gaps, and stand above a fuller line of names that has values below it. */
+static bool starts_with_group_names(Survey *survey, df_str text) {
+    Filling groups = measure_filling(survey, &text), names = measure_filling(survey, &text);
+    return groups.filled_count < names.filled_count && !names.value_count && measure_filling(survey, &text).value_count;
+}
+
 /* Leaves the likely header in `survey->record`, and returns what follows it. */
 static df_str pass_title(Survey *survey, size_t *title_count) {
     const df_csv_record *record = &survey->record;
     df_str rest = survey->text;
-    for (*title_count = 0; *title_count < FIRST_RECORDS && next_record(survey, &rest); ++*title_count)
-        if (record->cell_count >= survey->width && 2 * record->filled_count > survey->width) return rest;
+    for (*title_count = 0; *title_count < FIRST_RECORDS; ++*title_count) {
+        bool is_grouping = starts_with_group_names(survey, rest);
+        if (!next_record(survey, &rest)) break;
+        if (!is_grouping && record->cell_count >= survey->width && 2 * record->filled_count > survey->width)
+            return rest;
+    }
     *title_count = 0;
     rest = survey->text;
     next_record(survey, &rest);

@@ -5,10 +5,13 @@
 
 #define PLAIN_OR_STRING ": save it plainly, or read it as a `string` and convert that"
 
-bool df_has_digit(df_str text) {
+static bool is_fullwidth_digit(const char *text) { return memcmp(text, "０", 3) >= 0 && memcmp(text, "９", 3) <= 0; }
+
+bool df_is_mere_word(df_str text) {
+    if (text.size && text.data[0] == '#') return true;
     for (size_t i = 0; i < text.size; i++)
-        if (df_is_digit(text.data[i])) return true;
-    return false;
+        if (df_is_digit(text.data[i]) || is_fullwidth_digit(text.data + i)) return false;
+    return true;
 }
 
 static const char *advice_on_time(df_arena *arena, df_str text, df_text_problem problem) {
@@ -38,7 +41,7 @@ static const char *advice_on_number(const df_style *style, df_str text, df_text_
 }
 
 const char *df_advice_on_text(const df_reading *reading, df_str text, const df_type *type, df_text_problem problem) {
-    if (!df_has_digit(text)) return "";
+    if (df_is_mere_word(text)) return "";
     switch (type->kind) {
     case DF_INT:
     case DF_FLOAT:

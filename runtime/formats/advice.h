@@ -6,4 +6,5 @@
 /* The end of a message, from its `;` on, or nothing. */
 const char *df_advice_on_text(const df_reading *reading, df_str text, const df_type *type, df_text_problem problem);
 
-bool df_has_digit(df_str text);
+/* Whether it is no spelling of a number or time: it has no digit, or is a spreadsheet's error such as #DIV/0!. */
+bool df_is_mere_word(df_str text);

@@ -100,6 +100,9 @@ class Csv(Infer):
         self.assertIn('csv(header: false, delimiter: ";")', pipeline)
         self.assert_type(self.infer("land,2025,2026\nx,1,2\n"), "{ land: string, `2025`: int, `2026`: int }")
 
+    def test_names_for_groups_of_columns_are_a_title(self):
+        self.assert_type(self.infer("Who,,What\na,b,n\nx,y,1\n"), "{ a: string, b: string, n: int }")
+
     def test_a_point_that_may_mark_thousands_is_not_read_as_a_fraction(self):
         self.assert_type(self.infer("a;b\n1.200;2,5\n"), "{ a: string, b: float }")
 

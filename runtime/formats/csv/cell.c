@@ -25,9 +25,10 @@ static bool is_missing(const df_csv_codec *codec, df_str text, const df_type *ty
 
 /* Adds to the problem with a word. Returns false. */
 static DF_COLD bool advise(df_reading *reading, df_str text, const df_type *type) {
-    if (df_has_digit(text)) return false;
-    return df_reading_fail(reading, "%s; if it stands for a missing value, %slist it in `nulls:`", reading->problem,
-                           type->kind == DF_OPTIONAL ? "" : "add `?` to the type and ");
+    if (!df_is_mere_word(text)) return false;
+    return df_reading_fail(
+        reading, "%s; if it stands for a missing value, %slist it in `nulls:`, but delete a line of totals or notes",
+        reading->problem, type->kind == DF_OPTIONAL ? "" : "add `?` to the type and ");
 }
 
 bool df_csv_read_cell(df_reading *reading, const df_csv_codec *codec, df_str text, const df_type *type, void *value) {

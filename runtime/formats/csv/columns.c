@@ -49,7 +49,7 @@ static const char *advice(df_arena *arena, const df_csv_codec *codec, const df_c
     if (opens_json(match->names[0])) return "; if the file is JSON, read it with `json()`";
     df_str nearest = df_csv_nearest_column(match, wanted);
     if (nearest.data) return df_arena_printf(arena, "; did you mean %s?", df_excerpt(arena, nearest));
-    if (match->matched_count) return "";
+    if (match->matched_count) return "; add `?` to its type if it may be missing";
     if (match->column_count == 1 && codec->field_count > 1) return "; name what separates cells with `delimiter:`";
     return "; if the file has no header, set `header: false`";
 }

@@ -25,11 +25,13 @@ bool df_survey_skip_blank_lines(df_csv_survey *survey) {
         const char *at = survey->next;
         while (at < survey->end && *at && (*at == ' ' || strchr(survey->delimiters, *at))) at++;
         if (at < survey->end && !df_is_line_end(*at)) return true;
-        if (!df_survey_split(survey, survey->delimiters[0])) return false;
-        df_survey_pass_record(survey);
         /* All of them are held in memory. */
-        if (survey->next - survey->start > DF_MAX_RECORD_BYTES)
+        if (at - survey->start > DF_MAX_RECORD_BYTES)
             return df_fail(survey->status, DF_BAD_DATA, "the blank lines at the start go past the limit of 16 MiB");
+        const char *next = df_after_line_end(at, survey->end, survey->last);
+        if (!next) break;
+        survey->line += next != at;
+        survey->next = next;
     }
     survey->needs_more |= !survey->last;
     return false;
