@@ -52,17 +52,17 @@ def build(dflow, text, folder):
     subprocess.run([dflow, "build", "job.dflow"], cwd=folder, check=True)
 
 
-def measure(command, folder, environment=None):
+def measure(command, folder, environment=None, status=0):
     """Runs a command to its end, and leaves what it printed in the folder, as `stdout` and `stderr`.
 
     GNU time reads the memory, since a child of this process would start with its peak."""
-    timed = ["time", "-o", "cost", "-f", "%U %S %M", *command]
+    timed = ["time", "-q", "-o", "cost", "-f", "%U %S %M", *command]
     environment = {**os.environ, **(environment or {})}
     with (folder / "stdout").open("wb") as stdout, (folder / "stderr").open("wb") as stderr:
         start = time.perf_counter()
         done = subprocess.run(timed, cwd=folder, env=environment, stdout=stdout, stderr=stderr, check=False)
         seconds = time.perf_counter() - start
-    if done.returncode:
+    if done.returncode != status:
         said = (folder / "stderr").read_text(errors="replace")[-6000:]
         sys.exit(f"{said}error: {command[0]} ended with status {done.returncode}")
     user, system, kilobytes = map(float, (folder / "cost").read_text().split())
