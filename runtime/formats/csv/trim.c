@@ -1,5 +1,9 @@
 #include "runtime/formats/csv/trim.h"
 
+#include <string.h>
+
+enum { MANY_QUOTES = 16 };
+
 static bool needs_trimming(const df_csv_codec *codec, const df_csv_layout *layout, const df_csv_piece *piece) {
     if (piece->found.has_quotes || layout->is_spaced || codec->nulls.count) return true;
     for (size_t i = 0; i < codec->field_count; i++) {
@@ -53,13 +57,26 @@ static void fill_column(const df_csv_codec *codec, const df_csv_layout *layout, 
     if (codec->nulls.count) mark_nulls(codec, column);
 }
 
+/* For a record with so many that to hold each against every cell would take longer. */
+static void mark_cells_with_quotes(df_csv_piece *piece, uint32_t record_end, uint32_t *cells, size_t cell_stride) {
+    for (uint32_t *cell = cells; cell != cells + cell_stride; cell += 2) {
+        uint32_t start = cell[0] + 1;
+        if (cell[1] < DF_CELL_ODD && memchr(piece->text + start, '"', cell[1] - start)) cell[1] |= DF_CELL_ODD;
+    }
+    while (piece->doubled_quote != piece->doubled_quotes_end && *piece->doubled_quote < record_end)
+        piece->doubled_quote++;
+}
+
 static void mark_doubled_quotes(const df_csv_codec *codec, const df_csv_layout *layout, df_csv_piece *piece,
                                 size_t count, uint32_t *cells) {
     const size_t stride = layout->column_count, cell_stride = 2 * codec->field_count;
     const uint32_t *bounds = piece->bounds, end = bounds[count * stride];
-    for (; piece->doubled_quote != piece->doubled_quotes_end && *piece->doubled_quote < end; piece->doubled_quote++) {
-        uint32_t quote = *piece->doubled_quote;
+    while (piece->doubled_quote != piece->doubled_quotes_end && *piece->doubled_quote < end) {
+        uint32_t quote = *piece->doubled_quote++;
         for (; bounds[stride] < quote; bounds += stride) cells += cell_stride;
+        if (piece->doubled_quotes_end - piece->doubled_quote > MANY_QUOTES &&
+            piece->doubled_quote[MANY_QUOTES] < bounds[stride])
+            mark_cells_with_quotes(piece, bounds[stride], cells, cell_stride);
         for (size_t at = 0; at < cell_stride; at += 2)
             cells[at + 1] |= cells[at] < quote && quote < cells[at + 1] ? DF_CELL_ODD : 0;
     }

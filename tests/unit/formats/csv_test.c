@@ -49,6 +49,16 @@ static void keeps_text_and_counts_physical_lines(void **state) {
                  "5 {\"a\":\"\",\"b\":null}\n6 {\"a\":\" z\\u0000\",\"b\":null}\n");
 }
 
+#define SIX(text) text text text text text text
+
+static void undoubles_any_number_of_quotes(void **state) {
+    (void)state;
+    Reader reader = {&df_format_csv, "{a:s,b:s,c:s}", {{0}}};
+    assert_reads(
+        &reader, DF_STR("a,b,c\n\"" SIX(SIX("\"\"")) "\",\"x\",\"y\"\"\"\n1,\"\"\"\",3\n"),
+        "2 {\"a\":\"" SIX(SIX("\\\"")) "\",\"b\":\"x\",\"c\":\"y\\\"\"}\n3 {\"a\":\"1\",\"b\":\"\\\"\",\"c\":\"3\"}\n");
+}
+
 static void names_what_is_wrong_with_a_header(void **state) {
     (void)state;
     assert_reads(&items, DF_STR("Title\nid,unit prise,name\n1,2,x\n"),
@@ -188,6 +198,7 @@ int main(void) {
         cmocka_unit_test(tells_a_wide_title_from_rows),
         cmocka_unit_test(a_single_value_is_not_taken_for_its_header),
         cmocka_unit_test(keeps_text_and_counts_physical_lines),
+        cmocka_unit_test(undoubles_any_number_of_quotes),
         cmocka_unit_test(names_what_is_wrong_with_a_header),
         cmocka_unit_test(names_what_is_wrong_with_a_record),
         cmocka_unit_test(suggests_a_time_format_that_fits),
