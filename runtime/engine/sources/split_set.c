@@ -78,6 +78,7 @@ void df_split_set_close_split(df_split_set *set, df_split *split) {
     size_t at = 0;
     while (open[at] != split) at++;
     set->open.size -= sizeof split;
+    set->sleeper_count = 0;
     memmove(&open[at], &open[at + 1], set->open.size - at * sizeof split);
     plan_of(set)->connector->close(split->connection);
     split->connection = NULL;
@@ -117,11 +118,25 @@ bool df_split_set_is_fully_claimed(df_split_set *set) {
     return (!set->watch || set->next_look == DF_END_OF_TIME) && !df_split_set_unopened(set);
 }
 
+static bool is_asleep(const df_split *split, int64_t now) {
+    return split->wait.descriptor < 0 && split->wait.until != DF_END_OF_TIME && now < split->wait.until;
+}
+
 static bool is_worth_a_try(const df_split *split, df_search search) {
-    bool is_asleep =
-        split->wait.descriptor < 0 && split->wait.until != DF_END_OF_TIME && search.now < split->wait.until;
-    return !split->busy && !split->fully_claimed && split->tried_in < search.number && !is_asleep &&
+    return !split->busy && !split->fully_claimed && split->tried_in < search.number && !is_asleep(split, search.now) &&
            split->milestones[0] <= search.slowest;
+}
+
+/* Thousands of followed files fall asleep in turn, and no search should go through them all again. */
+static size_t count_sleepers(df_split_set *set, int64_t now) {
+    if (now >= set->sleepers_wake) set->sleeper_count = 0;
+    if (!set->sleeper_count) set->sleepers_wake = DF_END_OF_TIME;
+    for (; set->sleeper_count < df_split_count(&set->open); set->sleeper_count++) {
+        const df_split *split = df_split_at(&set->open, set->sleeper_count);
+        if (split->busy || !is_asleep(split, now)) break;
+        set->sleepers_wake = df_least(set->sleepers_wake, split->wait.until);
+    }
+    return set->sleeper_count;
 }
 
 static bool goes_before(const df_split *split, const df_split *other, int32_t branch) {
@@ -138,7 +153,7 @@ df_split *df_split_set_choose(df_split_set *set, df_search search) {
     int32_t branch = set->pacing_branch;
     bool in_sequence = branch < 0 && !plan_of(set)->connector->has_partitions;
     if (unopened && !in_sequence) return unopened;
-    for (size_t i = 0; i < df_split_count(&set->open); i++) {
+    for (size_t i = count_sleepers(set, search.now); i < df_split_count(&set->open); i++) {
         df_split *split = df_split_at(&set->open, i);
         if (!is_worth_a_try(split, search)) continue;
         if (in_sequence) return split;

@@ -13,6 +13,8 @@ typedef struct df_split_set {
     df_arena arena;
     df_buffer all, open; /* Of df_split *, in the order of their numbers. */
     size_t first_unopened;
+    size_t sleeper_count; /* So many of the first open splits are asleep, at least until `sleepers_wake`. */
+    int64_t sleepers_wake;
     void *watch;             /* The connector's, if more splits may come. */
     int64_t next_look;       /* For those. */
     bool is_bystander;       /* The first reader does all the watching and reading. */
