@@ -101,7 +101,8 @@ def add_files(folder, count):
 
 def follow(folder, row_count, *arguments):
     """CPU seconds until it has printed so many rows, and for the next ten seconds."""
-    with subprocess.Popen(["./job", "--quiet", *arguments], cwd=folder, stdout=subprocess.PIPE) as job:
+    command = ["./job", "--quiet", *arguments]
+    with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as job:
         for _ in range(row_count):
             job.stdout.readline()
         caught_up = usage(job.pid)[0]

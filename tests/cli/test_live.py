@@ -57,6 +57,12 @@ class Windows(Live):
                 )
                 self.interrupt()
 
+    def test_a_long_record_does_not_wait_for_another(self):
+        server, note = Server(self), "a" * 1_000_000
+        self.launch(f"{RECORDS}source rows: Row = {server.source('csv()')}\nsink out = rows |> print()\n")
+        server.send(f"second,note\n1,{note}\n")
+        self.expect_json({"second": 1, "note": note})
+
     def test_the_first_row_does_not_wait_for_a_second(self):
         cases = [
             ("csv()", ["sec", "ond,note\r", "\n1,a\r\n"]),
