@@ -1,5 +1,6 @@
 #include "runtime/base/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -41,6 +42,28 @@ bool df_is_same_file(const char *path, const char *other) {
     struct stat first, second;
     return !stat(path, &first) && !stat(other, &second) && first.st_dev == second.st_dev &&
            first.st_ino == second.st_ino;
+}
+
+/* The end and a failure differ only in `errno`. */
+static const struct dirent *next_entry(DIR *folder) {
+    errno = 0;
+    return readdir(folder);
+}
+
+const char **df_folder_names(df_arena *arena, const char *folder) {
+    DIR *opened = opendir(folder);
+    if (!opened) return NULL;
+    df_buffer found = {0};
+    for (const struct dirent *entry; (entry = next_entry(opened));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            df_buffer_append(&found, &(const char *){df_arena_printf(arena, "%s", entry->d_name)}, sizeof(char *));
+    int error = errno;
+    closedir(opened);
+    const char **names = df_arena_zeroed(arena, found.size + sizeof *names);
+    if (found.size) memcpy(names, found.data, found.size);
+    df_buffer_free(&found);
+    errno = error;
+    return error ? NULL : names;
 }
 
 static bool make_folder(const char *folder, unsigned mode) { return mkdir(folder, mode) == 0 || errno == EEXIST; }

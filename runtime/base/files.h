@@ -16,6 +16,9 @@ const char *df_path_join(df_arena *arena, const char *folder, const char *name);
 /* False if either is not there. */
 bool df_is_same_file(const char *path, const char *other);
 
+/* The names in a folder, in no order and without `.` and `..`, up to a NULL. NULL after a failure. */
+const char **df_folder_names(df_arena *arena, const char *folder);
+
 /* Makes `folder` and any that are missing above it, with the permissions `mode`. */
 bool df_make_folders(const char *folder, unsigned mode);
 

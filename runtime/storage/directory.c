@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,6 +15,7 @@
 #include "runtime/storage/direct_writer.h"
 #include "runtime/storage/objects.h"
 #include "runtime/storage/system.h"
+#include "runtime/storage/walk.h"
 
 #define DRAFT_PREFIX ".dflow-upload-"
 
@@ -69,47 +69,12 @@ static bool lock(df_storage *storage, df_status *status) {
     return df_fail(status, DF_BAD_USAGE, "another job is using %s", storage->place);
 }
 
-static bool is_unreadable(const FTSENT *entry) {
-    bool has_failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS;
-    return has_failed && entry->fts_errno != ENOENT && strcmp(entry->fts_name, "lost+found") != 0;
-}
-
-/* What is in it belongs to whoever locks it. */
-static bool is_another_storage(df_arena *arena, const FTSENT *entry) {
-    return entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
-           access(df_path_join(arena, entry->fts_path, DF_LOCK_NAME), F_OK) == 0;
-}
-
-/* Appends a df_object for each file or empty folder that is `wanted`. What vanishes meanwhile is passed over. */
-static bool find_files(const directory *self, bool (*wanted)(const char *name), df_arena *arena, df_buffer *found,
-                       df_status *status) {
-    FTS *walk = fts_open((char *[]){(char *)self->root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!walk) return cannot("read", self->storage.place, errno, status);
-    const FTSENT *entry;
-    for (bool was_entered = false; (entry = fts_read(walk)) && !is_unreadable(entry);) {
-        bool is_empty_folder = was_entered && entry->fts_info == FTS_DP, is_skipped = is_another_storage(arena, entry);
-        was_entered = entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL && !is_skipped;
-        if (is_skipped) fts_set(walk, (FTSENT *)entry, FTS_SKIP);
-        const char *name = entry->fts_path + strlen(self->root);
-        if ((entry->fts_info != FTS_F && !is_empty_folder) || !wanted(name)) continue;
-        df_object object = {df_arena_printf(arena, "%s%s", name, is_empty_folder ? "/" : ""),
-                            is_empty_folder ? 0 : (uint64_t)entry->fts_statp->st_size};
-        df_buffer_append(found, &object, sizeof object);
-    }
-    bool is_whole = !entry || cannot("read", entry->fts_path, entry->fts_errno, status);
-    fts_close(walk);
-    return is_whole;
-}
-
 static bool is_published(const char *name) { return !df_object_is_hidden(name); }
 
 static bool is_draft(const char *name) { return !strncmp(df_path_name(name), DRAFT_PREFIX, strlen(DRAFT_PREFIX)); }
 
 static bool list(df_storage *storage, df_arena *arena, df_objects *objects, df_status *status) {
-    df_buffer found = {0};
-    bool listed = find_files((directory *)storage, is_published, arena, &found, status);
-    *objects = df_objects_sorted(arena, &found);
-    return listed;
+    return df_walk_directory(((directory *)storage)->root, is_published, arena, objects, status);
 }
 
 static bool read_range(int descriptor, const char *path, uint64_t offset, size_t size, df_buffer *bytes,
@@ -231,9 +196,8 @@ static bool publish(df_storage *storage, const char *name, const char *ticket, d
 
 static bool drop_unpublished(df_storage *storage, df_status *status) {
     df_arena arena = {0};
-    df_buffer found = {0};
-    bool dropped = find_files((directory *)storage, is_draft, &arena, &found, status);
-    df_objects drafts = df_objects_sorted(&arena, &found);
+    df_objects drafts;
+    bool dropped = df_walk_directory(((directory *)storage)->root, is_draft, &arena, &drafts, status);
     for (size_t i = 0; dropped && i < drafts.count; i++) dropped = remove_object(storage, drafts.items[i].name, status);
     df_arena_free(&arena);
     return dropped;

@@ -1,4 +1,3 @@
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -115,8 +114,9 @@ size_t df_disk_bytes(df_disk *disk) {
 }
 
 /* A table never changes, so checkpoints share it. The small files that say which tables there are do. */
-static bool attach_file(DIR *folder, const char *name, df_snapshot *snapshot, const char *prefix) {
-    df_attachment file = {.descriptor = openat(dirfd(folder), name, O_RDONLY | O_CLOEXEC), .owns_descriptor = true};
+static bool attach_file(const char *path, df_snapshot *snapshot, const char *prefix) {
+    const char *name = df_path_name(path);
+    df_attachment file = {.descriptor = open(path, O_RDONLY | O_CLOEXEC), .owns_descriptor = true};
     if (file.descriptor < 0) return false;
     struct stat facts = {0};
     bool is_known = fstat(file.descriptor, &facts) == 0;
@@ -128,14 +128,11 @@ static bool attach_file(DIR *folder, const char *name, df_snapshot *snapshot, co
     return is_known;
 }
 
-static bool attach_folder(const char *path, df_snapshot *snapshot, const char *prefix, df_status *status) {
-    DIR *folder = opendir(path);
-    bool attached = folder;
-    for (const struct dirent *entry; attached && (entry = readdir(folder));)
-        attached = entry->d_name[0] == '.' || attach_file(folder, entry->d_name, snapshot, prefix);
-    if (!attached) df_fail(status, DF_OUTSIDE, "cannot read %s: %s", path, strerror(errno));
-    if (folder) closedir(folder);
-    return attached;
+static bool attach_folder(df_arena *arena, const char *folder, df_snapshot *snapshot, const char *prefix,
+                          df_status *status) {
+    const char **name = df_folder_names(arena, folder);
+    while (name && *name && (**name == '.' || attach_file(df_path_join(arena, folder, *name), snapshot, prefix))) name++;
+    return (name && !*name) || df_fail(status, DF_OUTSIDE, "cannot read %s: %s", folder, strerror(errno));
 }
 
 /* RocksDB links its files into a new folder. Once they are open, that can go. */
@@ -149,7 +146,7 @@ bool df_disk_attach(df_disk *disk, df_snapshot *snapshot, const char *prefix, df
         disk->calls->checkpoint_object_destroy(checkpoint);
     }
     snapshot->is_on_disk = true;
-    bool attached = succeeded(disk, error, status) && attach_folder(folder, snapshot, prefix, status);
+    bool attached = succeeded(disk, error, status) && attach_folder(&arena, folder, snapshot, prefix, status);
     df_remove_folder(folder);
     df_arena_free(&arena);
     return attached;

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,16 +50,14 @@ static int lock_folder(const char *folder) {
 
 /* A folder gets its `used` only once it is locked, so one that has it and is not locked has no job. */
 static void clear_abandoned(df_arena *arena, const char *parent) {
-    glob_t found;
-    if (glob(df_path_join(arena, parent, FOLDER_PREFIX "*/used"), GLOB_NOSORT, NULL, &found) != 0) return;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *folder = df_path_folder(arena, found.gl_pathv[i]);
-        int lock = lock_folder(folder);
+    for (const char **name = df_folder_names(arena, parent); name && *name; name++) {
+        if (strncmp(*name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0) continue;
+        const char *folder = df_path_join(arena, parent, *name);
+        int lock = access(df_path_join(arena, folder, "used"), F_OK) == 0 ? lock_folder(folder) : -1;
         if (lock < 0) continue;
         df_remove_folder(folder);
         close(lock);
     }
-    globfree(&found);
 }
 
 static bool make_folder(df_disk_site *site, const char *parent, df_status *status) {
