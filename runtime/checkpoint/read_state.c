@@ -30,8 +30,7 @@ static bool unpack_file(df_checkpoint *checkpoint, const df_stored_file *stored,
     if (df_make_folders(folder, 0700)) file.descriptor = open(file.path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
     if (file.descriptor < 0) return cannot_unpack(&file, status);
     bool unpacked = df_checkpoint_read_file(checkpoint, stored, write_local, &file, status);
-    close(file.descriptor);
-    return unpacked;
+    return (close(file.descriptor) == 0 || cannot_unpack(&file, status)) && unpacked;
 }
 
 typedef struct gatherer {

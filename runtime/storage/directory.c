@@ -183,15 +183,34 @@ static bool prepare(df_upload *upload, df_buffer *ticket, df_status *status) {
     return true;
 }
 
-/* A draft that is gone was renamed before, perhaps by a process that died before it could sync the folder. */
+/* An `fsync` that has failed may succeed the next time without writing anything. So the name is taken back, and the
+ * next run has to make it anew. */
+static bool move_into_place(const char *draft_path, const char *target, const char *folder) {
+    bool replaces = access(target, F_OK) == 0, is_moved = rename(draft_path, target) == 0;
+    /* A draft that is gone was renamed before, perhaps by a process that died before it could sync the folder. */
+    if (!is_moved && errno != ENOENT) return false;
+    if (df_sync_folder(folder) || errno == ENOENT) return true;
+    int error = errno;
+    if (is_moved && !replaces) rename(target, draft_path);
+    errno = error;
+    return false;
+}
+
 static bool publish(df_storage *storage, const char *name, const char *ticket, df_status *status) {
     df_arena arena = {0};
     const char *target = path_of(storage, &arena, name), *folder = df_path_folder(&arena, target);
-    bool published = (rename(df_path_join(&arena, folder, ticket), target) == 0 || errno == ENOENT) &&
-                     (df_sync_folder(folder) || errno == ENOENT);
-    if (!published) cannot("write", target, errno, status);
+    bool published =
+        move_into_place(df_path_join(&arena, folder, ticket), target, folder) || cannot("write", target, errno, status);
     df_arena_free(&arena);
     return published;
+}
+
+static bool make_lasting(df_storage *storage, const char *name, df_status *status) {
+    df_arena arena = {0};
+    const char *path = path_of(storage, &arena, name);
+    bool lasts = df_sync_folder(df_path_folder(&arena, path)) || cannot("write", path, errno, status);
+    df_arena_free(&arena);
+    return lasts;
 }
 
 static bool drop_unpublished(df_storage *storage, df_status *status) {
@@ -223,6 +242,7 @@ static const df_storage_calls calls = {
     .publish = publish,
     .drop_unpublished = drop_unpublished,
     .close = close_directory,
+    .make_lasting = make_lasting,
 };
 
 df_storage *df_directory_storage(const char *path) {

@@ -53,6 +53,9 @@ typedef struct df_storage_calls {
     bool (*drop_unpublished)(df_storage *storage, df_status *status);
 
     void (*close)(df_storage *storage);
+
+    /* For an object whose publisher may have died before it was in place for good. NULL if all that are listed are. */
+    bool (*make_lasting)(df_storage *storage, const char *name, df_status *status);
 } df_storage_calls;
 
 struct df_storage {

@@ -12,7 +12,7 @@
 bool df_sync_folder(const char *folder) {
     int descriptor = open(folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (descriptor < 0) return false;
-    bool synced = fsync(descriptor) == 0 || errno == EINVAL || errno == EROFS; /* Some file systems have no need. */
+    bool synced = fsync(descriptor) == 0 || errno == EINVAL; /* Some file systems have no need. */
     close(descriptor);
     return synced;
 }
@@ -22,7 +22,7 @@ bool df_sync_folders_above(const char *folder) {
     if (!realpath(folder, path)) return false;
     for (char *slash; (slash = strrchr(path, '/'));) {
         *slash = '\0';
-        if (!df_sync_folder(*path ? path : "/") && errno != EACCES) return false;
+        if (!df_sync_folder(*path ? path : "/") && errno != EACCES && errno != EROFS) return false;
     }
     return true;
 }

@@ -5,7 +5,7 @@
 
 /* Makes the names in a folder outlast a crash of the machine. A failure leaves its cause in `errno`. */
 bool df_sync_folder(const char *folder);
-/* The same for each folder above it. One that may not be read is passed over: no job has made it. */
+/* The same for each folder above it. One that may not be read or written is passed over: no job has made it. */
 bool df_sync_folders_above(const char *folder);
 
 /* For names that no other process will choose. */

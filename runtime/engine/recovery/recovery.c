@@ -224,6 +224,14 @@ static int64_t shape_of(const df_job_plan *job, uint32_t parallelism) {
     return shape;
 }
 
+/* Output is about to be committed on the strength of it. */
+static bool make_newest_lasting(df_catalog *catalog, df_status *status) {
+    df_storage *storage = catalog->storage;
+    const char *manifest = df_checkpoint_object(&catalog->arena, df_catalog_newest(catalog), "manifest");
+    return !storage->calls->make_lasting || !df_catalog_newest(catalog) ||
+           storage->calls->make_lasting(storage, manifest, status);
+}
+
 static bool open_own_storage(df_recovery *recovery, df_status *status) {
     df_storage *storage = recovery->storage = recovery->options.open_storage(recovery->options.place, status);
     if (!storage || !storage->calls->lock(storage, status) || !df_catalog_list(&recovery->catalog, storage, status))
@@ -234,7 +242,7 @@ static bool open_own_storage(df_recovery *recovery, df_status *status) {
                        "  hint: run it with `--engine flink`, or start afresh with other checkpoints and output",
                        storage->place);
     recovery->next_number = df_catalog_newest(&recovery->catalog) + 1;
-    return storage->calls->drop_unpublished(storage, status);
+    return make_newest_lasting(&recovery->catalog, status) && storage->calls->drop_unpublished(storage, status);
 }
 
 bool df_recovery_open(df_recovery *recovery, df_recovery_options options, const df_job_plan *job, uint32_t parallelism,
