@@ -67,6 +67,10 @@ int64_t df_catalog_newest(const df_catalog *catalog) {
     return catalog->numbers.count ? ((const int64_t *)catalog->numbers.items)[catalog->numbers.count - 1] : 0;
 }
 
+int64_t df_catalog_oldest(const df_catalog *catalog) {
+    return catalog->numbers.count ? *(const int64_t *)catalog->numbers.items : 0;
+}
+
 static int has_name(const void *name, const void *object) { return strcmp(name, ((const df_object *)object)->name); }
 
 const df_object *df_catalog_find(const df_catalog *catalog, const char *name) {
@@ -115,12 +119,9 @@ static void mark_files(const df_catalog *catalog, df_checkpoint *checkpoint, nee
 /* One whose manifest is damaged needs nothing, since nothing can be restored from it. */
 static bool mark_shared_files(const df_catalog *catalog, int64_t number, needs *marks, df_status *status) {
     df_checkpoint checkpoint;
-    df_status cause = {0};
-    if (df_checkpoint_open(&checkpoint, catalog, number, &cause)) mark_files(catalog, &checkpoint, marks);
-    bool is_known = cause.code != DF_OUTSIDE || df_fail(status, cause.code, "%s", cause.message);
-    df_status_clear(&cause);
+    if (df_checkpoint_open_unless_damaged(&checkpoint, catalog, number, status)) mark_files(catalog, &checkpoint, marks);
     df_checkpoint_close(&checkpoint);
-    return is_known;
+    return !status->code;
 }
 
 static bool is_ours(const char *name) {

@@ -38,6 +38,15 @@ bool df_checkpoint_open(df_checkpoint *checkpoint, const df_catalog *catalog, in
     return true;
 }
 
+bool df_checkpoint_open_unless_damaged(df_checkpoint *checkpoint, const df_catalog *catalog, int64_t number,
+                                       df_status *status) {
+    df_status cause = {0};
+    bool is_open = df_checkpoint_open(checkpoint, catalog, number, &cause);
+    if (cause.code == DF_OUTSIDE) df_fail(status, cause.code, "%s", cause.message);
+    df_status_clear(&cause);
+    return is_open;
+}
+
 void df_checkpoint_close(df_checkpoint *checkpoint) {
     df_buffer_free(&checkpoint->window);
     df_arena_free(&checkpoint->arena);

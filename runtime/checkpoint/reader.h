@@ -15,6 +15,9 @@ typedef struct df_checkpoint {
 
 /* Whatever it returns, it is matched by `close`. The catalog outlasts it. */
 bool df_checkpoint_open(df_checkpoint *checkpoint, const df_catalog *catalog, int64_t number, df_status *status);
+/* The same, but damage only makes it false, and leaves the status alone. */
+bool df_checkpoint_open_unless_damaged(df_checkpoint *checkpoint, const df_catalog *catalog, int64_t number,
+                                       df_status *status);
 void df_checkpoint_close(df_checkpoint *checkpoint);
 
 /* The bytes last until the next call. */

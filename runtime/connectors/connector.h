@@ -133,6 +133,7 @@ typedef struct df_sink_request {
     df_log *log;
     bool is_exactly_once; /* The job keeps checkpoints, and has not settled for less. */
     bool is_start_chosen; /* By `--from`, so output may have been committed past it. */
+    bool has_other_branch; /* So what another checkpoint has prepared must stay until the job has finished. */
     df_buffer *printed;   /* NULL, or what stands for standard output. */
 } df_sink_request;
 

@@ -96,7 +96,8 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                       .open_storage = execution->recovery.options.open_storage,
                       .log = execution->options.log,
                       .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once,
-                      .is_start_chosen = execution->recovery.is_start_chosen};
+                      .is_start_chosen = execution->recovery.is_start_chosen,
+                      .has_other_branch = execution->recovery.has_other_branch};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
                                     &execution->splits,

@@ -16,6 +16,7 @@ typedef struct df_host {
     df_log *log;
     bool is_exactly_once; /* Checkpoints are kept, and the job has not settled for less. */
     bool is_start_chosen; /* The checkpoint that the job starts from is the one that `--from` names. */
+    bool has_other_branch; /* A checkpoint that the job does not go on from may yet be restored. */
     df_buffer *printed;   /* Takes what `print` writes, if standard output is in another process. */
 
     int64_t (*now)(struct df_host *host);

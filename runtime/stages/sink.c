@@ -32,6 +32,7 @@ static bool open_sink(df_stage *stage) {
                                stage->host->log,
                                stage->host->is_exactly_once,
                                stage->host->is_start_chosen,
+                               stage->host->has_other_branch,
                                stage->host->printed};
     self->connector = stage->plan->sink.connector;
     return (self->sink = self->connector->open(&request, &stage->status)) != NULL;

@@ -1,5 +1,6 @@
 """What docs/recovery.md says of each situation."""
 
+import json
 import os
 import select
 import shutil
@@ -120,6 +121,34 @@ class Starting(Resumable):
         self.begin("--from", "saved")
         self.stop(signal.SIGKILL)
         self.assert_finishes("--from", "saved", says="has already gone on from saved")
+
+    def crash_before_a_commit(self):
+        """Gives the numbers of an older checkpoint, and of the one whose rows are not committed."""
+        self.begin(text=NUMBERS + TOTALS + 'sink shown = numbers |> print()\n')
+        self.stop()
+        self.launch(None, "rate=300", "--checkpoint-every=1h", "--keep-checkpoints=1000")
+        for _ in range(100):
+            self.next_line()
+        self.stop()
+        (part,) = json.loads(self.dflow("state", "ck", "copy:sink"))["pending"]
+        (self.folder / "out" / part["name"]).rename(self.folder / "out" / part["ticket"])
+        return map(str, self.checkpoints()[-2:])
+
+    def test_from_changes_nothing_until_it_has_stored_a_checkpoint(self):
+        older, _ = self.crash_before_a_commit()
+        self.launch(None, "rate=30", "--checkpoint-every=1h", "--from", older)
+        self.next_line()
+        self.stop(signal.SIGKILL)
+        self.assert_finishes()
+
+    def test_from_leaves_the_way_back_open(self):
+        older, newer = self.crash_before_a_commit()
+        for flags in (["--from", older], []):
+            self.launch(None, "rate=1", "--checkpoint-every=1h", "--keep-checkpoints=1000", *flags)
+            self.next_line()
+            self.stop()
+        self.run_job("--from", newer)
+        self.assertEqual(set(self.committed()), set(range(COUNT)))
 
     def test_a_second_job_is_refused(self):
         self.begin(text=NUMBERS + TOTALS)

@@ -139,7 +139,7 @@ static bool start(void *opened, df_status *status) {
     }
     sink->next_unsaved = sink->parts.next_number = next_number;
     df_arena_free(&arena);
-    return started && storage->calls->drop_unpublished(storage, status);
+    return started && (sink->request.has_other_branch || storage->calls->drop_unpublished(storage, status));
 }
 
 static bool write_rows(void *opened, df_str text, df_status *status) {
@@ -187,8 +187,12 @@ static bool snapshot(void *opened, df_snapshot *snapshot, df_status *status) {
     return true;
 }
 
-static bool commit(void *sink, uint64_t checkpoint, df_status *status) {
-    return df_parts_publish(&((directory_sink *)sink)->parts, checkpoint, status);
+static bool commit(void *opened, uint64_t checkpoint, df_status *status) {
+    directory_sink *sink = opened;
+    df_storage *storage = sink->parts.storage;
+    bool owes_a_drop = checkpoint == DF_LAST_CHECKPOINT && sink->request.has_other_branch;
+    return df_parts_publish(&sink->parts, checkpoint, status) &&
+           (!owes_a_drop || storage->calls->drop_unpublished(storage, status));
 }
 
 static void close_directory(void *opened) {

@@ -25,7 +25,6 @@ static const char *start_name(df_recovery *recovery) {
 /* Choosing. */
 
 static bool open_start(df_recovery *recovery, int64_t number, df_status *status) {
-    df_checkpoint_close(&recovery->start);
     return recovery->has_start = df_checkpoint_open(&recovery->start, &recovery->catalog, number, status);
 }
 
@@ -42,12 +41,23 @@ bool df_recovery_explain(const df_recovery *recovery, df_status *cause, df_statu
     return false;
 }
 
+/* Leaves it alone if the manifest is damaged. One that merely cannot be read now is a failure. */
+static bool read_origin(const df_catalog *catalog, int64_t number, int64_t *origin, df_status *status) {
+    df_checkpoint checkpoint;
+    if (df_checkpoint_open_unless_damaged(&checkpoint, catalog, number, status)) *origin = checkpoint.manifest.origin;
+    df_checkpoint_close(&checkpoint);
+    return !status->code;
+}
+
 static bool choose_newest(df_recovery *recovery, df_status *status) {
     int64_t newest = df_catalog_newest(&recovery->catalog);
     df_status cause = {0};
     if (!newest) return true;
     if (!open_start(recovery, newest, &cause)) return df_recovery_explain(recovery, &cause, status);
-    recovery->origin = recovery->start.manifest.origin;
+    int64_t oldest_origin = recovery->origin = recovery->start.manifest.origin;
+    if (recovery->origin == NO_ORIGIN) return true;
+    if (!read_origin(&recovery->catalog, df_catalog_oldest(&recovery->catalog), &oldest_origin, status)) return false;
+    recovery->has_other_branch = oldest_origin != recovery->origin;
     return true;
 }
 
@@ -79,19 +89,17 @@ static int64_t origin_of(const char *from) { return df_checksum(0, from, strlen(
 /* The same command is given again after a crash, and must then go on from where it had got to. */
 static bool choose_given(df_recovery *recovery, df_status *status) {
     int64_t newest = df_catalog_newest(&recovery->catalog), number;
-    df_status ignored = {0};
-    bool has_gone_on = newest && open_start(recovery, newest, &ignored) &&
-                       recovery->start.manifest.origin == origin_of(recovery->options.from);
-    df_status_clear(&ignored);
+    int64_t newest_origin = NO_ORIGIN;
+    if (newest && !read_origin(&recovery->catalog, newest, &newest_origin, status)) return false;
     recovery->origin = origin_of(recovery->options.from);
-    if (has_gone_on) {
+    if (newest_origin == recovery->origin) {
         df_say(recovery->log, DF_WARNING,
                "the job has already gone on from %s, so it resumes from its newest checkpoint", recovery->options.from);
-        return true;
+        return choose_newest(recovery, status);
     }
     const char *place = place_of_chosen(recovery, &number);
     if (!open_chosen(recovery, place, number, status)) return false;
-    recovery->is_start_chosen = true;
+    recovery->is_start_chosen = recovery->has_other_branch = true;
     if (recovery->start.manifest.number < df_catalog_newest(&recovery->catalog))
         df_say(recovery->log, DF_WARNING,
                "%s is not the newest checkpoint: rows that were committed after it will be written again",

@@ -32,6 +32,7 @@ typedef struct df_recovery {
     /* What it starts from, if `has_start`. */
     bool has_start;
     bool is_start_chosen;      /* By `--from`. */
+    bool has_other_branch;     /* Some checkpoint that it does not go on from may yet be restored. */
     df_storage *other_storage; /* If that is elsewhere. */
     df_catalog catalog;
     df_checkpoint start;
