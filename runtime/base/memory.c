@@ -1,22 +1,16 @@
 #include "runtime/base/memory.h"
 
-#include <dflow/status.h>
-
 #include <malloc.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <unistd.h>
+
+#include "runtime/base/fatal.h"
 
 enum { LARGE_BYTES = 32 << 10 };
 
-df_memory_hooks df_memory;
+bool (*df_memory_has_room)(size_t size);
 
-_Noreturn void df_out_of_memory(void) {
-    if (df_memory.on_exhausted) df_memory.on_exhausted();
-    fputs("error: out of memory\n", stderr);
-    _exit(DF_OUTSIDE);
-}
+_Noreturn void df_out_of_memory(void) { df_give_up("out of memory", 0); }
 
 /* State is read at random, and with small pages most of those reads would also miss the TLB. */
 static void *with_huge_pages(void *memory, size_t size) {
@@ -28,9 +22,9 @@ static void *with_huge_pages(void *memory, size_t size) {
 }
 
 static void ask_for_room(void *memory, size_t size) {
-    if (!df_memory.has_room || size < LARGE_BYTES) return;
+    if (!df_memory_has_room || size < LARGE_BYTES) return;
     size_t held = malloc_usable_size(memory);
-    if (size > held && !df_memory.has_room(size - held)) df_out_of_memory();
+    if (size > held && !df_memory_has_room(size - held)) df_out_of_memory();
 }
 
 void *df_allocate(size_t size) {

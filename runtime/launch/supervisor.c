@@ -13,6 +13,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "runtime/base/fatal.h"
+
 enum { BEATS_PER_TIMEOUT = 5, FIRST_BACK_OFF_MILLIS = 250, LONGEST_BACK_OFF_MILLIS = 30000, HEALTHY_SECONDS = 60 };
 
 typedef struct supervisor {
@@ -38,7 +40,9 @@ static void become_job(supervisor self, pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(DF_TERMINATED);
     pthread_t thread;
-    if (pthread_create(&thread, NULL, beat, &beating) == 0) pthread_detach(thread);
+    int error = pthread_create(&thread, NULL, beat, &beating);
+    if (error) df_give_up("cannot start a thread", error);
+    pthread_detach(thread);
     sigprocmask(SIG_SETMASK, &self.mask_before, NULL);
 }
 

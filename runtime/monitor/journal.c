@@ -9,7 +9,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/console.h"
-#include "runtime/base/memory.h"
+#include "runtime/base/fatal.h"
 #include "runtime/monitor/wording.h"
 
 #define JSON_LINE "{\"time\":\"%s\",\"level\":\"%s\",\"event\":\"%s\",\"message\":%s%s}\n"
@@ -22,11 +22,13 @@ static const char *print_time(char *room) {
 }
 
 /* It may allocate nothing. */
-static void tell_of_no_memory(void) {
-    char time[DF_PRINT_ROOM + 1], line[256] = "error: out of memory\n";
+static void tell_last_words(const char *message) {
+    char time[DF_PRINT_ROOM + 1], quoted[DF_LAST_WORDS_BYTES + 2], line[sizeof time + sizeof quoted + 128];
+    snprintf(quoted, sizeof quoted, "\"%s\"", message);
     if (journal.is_json)
-        snprintf(line, sizeof line, JSON_LINE, print_time(time), "error", "exit", "\"out of memory\"",
-                 ",\"exit_status\":3");
+        snprintf(line, sizeof line, JSON_LINE, print_time(time), "error", "exit", quoted, ",\"exit_status\":3");
+    else
+        snprintf(line, sizeof line, "error: %s\n", message);
     df_console_write_message(line, strlen(line));
     _exit(DF_OUTSIDE);
 }
@@ -35,7 +37,7 @@ void df_journal_open(bool is_json, bool is_quiet) {
     journal.is_json = is_json;
     journal.is_quiet = is_quiet;
     df_process_log = df_journal_say;
-    df_memory.on_exhausted = tell_of_no_memory;
+    df_on_giving_up = tell_last_words;
     if (!is_json && !is_quiet) df_console_open();
 }
 

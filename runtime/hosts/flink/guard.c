@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 
+#include "runtime/base/fatal.h"
 #include "runtime/base/memory.h"
 #include "runtime/hosts/flink/headroom.h"
 #include "runtime/hosts/flink/jar/bridge.h"
@@ -27,7 +28,7 @@ _Noreturn void df_flink_escape(df_code code, const char *message) {
     longjmp(present.exit, 1);
 }
 
-static void on_exhausted(void) { df_flink_escape(DF_OUTSIDE, "out of memory"); }
+static void on_giving_up(const char *message) { df_flink_escape(DF_OUTSIDE, message); }
 
 /* Linux grants more than it has, and later kills the largest process, which would be the JVM. */
 static bool has_room(size_t size) {
@@ -39,7 +40,10 @@ static bool has_room(size_t size) {
     return headroom > BYTES_LEFT_TO_JAVA && size < headroom - BYTES_LEFT_TO_JAVA;
 }
 
-static void set_hooks(void) { df_memory = (df_memory_hooks){has_room, on_exhausted}; }
+static void set_hooks(void) {
+    df_memory_has_room = has_room;
+    df_on_giving_up = on_giving_up;
+}
 
 void df_run_guarded(df_guard *guard, void (*work)(void *context), void *context) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;

@@ -1,0 +1,42 @@
+/* RocksDB lets C++ exceptions out, from any of its threads, and is not safe to use after one. They would abort the job
+ * without its own word on why. */
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "runtime/base/fatal.h"
+#include "runtime/state/rocksdb/library.h"
+
+typedef void handler(void);
+typedef handler *handler_setter(handler *replacement);
+
+/* As the Itanium C++ ABI has it. */
+typedef struct type_info {
+    const void *methods;
+    const char *name;
+} type_info;
+
+static const type_info *(*current_exception_type)(void);
+static handler *usual_end;
+
+static void on_uncaught_exception(void) {
+    const type_info *type = current_exception_type();
+    if (type && strcmp(type->name, "St9bad_alloc") == 0) df_out_of_memory();
+    if (type && strcmp(type->name, "St12system_error") == 0) df_give_up("RocksDB cannot start a thread", 0);
+    usual_end();
+}
+
+static void set_handlers(void) {
+    void *library = dlopen("libstdc++.so.6", RTLD_NOW | RTLD_LOCAL);
+    if (!library) return;
+    handler_setter *set_new_handler = dlsym(library, "_ZSt15set_new_handlerPFvvE");
+    handler_setter *set_terminate = dlsym(library, "_ZSt13set_terminatePFvvE");
+    current_exception_type = dlsym(library, "__cxa_current_exception_type");
+    if (set_new_handler) set_new_handler(df_out_of_memory);
+    if (set_terminate && current_exception_type) usual_end = set_terminate(on_uncaught_exception);
+}
+
+void df_rocksdb_report_exceptions(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, set_handlers);
+}
