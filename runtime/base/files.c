@@ -91,6 +91,15 @@ bool df_write_all(int descriptor, const void *bytes, size_t size) {
     return true;
 }
 
+ssize_t df_read_at(int descriptor, void *bytes, size_t size, uint64_t offset) {
+    size_t done = 0;
+    for (ssize_t count = 1; count && done < size; done += (size_t)count) {
+        count = TEMP_FAILURE_RETRY(pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done)));
+        if (count < 0) return -1;
+    }
+    return (ssize_t)done;
+}
+
 bool df_read_all(int descriptor, df_buffer *bytes) {
     for (;;) {
         char *room = df_buffer_reserve(bytes, READ_BYTES);

@@ -1,6 +1,8 @@
 /* Small operations on files. Those that fail leave the cause in `errno`, for the caller to put in its own words. */
 #pragma once
 
+#include <sys/types.h>
+
 #include <dflow/arena.h>
 #include <dflow/buffer.h>
 
@@ -24,6 +26,8 @@ bool df_make_folders(const char *folder, unsigned mode);
 
 /* Waits as long as it takes, even on a descriptor that is set not to block. */
 bool df_write_all(int descriptor, const void *bytes, size_t size);
+/* As `pread`, but it gives fewer only at the end of the file. */
+ssize_t df_read_at(int descriptor, void *bytes, size_t size, uint64_t offset);
 /* Both append all that there is, and leave a zero byte after it. */
 bool df_read_all(int descriptor, df_buffer *bytes);
 bool df_read_file(const char *path, df_buffer *bytes);

@@ -1,10 +1,15 @@
 /* Finding a zone by its name, and decoding its TZif file. */
 #include "runtime/values/time/zone.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "runtime/base/fatal.h"
+#include "runtime/base/files.h"
 #include "runtime/values/messages.h"
 
 enum { HEADER_BYTES = 44, COUNTS_OFFSET = 20, CLOCK_BYTES = 6, LONGEST_NAME = 100, LARGEST_FILE = 256 << 10 };
@@ -106,12 +111,15 @@ static bool is_zone_name(df_str name) {
 static const df_zone *read_zone(df_arena *arena, const char *folder, df_str name) {
     char path[PATH_MAX];
     if (snprintf(path, sizeof path, "%s/%.*s", folder, (int)name.size, name.data) >= PATH_MAX) return NULL;
-    FILE *file = fopen(path, "rbe");
-    if (!file) return NULL;
     char *bytes = df_reallocate(NULL, LARGEST_FILE);
-    const df_zone *zone = df_zone_decode(arena, (df_str){bytes, fread(bytes, 1, LARGEST_FILE, file)});
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = descriptor < 0 ? -1 : df_read_at(descriptor, bytes, LARGEST_FILE, 0);
+    /* That would be no fault of the row that names the zone. */
+    if (size < 0 && errno != ENOENT && errno != ENOTDIR && errno != EISDIR)
+        df_give_up("cannot read the rules of a time zone", errno);
+    const df_zone *zone = size < 0 ? NULL : df_zone_decode(arena, (df_str){bytes, (size_t)size});
     df_free(bytes);
-    fclose(file);
+    if (descriptor >= 0) close(descriptor);
     return zone;
 }
 
