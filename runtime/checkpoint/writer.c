@@ -1,13 +1,12 @@
 #include "runtime/checkpoint/writer.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include <dflow/strings.h>
 
 #include "runtime/base/checksum.h"
+#include "runtime/checkpoint/attachment.h"
 
 enum { BYTES_AT_ONCE = 256 << 10 };
 
@@ -56,18 +55,14 @@ static const df_stored_file *find_stored(df_checkpoint_writer *writer, const df_
 }
 
 static bool copy_attachment(df_upload *upload, const df_attachment *attachment, int64_t *checksum, df_status *status) {
-    char *piece = df_reallocate(NULL, BYTES_AT_ONCE);
+    df_buffer piece = {0};
     bool copied = true;
-    for (uint64_t done = 0; copied && done < attachment->size;) {
-        size_t wanted = (size_t)df_least(BYTES_AT_ONCE, (int64_t)(attachment->size - done));
-        ssize_t size =
-            TEMP_FAILURE_RETRY(pread(attachment->descriptor, piece, wanted, (off_t)(attachment->offset + done)));
-        copied = size > 0
-                     ? write_checked(upload, piece, (size_t)size, checksum, status)
-                     : df_fail(status, DF_OUTSIDE, "cannot read back a working file: %s", strerror(size ? errno : EIO));
-        done += (uint64_t)size;
+    for (uint64_t done = 0; copied && done < attachment->size; done += piece.size) {
+        piece.size = 0;
+        copied = df_attachment_read(attachment, done, BYTES_AT_ONCE, &piece, status) &&
+                 write_checked(upload, piece.data, piece.size, checksum, status);
     }
-    df_free(piece);
+    df_buffer_free(&piece);
     return copied;
 }
 
@@ -99,15 +94,6 @@ void df_checkpoint_add_snapshot(df_checkpoint_writer *writer, df_stored_instance
                                  (int64_t)attachments[i].size, 0};
         store_attachment(writer, &attachments[i], file);
     }
-}
-
-bool df_put_object(df_storage *storage, const char *name, const df_buffer *bytes, df_status *status) {
-    df_upload *upload = storage->calls->begin(storage, name, status);
-    if (!upload) return false;
-    if (!bytes->size || storage->calls->write(upload, bytes->data, bytes->size, status))
-        return df_upload_finish(upload, name, status);
-    storage->calls->cancel(upload);
-    return false;
 }
 
 bool df_checkpoint_finish(df_checkpoint_writer *writer) {

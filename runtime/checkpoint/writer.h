@@ -23,5 +23,3 @@ void df_checkpoint_add_snapshot(df_checkpoint_writer *writer, df_stored_instance
                                 const df_snapshot *snapshot);
 /* Stores the manifest, last of all. */
 bool df_checkpoint_finish(df_checkpoint_writer *writer);
-
-bool df_put_object(df_storage *storage, const char *name, const df_buffer *bytes, df_status *status);

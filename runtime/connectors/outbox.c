@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/checkpoint/attachment.h"
 
 /* Those of one checkpoint share a file. */
 typedef struct parcel {
@@ -81,17 +82,8 @@ static size_t due_count(const df_outbox *outbox, uint64_t checkpoint) {
 bool df_outbox_has_restored(const df_outbox *outbox) { return due_count(outbox, 0); }
 
 static bool read_first(df_outbox *outbox, df_status *status) {
-    df_buffer *bytes = &outbox->sending;
-    const df_attachment *place = &parcel_at(outbox, 0)->place;
-    for (bytes->size = 0; bytes->size < place->size;) {
-        size_t left = place->size - bytes->size;
-        ssize_t size = TEMP_FAILURE_RETRY(
-            pread(place->descriptor, df_buffer_reserve(bytes, left), left, (off_t)(place->offset + bytes->size)));
-        if (size <= 0)
-            return df_fail(status, DF_OUTSIDE, "cannot read back a working file: %s", strerror(size ? errno : EIO));
-        bytes->size += (size_t)size;
-    }
-    return true;
+    outbox->sending.size = 0;
+    return df_attachment_read(&parcel_at(outbox, 0)->place, 0, SIZE_MAX, &outbox->sending, status);
 }
 
 static void mark_sent(df_outbox *outbox) {

@@ -79,13 +79,9 @@ static bool list(df_storage *storage, df_arena *arena, df_objects *objects, df_s
 
 static bool read_range(int descriptor, const char *path, uint64_t offset, size_t size, df_buffer *bytes,
                        df_status *status) {
-    char *room = df_buffer_reserve(bytes, size);
-    for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor, room + done, size - done, (off_t)(offset + done)));
-        if (count < 0) return cannot("read", path, errno, status);
-        if (count == 0) return df_fail(status, DF_OUTSIDE, "cannot read %s: it is shorter than expected", path);
-        done += (size_t)count;
-    }
+    ssize_t count = df_read_at(descriptor, df_buffer_reserve(bytes, size), size, offset);
+    if (count < 0) return cannot("read", path, errno, status);
+    if ((size_t)count < size) return df_fail(status, DF_OUTSIDE, "cannot read %s: it is shorter than expected", path);
     bytes->size += size;
     return true;
 }

@@ -22,3 +22,12 @@ bool df_upload_finish(df_upload *upload, const char *name, df_status *status) {
     df_buffer_free(&ticket);
     return finished;
 }
+
+bool df_put_object(df_storage *storage, const char *name, const df_buffer *bytes, df_status *status) {
+    df_upload *upload = storage->calls->begin(storage, name, status);
+    if (!upload) return false;
+    if (!bytes->size || storage->calls->write(upload, bytes->data, bytes->size, status))
+        return df_upload_finish(upload, name, status);
+    storage->calls->cancel(upload);
+    return false;
+}

@@ -74,3 +74,5 @@ df_storage *df_storage_open(const char *place, df_status *status);
 
 /* `prepare`, then `publish`. */
 bool df_upload_finish(df_upload *upload, const char *name, df_status *status);
+/* All four steps, for bytes that are at hand. */
+bool df_put_object(df_storage *storage, const char *name, const df_buffer *bytes, df_status *status);
