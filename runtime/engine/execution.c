@@ -177,12 +177,15 @@ static void open_coordinator(df_execution *execution, uint32_t pass, df_schedule
 
 static bool open_disk(df_execution *execution, const stage_tasks *stages, df_status *status) {
     const df_recovery_options *options = &execution->options.recovery;
-    size_t store_count = 0;
-    for (uint32_t i = 0; options->is_on_disk && i < execution->job->stage_count; i++)
-        if (is_keyed(&execution->job->stages[i])) store_count += stages[i].instance_count;
-    if (store_count)
-        execution->disk = df_disk_site_open(options->state_folder, options->memory_budget, store_count, status);
-    return execution->disk || !store_count;
+    const df_job_plan *job = execution->job;
+    df_disk_budget budget = {.bytes = options->memory_budget};
+    for (uint32_t i = 0; i < job->stage_count; i++)
+        if (is_keyed(&job->stages[i])) budget.store_count += stages[i].instance_count;
+    for (const df_edge_plan *edge = job->edges; edge < job->edges + job->edge_count; edge++)
+        if (job->stages[edge->to].calls == &df_aggregate_stage)
+            budget.combiner_count += stages[edge->from].instance_count;
+    if (!options->is_on_disk || !budget.store_count) return true;
+    return (execution->disk = df_disk_site_open(options->state_folder, budget, status)) != NULL;
 }
 
 static bool build_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {

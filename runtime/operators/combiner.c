@@ -13,8 +13,9 @@ enum {
     BACK_OFF = 8,
 };
 
-df_combiner *df_combiner_new(const df_aggregate_plan *plan) {
+df_combiner *df_combiner_new(const df_aggregate_plan *plan, size_t most_bytes) {
     df_combiner *combiner = df_allocate(sizeof *combiner);
+    combiner->most_bytes = most_bytes > CACHE_BYTES ? most_bytes : CACHE_BYTES;
     combiner->plan = plan;
     combiner->queue = df_allocate(DF_QUEUED_ROWS * plan->queued_row_size);
     return combiner;
@@ -71,8 +72,10 @@ void df_combiner_send_all(df_output *output) {
 }
 
 static bool is_full(const df_combiner *combiner) {
-    return combiner->groups_held * combiner->plan->aggregator->group_size >= MOST_GROUP_BYTES ||
-           combiner->arena.reserved_bytes >= MOST_ARENA_BYTES || df_panes_count(&combiner->panes) >= MOST_PANES;
+    size_t group_bytes = combiner->groups_held * combiner->plan->aggregator->group_size;
+    return group_bytes >= MOST_GROUP_BYTES || combiner->arena.reserved_bytes >= MOST_ARENA_BYTES ||
+           group_bytes + df_arena_used_bytes(&combiner->arena) >= combiner->most_bytes ||
+           df_panes_count(&combiner->panes) >= MOST_PANES;
 }
 
 static void send_if_full(df_output *output) {

@@ -4,7 +4,8 @@
 
 #include <dflow/aggregate.h>
 
-df_combiner *df_combiner_new(const df_aggregate_plan *plan);
+/* `most_bytes` can only lower its own limits. */
+df_combiner *df_combiner_new(const df_aggregate_plan *plan, size_t most_bytes);
 void df_combiner_free(df_combiner *combiner);
 
 /* Both move states from the output's combiner to its lanes: those that a closed window needs, or all of them. */

@@ -6,6 +6,7 @@
 
 #include "runtime/engine/host.h"
 #include "runtime/operators/combiner.h"
+#include "runtime/state/disk.h"
 
 enum { MOST_SLICE_ROWS = 1024, FULL_BYTES = 256 << 10, MOST_ROW_BYTES_SHOWN = 2000 };
 
@@ -27,7 +28,9 @@ void df_chain_each_output(df_stage *stage, void (*visit)(df_stage *, const df_ed
 
 static void add_combiner(df_stage *stage, const df_edge_plan *edge, df_output *output) {
     const df_stage_plan *receiver = &stage->host->job->stages[edge->to];
-    if (receiver->calls == &df_aggregate_stage) output->combiner = df_combiner_new(&receiver->aggregate);
+    if (receiver->calls != &df_aggregate_stage) return;
+    size_t most_bytes = stage->host->disk ? df_disk_site_share(stage->host->disk).combiner_bytes : SIZE_MAX;
+    output->combiner = df_combiner_new(&receiver->aggregate, most_bytes);
 }
 
 bool df_chain_open(df_stage *stage) {

@@ -10,15 +10,21 @@
 /* The folder and the memory that the databases of one job share. Any thread may call in. */
 typedef struct df_disk_site df_disk_site;
 
+/* Memory, and how many it is divided among. */
+typedef struct df_disk_budget {
+    size_t bytes, store_count, combiner_count;
+} df_disk_budget;
+
 /* Makes a folder of its own in `parent`, or in TMPDIR if that is NULL, and clears away those of jobs that have died.
- * The budget is divided among so many stores. NULL after a failure. */
-df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status);
+ * NULL after a failure. */
+df_disk_site *df_disk_site_open(const char *parent, df_disk_budget budget, df_status *status);
 /* After its databases. Takes NULL too. */
 void df_disk_site_close(df_disk_site *site);
 
 /* What one store may keep in front of its database: entries, and a filter of the keys that it has written. */
 typedef struct df_disk_share {
     size_t cache_bytes, filter_bytes;
+    size_t combiner_bytes; /* What each combiner may hold on the way to a store. */
     atomic_uint *emptying; /* How many of the site's stores are writing back a full cache. */
 } df_disk_share;
 

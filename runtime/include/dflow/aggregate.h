@@ -70,6 +70,7 @@ typedef struct df_combiner {
     const struct df_aggregate_plan *plan;
     df_panes panes;
     df_arena arena; /* What keys and states point to. */
+    size_t most_bytes;
     uint64_t groups_held;
     uint64_t rows_added, groups_added; /* Since it was last emptied. */
     uint64_t rows_to_pass;             /* While above 0, keys are not looked for: they have not been repeating. */

@@ -15,7 +15,7 @@
 /* The library's code, and the buffers of a compaction and of a checkpoint. */
 enum { FIXED_BYTES = 56 << 20 };
 /* Shares of what that leaves of the budget. The rest is for batches, for copying and for what the allocator wastes. */
-enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10 };
+enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10, COMBINER_PERCENT = 6 };
 
 #define SYMBOL(name) DF_SYMBOL(df_rocksdb, rocksdb_, name),
 
@@ -72,12 +72,13 @@ static bool make_folder(df_disk_site *site, const char *parent, df_status *statu
     return is_made;
 }
 
-df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
+df_disk_site *df_disk_site_open(const char *parent, df_disk_budget budget, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t percent = (budget_bytes > 2 * FIXED_BYTES ? budget_bytes - FIXED_BYTES : budget_bytes / 2) / 100;
+    size_t percent = (budget.bytes > 2 * FIXED_BYTES ? budget.bytes - FIXED_BYTES : budget.bytes / 2) / 100;
+    size_t store_count = budget.store_count, combiner_count = budget.combiner_count ? budget.combiner_count : 1;
     site->lock = -1;
-    site->share =
-        (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count, &site->emptying};
+    site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count,
+                                  COMBINER_PERCENT * percent / combiner_count, &site->emptying};
     df_rocksdb_report_exceptions();
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {

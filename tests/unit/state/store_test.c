@@ -54,7 +54,7 @@ static int open_store(void **state) {
     merge_count = 0;
     trial.stage.host = &trial.host;
     trial.host.run_name = "run";
-    trial.host.disk = df_disk_site_open(NULL, BUDGET_BYTES, 1, &trial.stage.status);
+    trial.host.disk = df_disk_site_open(NULL, (df_disk_budget){BUDGET_BYTES, .store_count = 1}, &trial.stage.status);
     assert_non_null(trial.host.disk);
     const df_type *type = DF_RECORD_TYPE(&trial.types, sizeof(digits), DF_MEMBER(digits, value, &df_int_type),
                                          DF_MEMBER(digits, scale, &df_int_type));
