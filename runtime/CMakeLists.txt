@@ -25,7 +25,7 @@ set_source_files_properties(monitor/assets.c PROPERTIES OBJECT_DEPENDS "${page}"
                             COMPILE_DEFINITIONS PAGE_FOLDER="${CMAKE_CURRENT_SOURCE_DIR}/monitor/page/")
 # A job for Flink is a shared library. Hidden names keep that from costing a native job anything.
 target_compile_options(dflow_runtime PRIVATE -ffunction-sections -fdata-sections -fPIC -fvisibility=hidden)
-set_source_files_properties(launch/arguments.c PROPERTIES COMPILE_DEFINITIONS DFLOW_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(launch/help.c PROPERTIES COMPILE_DEFINITIONS DFLOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(dflow_runtime PUBLIC ${archives} Threads::Threads ${CMAKE_DL_LIBS} m)
 
 # What `dflow build` needs, placed beside bin/ as it is when installed: every archive in lib/dflow/, and the headers.

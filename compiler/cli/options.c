@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "runtime/base/nearest.h"
-#include "runtime/launch/arguments.h"
+#include "runtime/launch/help.h"
 
 enum { HELP_COLUMN = 26 };
 

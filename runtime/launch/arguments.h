@@ -6,8 +6,3 @@
 /* Sets the program's params, with their text in `arena`. After a question, nothing else is looked at. */
 bool df_read_arguments(const df_program *program, int argc, char **argv, df_arena *arena, df_job_flags *flags,
                        df_status *status);
-
-/* What `--help` or `--version` asks for. */
-void df_write_answer(df_buffer *text, const df_program *program, const df_job_flags *flags, const char *command);
-/* A line for each flag. */
-void df_write_flags(df_buffer *text);

@@ -15,6 +15,7 @@
 #include "runtime/base/files.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/help.h"
 #include "runtime/launch/recovery_options.h"
 #include "runtime/launch/supervisor.h"
 #include "runtime/monitor/journal.h"

@@ -9,7 +9,7 @@
 #include "compiler/native/compile.h"
 #include "runtime/base/files.h"
 #include "runtime/hosts/threads/watcher.h"
-#include "runtime/launch/arguments.h"
+#include "runtime/launch/help.h"
 
 const char *line_from(df_arena *arena, const char *start) {
     enum { LONGEST_LINE = 600 };

@@ -9,6 +9,7 @@
 
 #include "runtime/base/files.h"
 #include "runtime/launch/arguments.h"
+#include "runtime/launch/help.h"
 #include "runtime/launch/recovery_options.h"
 
 static df_flink_job *shared;
