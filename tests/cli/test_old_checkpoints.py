@@ -3,7 +3,6 @@
 import gzip
 import json
 import shutil
-import tarfile
 from pathlib import Path
 
 from workspace import Workspace
@@ -14,32 +13,48 @@ session_join interval_join as_of_join changing_lookup user_operator orderBy toFi
 
 
 class OldCheckpoints(Workspace):
-    def assert_finishes(self, *flags, says=""):
-        self.finish(self.start("./job", "--checkpoints", "checkpoints", *flags), says=says)
+    def rows(self):
         files = [path for path in (self.folder / "out").rglob("*") if path.is_file()]
-        rows = sorted(line for path in files for line in path.read_text().splitlines())
-        self.assertEqual(rows, gzip.decompress((KEPT / "rows.txt.gz").read_bytes()).decode().splitlines())
+        binary = [path for path in files if path.suffix in (".avro", ".parquet")]
+        text = self.finish(self.start("./read_back")) if binary else ""
+        return sorted((text + "".join(path.read_text() for path in files if path not in binary)).splitlines())
+
+    def assert_finishes(self, job, *flags, says=""):
+        self.finish(self.start("./job", "--checkpoints", "checkpoints", *flags), says=says)
+        self.assertEqual(self.rows(), gzip.decompress((job / "rows.txt.gz").read_bytes()).decode().splitlines())
         for name in ("out", "checkpoints"):
             shutil.rmtree(self.folder / name)
 
-    def assert_holds_every_kind(self):
+    def stored_kinds(self):
         newest = json.loads(self.dflow("state", "checkpoints", "--format=json").splitlines()[-1])
-        self.assertEqual({state["kind"] for state in newest["operators"] if state["bytes"]}, set(KINDS))
         for state in newest["operators"]:
             entries = list(map(json.loads, self.dflow("state", "checkpoints", state["id"]).splitlines()))
             self.assertEqual(bool(entries), state["bytes"] > 0, state)
+        return {state["kind"] for state in newest["operators"] if state["bytes"]}
 
-    def test_each_gives_the_rows_of_an_uninterrupted_run(self):
-        self.dflow("build", KEPT / "every_kind.dflow", "-o", "job")
-        self.assert_finishes()
-        archives = sorted(KEPT.glob("version-*/*.tar.gz"))
-        self.assertTrue(archives)
-        for archive in archives:
+    def assert_each_restores(self, job):
+        """Returns the kinds of state that each holds."""
+        self.dflow("build", job / "job.dflow", "-o", "job")
+        self.assert_finishes(job)
+        kinds = []
+        for archive in sorted(job.glob("version-*/*.tar.gz")):
             for state, parallelism in [("memory", "3"), ("rocksdb", "1")]:
-                with self.subTest(archive=archive, state=state), tarfile.open(archive) as packed:
-                    packed.extractall(self.folder)
+                with self.subTest(archive=archive, state=state):
+                    shutil.unpack_archive(archive, self.folder)
                     if state == "memory":
-                        self.assert_holds_every_kind()
-                        self.dflow("check", KEPT / "every_kind.dflow", "--against", "checkpoints")
+                        kinds.append(self.stored_kinds())
+                        self.dflow("check", job / "job.dflow", "--against", "checkpoints")
                     parallelism = "2" if "unaligned" in archive.name else parallelism
-                    self.assert_finishes("--state", state, "-p", parallelism, says="resuming from")
+                    says = "has already finished" if "finished" in archive.name else "resuming from"
+                    self.assert_finishes(job, "--state", state, "-p", parallelism, says=says)
+        self.assertTrue(kinds)
+        return kinds
+
+    def test_each_kind_of_state(self):
+        for kinds in self.assert_each_restores(KEPT / "every_kind"):
+            self.assertEqual(kinds, set(KINDS))
+
+    def test_each_aggregator_key_and_format(self):
+        shutil.unpack_archive(KEPT / "every_form/input.tar.gz", self.folder)
+        self.dflow("build", KEPT / "every_form/read_back.dflow", "-o", "read_back")
+        self.assert_each_restores(KEPT / "every_form")
