@@ -158,6 +158,15 @@ endforeach()
 dflow_test(simulator/uneven_watermarks ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
            66 --first 66042 --seeds 1)
 dflow_test(recovery/kills ${root} ${Python3_EXECUTABLE} -B tests/recovery/kills.py $<TARGET_FILE:dflow> --kills 8)
+# A sample of failed calls. A sanitizer has an allocator of its own, and looks for leaks on the ways out.
+set(faults ${Python3_EXECUTABLE} -B tests/recovery/faults.py $<TARGET_FILE:dflow> --durations once)
+if(NOT DFLOW_SANITIZE)
+  dflow_test(recovery/faults ${root} ${faults} --settings restore --first 2 --growth 1)
+  dflow_test(recovery/faults_in_rocksdb ${root} ${faults} --settings rocksdb-restore --kinds allocation sync thread
+             --first 5 --growth 3)
+elseif(NOT DFLOW_SANITIZE STREQUAL "thread")
+  dflow_test(recovery/faults ${root} ${faults} --settings restore --kinds write sync open --first 3 --growth 1)
+endif()
 
 # The SQL engines, which engines/session.py installs. Spark is slow, so it gets only the cases that were written for it.
 function(dflow_engine_test name)

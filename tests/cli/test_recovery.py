@@ -16,7 +16,6 @@ SPREAD = """source many: int = fromSequence(count: 600_000, rate: rate * 200)
 sink spread = many |> map({ n: it }) |> keyBy(.n % 3000) |> aggregate({ kinds: countDistinct(.n), total: sum(.n) })
   |> toFile("spread.csv", csv(header: false), orderBy: .key)
 """
-FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
 SLOW_RENAME = """#include <string.h>
 #include <unistd.h>
 int __real_rename(const char *from, const char *to);
@@ -245,34 +244,6 @@ class Stopping(Resumable):
         self.job.send_signal(signal.SIGINT)
         self.expect_message("stopped by Ctrl-C without waiting for output")
         self.assertEqual(self.job.wait(TIMEOUT_SECONDS), 130)
-
-
-class Failing(Resumable):
-    def test_each_write_or_sync_that_fails_loses_nothing(self):
-        subprocess.check_call(["cc", "-c", FAILING], cwd=self.folder)
-        self.put("job.dflow", NUMBERS + TOTALS)
-        wraps = f"{self.folder}/failing.o -Wl,--wrap=write,--wrap=fsync,--wrap=rename"
-        self.dflow("build", "job.dflow", DFLOW_CFLAGS=wraps)
-        causes = set()
-        for call in range(1, 10_000):
-            job = self.start("./job", "--checkpoint-every=1h", FAILING_CALL=str(call))
-            errors = job.communicate(timeout=TIMEOUT_SECONDS)[1].decode()
-            if job.returncode:
-                self.assertEqual(job.returncode, 3, errors)
-                self.assertRegex(errors, r"error: cannot \w+ .*(ck|out|totals)")
-                causes.add(errors.rpartition(": ")[2])
-            self.assert_finishes(says="")
-            for name in ("ck", "out"):
-                shutil.rmtree(self.folder / name)
-            (self.folder / "totals.csv").unlink()
-            if not job.returncode:
-                break
-        self.assertEqual(causes, {"No space left on device\n", "Input/output error\n"})
-        self.assertGreater(call, 10)
-
-        self.launch(None, "rate=300", FAILING_CALL="40")
-        self.expect_end(status=3, says="error: cannot")
-        self.assert_finishes()
 
 
 class Restarts(Resumable):
