@@ -3,7 +3,9 @@
 
 #include "runtime/state/rocksdb/library.h"
 
-enum { BLOCK_BYTES = 8 << 10, BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10, LOG_ONLY_ERRORS = 3 };
+enum { BLOCK_BYTES = 8 << 10, BLOOM_BITS_PER_KEY = 10, LEAST_MEMTABLE_BYTES = 64 << 10 };
+/* Above all levels. Failures reach us anyway, and Debian's build aborts if it logs once more after a full disk. */
+enum { LOG_NOTHING = 6 };
 
 /* Keys come in order of hash, so each write-back overlaps all the others. Levels would rewrite a row many times, where
  * universal compaction lets runs gather and merges them in one go. Only what has lasted that long is compressed. */
@@ -72,7 +74,7 @@ rocksdb_options_t *df_rocksdb_options(const df_rocksdb *calls, size_t block_cach
     calls->options_set_write_buffer_size(options,
                                          (size_t)df_greatest((int64_t)memtable_bytes / 2, LEAST_MEMTABLE_BYTES));
     calls->options_set_max_write_buffer_number(options, 2);
-    calls->options_set_info_log_level(options, LOG_ONLY_ERRORS);
+    calls->options_set_info_log_level(options, LOG_NOTHING);
     calls->options_set_stats_dump_period_sec(options, 0);
     calls->options_set_merge_operator(
         options, calls->mergeoperator_create(NULL, keep, append_all, append_operands, free_value, name_of_append));
