@@ -1,6 +1,7 @@
 #include "runtime/base/shared_library.h"
 
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -9,13 +10,20 @@ static bool cannot_load(const df_shared_library *library, df_status *status) {
                    library->needed_for, library->sonames[0], dlerror(), library->package);
 }
 
+/* After a want of memory the loader cannot be relied on, and its messages would blame the library. */
+void *df_shared_library_open(const char *soname) {
+    errno = 0;
+    void *handle = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
+    if (!handle && errno == ENOMEM) df_out_of_memory();
+    return handle;
+}
+
 static void *open_first(const char *const *sonames) {
-    enum { MODE = RTLD_NOW | RTLD_LOCAL };
     for (const char *const *soname = sonames; *soname; soname++) {
-        void *handle = dlopen(*soname, MODE);
+        void *handle = df_shared_library_open(*soname);
         if (handle) return handle;
     }
-    return dlopen(sonames[0], MODE); /* So that `dlerror` speaks of the one that the message names. */
+    return df_shared_library_open(sonames[0]); /* So that `dlerror` speaks of the one that the message names. */
 }
 
 bool df_shared_library_load(const df_shared_library *library, void *calls, df_status *status) {

@@ -22,6 +22,9 @@ typedef struct df_shared_library {
     const df_symbol *symbols;   /* Ends in one without a name. */
 } df_shared_library;
 
+/* A handle for `dlsym`, or NULL. */
+void *df_shared_library_open(const char *soname);
+
 /* Fills `calls` from the first of the sonames that loads, which then stays loaded. Fails with DF_OUTSIDE. */
 bool df_shared_library_load(const df_shared_library *library, void *calls, df_status *status);
 /* The same unless `*is_loaded`, which it sets. Any thread may call it. */

@@ -27,7 +27,7 @@ static void on_uncaught_exception(void) {
 }
 
 static void set_handlers(void) {
-    void *library = dlopen("libstdc++.so.6", RTLD_NOW | RTLD_LOCAL);
+    void *library = df_shared_library_open("libstdc++.so.6");
     if (!library) return;
     handler_setter *set_new_handler = dlsym(library, "_ZSt15set_new_handlerPFvvE");
     handler_setter *set_terminate = dlsym(library, "_ZSt13set_terminatePFvvE");
