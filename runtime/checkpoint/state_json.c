@@ -6,6 +6,16 @@
 
 #include "runtime/checkpoint/schema.h"
 
+/* Each byte stands for the character of that number, so that the line is still JSON. */
+static void write_binary(df_str bytes, df_buffer *json) {
+    df_buffer_append_text(json, "\"");
+    for (size_t i = 0; i < bytes.size; i++) {
+        unsigned char byte = (unsigned char)bytes.data[i];
+        df_buffer_printf(json, byte < ' ' || byte > '~' || byte == '"' || byte == '\\' ? "\\u%04x" : "%c", byte);
+    }
+    df_buffer_append_text(json, "\"");
+}
+
 static void write_scalar(df_cursor *value, const df_type *type, df_buffer *json) {
     union {
         df_decimal decimal;
@@ -17,6 +27,8 @@ static void write_scalar(df_cursor *value, const df_type *type, df_buffer *json)
         type->kind == DF_TIMESTAMP && (scalar.time < -4 * DF_TIME_LIMIT || scalar.time > 4 * DF_TIME_LIMIT);
     if (is_no_time)
         df_buffer_append_text(json, "null");
+    else if ((type->kind == DF_BYTES || type->kind == DF_STRING) && !df_utf8_valid(scalar.text))
+        write_binary(scalar.text, json);
     else
         df_json_write(json, type, &scalar);
 }
