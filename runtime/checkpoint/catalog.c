@@ -119,7 +119,8 @@ static void mark_files(const df_catalog *catalog, df_checkpoint *checkpoint, nee
 /* One whose manifest is damaged needs nothing, since nothing can be restored from it. */
 static bool mark_shared_files(const df_catalog *catalog, int64_t number, needs *marks, df_status *status) {
     df_checkpoint checkpoint;
-    if (df_checkpoint_open_unless_damaged(&checkpoint, catalog, number, status)) mark_files(catalog, &checkpoint, marks);
+    if (df_checkpoint_open_unless_damaged(&checkpoint, catalog, number, status))
+        mark_files(catalog, &checkpoint, marks);
     df_checkpoint_close(&checkpoint);
     return !status->code;
 }

@@ -58,7 +58,8 @@ static bool gather(void *context, df_str key, df_str value) {
 
 static bool read_database(df_checkpoint *checkpoint, const df_stored_instance *instance, df_state_reading reading,
                           df_status *status) {
-    if (!*reading.site) *reading.site = df_disk_site_open(reading.folder, (df_disk_budget){READING_BUDGET, .store_count = 1}, status);
+    if (!*reading.site)
+        *reading.site = df_disk_site_open(reading.folder, (df_disk_budget){READING_BUDGET, .store_count = 1}, status);
     if (!*reading.site) return false;
     const char *folder = df_disk_site_new_folder(*reading.site, &checkpoint->arena);
     DF_FOR_EACH (df_stored_file, file, instance->files)

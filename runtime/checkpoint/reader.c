@@ -42,7 +42,7 @@ bool df_checkpoint_open_unless_damaged(df_checkpoint *checkpoint, const df_catal
                                        df_status *status) {
     df_status cause = {0};
     bool is_open = df_checkpoint_open(checkpoint, catalog, number, &cause);
-    if (cause.code == DF_OUTSIDE) df_fail(status, cause.code, "%s", cause.message);
+    if (cause.code == DF_OUTSIDE) df_fail_with(status, &cause);
     df_status_clear(&cause);
     return is_open;
 }

@@ -131,10 +131,10 @@ typedef struct df_sink_request {
     const char *run_name; /* For attachments. NULL if the job keeps no checkpoints. */
     df_storage *(*open_storage)(const char *place, df_status *status);
     df_log *log;
-    bool is_exactly_once; /* The job keeps checkpoints, and has not settled for less. */
-    bool is_start_chosen; /* By `--from`, so output may have been committed past it. */
+    bool is_exactly_once;  /* The job keeps checkpoints, and has not settled for less. */
+    bool is_start_chosen;  /* By `--from`, so output may have been committed past it. */
     bool has_other_branch; /* So what another checkpoint has prepared must stay until the job has finished. */
-    df_buffer *printed;   /* NULL, or what stands for standard output. */
+    df_buffer *printed;    /* NULL, or what stands for standard output. */
 } df_sink_request;
 
 /* The calls that a stage also has are as there. All but `open`, `write` and `close` may be NULL. */

@@ -14,10 +14,10 @@ typedef struct df_host {
     const char *run_name; /* This task's, unlike that of any other, in any run. NULL if no checkpoints are kept. */
     df_storage *(*open_storage)(const char *place, df_status *status);
     df_log *log;
-    bool is_exactly_once; /* Checkpoints are kept, and the job has not settled for less. */
-    bool is_start_chosen; /* The checkpoint that the job starts from is the one that `--from` names. */
+    bool is_exactly_once;  /* Checkpoints are kept, and the job has not settled for less. */
+    bool is_start_chosen;  /* The checkpoint that the job starts from is the one that `--from` names. */
     bool has_other_branch; /* A checkpoint that the job does not go on from may yet be restored. */
-    df_buffer *printed;   /* Takes what `print` writes, if standard output is in another process. */
+    df_buffer *printed;    /* Takes what `print` writes, if standard output is in another process. */
 
     int64_t (*now)(struct df_host *host);
     /* Has the stage called again soon. Any thread may ask. */

@@ -26,7 +26,7 @@ CAUSES = {
     "read": "Input/output error",
     "sync": "Input/output error|Read-only file system",
     "close": "Input/output error",
-    "open": "Too many open files",
+    "open": "Too many open files|Direct I/O is not supported",  # RocksDB guesses that of one file.
     "rename": "Input/output error",
     "mkdir": "No space left on device",
     "link": "No space left on device",

@@ -15,9 +15,7 @@ typedef struct restorer {
     const char *attachment;
 } restorer;
 
-static bool fail_as(const df_task *task, df_status *status) {
-    return df_fail(status, task->stage->status.code, "%s", task->stage->status.message);
-}
+static bool fail_as(const df_task *task, df_status *status) { return df_fail_with(status, &task->stage->status); }
 
 static bool take_state(void *context, uint32_t group, df_cursor values, df_status *status) {
     restorer *self = context;

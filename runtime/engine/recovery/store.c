@@ -63,7 +63,7 @@ static bool write_checkpoint(df_recovery *recovery, const df_capture *capture, c
 }
 
 bool df_recovery_store(df_recovery *recovery, df_capture *capture, const df_task *tasks, df_status *status) {
-    if (capture->failure.code) return df_fail(status, capture->failure.code, "%s", capture->failure.message);
+    if (capture->failure.code) return df_fail_with(status, &capture->failure);
     for (size_t i = 0; i < capture->task_count; i++) {
         df_snapshot *snapshot = &capture->tasks[i].snapshot;
         if (snapshot->finish && !snapshot->finish(snapshot, status)) return false;

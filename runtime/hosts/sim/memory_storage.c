@@ -158,7 +158,7 @@ static void close_storage(df_storage *storage) {
 }
 
 df_storage *df_memory_storage_open(const char *place, df_status *status) {
-    static const df_storage_calls calls = {lock,    list,   read_object, remove_object,    begin,        write_draft,
+    static const df_storage_calls calls = {lock,    list,   read_object, remove_object,    begin,         write_draft,
                                            prepare, cancel, publish,     drop_unpublished, close_storage, NULL};
     (void)status;
     df_storage *storage = df_allocate(sizeof *storage);

@@ -131,7 +131,8 @@ static bool attach_file(const char *path, df_snapshot *snapshot, const char *pre
 static bool attach_folder(df_arena *arena, const char *folder, df_snapshot *snapshot, const char *prefix,
                           df_status *status) {
     const char **name = df_folder_names(arena, folder);
-    while (name && *name && (**name == '.' || attach_file(df_path_join(arena, folder, *name), snapshot, prefix))) name++;
+    while (name && *name && (**name == '.' || attach_file(df_path_join(arena, folder, *name), snapshot, prefix)))
+        name++;
     return (name && !*name) || df_fail(status, DF_OUTSIDE, "cannot read %s: %s", folder, strerror(errno));
 }
 
