@@ -56,6 +56,7 @@ static bool open_conversion(const char *encoding, iconv_t *conversion) {
     /* An empty name means the locale's, and "//IGNORE" would drop bytes silently. */
     if (!*encoding || strchr(encoding, '/')) return false;
     *conversion = iconv_open("UTF-8", encoding);
+    if ((intptr_t)*conversion == -1 && errno == ENOMEM) df_out_of_memory();
     return (intptr_t)*conversion != -1;
 }
 

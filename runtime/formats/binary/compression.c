@@ -64,6 +64,7 @@ const df_compression df_gzip = {NULL, expand_gzip, compress_gzip};
 
 static df_expansion expand_zstd(df_str block, char *to, size_t *size) {
     *size = ZSTD_decompress(to, *size, block.data, block.size);
+    if (ZSTD_getErrorCode(*size) == ZSTD_error_memory_allocation) df_out_of_memory();
     return outcome(!ZSTD_isError(*size), ZSTD_getErrorCode(*size) == ZSTD_error_dstSize_tooSmall);
 }
 
@@ -131,6 +132,7 @@ static df_expansion expand_bzip2(df_str block, char *to, size_t *size) {
     unsigned used = (unsigned)*size;
     int result = bzip2.bzBuffToBuffDecompress(to, &used, (char *)block.data, (unsigned)block.size, 0, 0);
     *size = used;
+    if (result == BZ_MEM_ERROR) df_out_of_memory();
     return outcome(result == BZ_OK, result == BZ_OUTBUFF_FULL);
 }
 
@@ -151,6 +153,7 @@ static df_expansion expand_xz(df_str block, char *to, size_t *size) {
     *size = 0;
     lzma_ret result = xz.stream_buffer_decode(&memory, 0, NULL, (const uint8_t *)block.data, &read, block.size,
                                               (uint8_t *)to, size, room);
+    if (result == LZMA_MEM_ERROR) df_out_of_memory();
     return outcome(result == LZMA_OK, result == LZMA_BUF_ERROR);
 }
 
