@@ -123,7 +123,7 @@ class Starting(Resumable):
 
     def crash_before_a_commit(self):
         """Gives the numbers of an older checkpoint, and of the one whose rows are not committed."""
-        self.begin(text=NUMBERS + TOTALS + 'sink shown = numbers |> print()\n')
+        self.begin(text=NUMBERS + TOTALS + "sink shown = numbers |> print()\n")
         self.stop()
         self.launch(None, "rate=300", "--checkpoint-every=1h", "--keep-checkpoints=1000")
         for _ in range(100):

@@ -71,7 +71,9 @@ class Job:
         (self.place / "names").mkdir(parents=True)
         text = "key,name\n" + "".join(f"{key},name {key}\n" for key in range(50))
         (self.place / "names/a.csv").write_text(text)
-        (self.place / "names/b.csv.gz").write_bytes(gzip.compress(text.upper().replace("KEY,NAME", "key,name").encode()))
+        (self.place / "names/b.csv.gz").write_bytes(
+            gzip.compress(text.upper().replace("KEY,NAME", "key,name").encode())
+        )
         self.ledger, self.has_met_fault = Ledger(), False
 
     def save(self):
@@ -165,7 +167,8 @@ class Trial:
                 outcomes[outcome] += 1
             runs_without_fault = 0 if self.job.has_met_fault else runs_without_fault + 1
             if runs_without_fault == RUNS_WITHOUT_FAULT:
-                return outcomes
+                break
+        return outcomes
 
 
 def call_numbers(options):
