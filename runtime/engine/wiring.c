@@ -25,7 +25,8 @@ static bool add_tasks(df_execution *execution, const df_stage_plan *plan, stage_
                       .open_storage = execution->recovery.options.open_storage,
                       .log = execution->options.log,
                       .is_exactly_once = is_kept && !execution->recovery.options.is_at_least_once,
-                      .is_start_chosen = execution->recovery.is_start_chosen};
+                      .is_start_chosen = execution->recovery.is_start_chosen,
+                      .has_other_branch = execution->recovery.has_other_branch};
     if (plan->calls == &df_source_stage) {
         df_sequencer_setup setup = {plan,
                                     &execution->splits,
@@ -105,12 +106,15 @@ static void open_coordinator(df_execution *execution, uint32_t pass, df_schedule
 
 static bool open_disk(df_execution *execution, const stage_tasks *stages, df_status *status) {
     const df_recovery_options *options = &execution->options.recovery;
-    size_t store_count = 0;
-    for (uint32_t i = 0; options->is_on_disk && i < execution->job->stage_count; i++)
-        if (df_stage_is_keyed(&execution->job->stages[i])) store_count += stages[i].instance_count;
-    if (store_count)
-        execution->disk = df_disk_site_open(options->state_folder, options->memory_budget, store_count, status);
-    return execution->disk || !store_count;
+    const df_job_plan *job = execution->job;
+    df_disk_budget budget = {.bytes = options->memory_budget};
+    for (uint32_t i = 0; i < job->stage_count; i++)
+        if (df_stage_is_keyed(&job->stages[i])) budget.store_count += stages[i].instance_count;
+    for (const df_edge_plan *edge = job->edges; edge < job->edges + job->edge_count; edge++)
+        if (job->stages[edge->to].calls == &df_aggregate_stage)
+            budget.combiner_count += stages[edge->from].instance_count;
+    if (!options->is_on_disk || !budget.store_count) return true;
+    return (execution->disk = df_disk_site_open(options->state_folder, budget, status)) != NULL;
 }
 
 bool df_wire_pass(df_execution *execution, uint32_t pass, df_scheduler *scheduler, df_status *status) {

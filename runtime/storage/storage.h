@@ -53,6 +53,9 @@ typedef struct df_storage_calls {
     bool (*drop_unpublished)(df_storage *storage, df_status *status);
 
     void (*close)(df_storage *storage);
+
+    /* For an object whose publisher may have died before it was in place for good. NULL if all that are listed are. */
+    bool (*make_lasting)(df_storage *storage, const char *name, df_status *status);
 } df_storage_calls;
 
 struct df_storage {
@@ -71,3 +74,5 @@ df_storage *df_storage_open(const char *place, df_status *status);
 
 /* `prepare`, then `publish`. */
 bool df_upload_finish(df_upload *upload, const char *name, df_status *status);
+/* All four steps, for bytes that are at hand. */
+bool df_put_object(df_storage *storage, const char *name, const df_buffer *bytes, df_status *status);
