@@ -7,7 +7,7 @@
 
 #include <dflow/time.h>
 
-#include "runtime/connectors/kafka/reader.h"
+#include "runtime/connectors/kafka/keeper.h"
 #include "runtime/formats/message_fields.h"
 
 /* An empty message counts for something, so that a chunk has a limit. */
@@ -91,8 +91,8 @@ static rd_kafka_message_t *peek(kafka_split *split) {
     return refill(split) ? split->fetched[0] : NULL;
 }
 
-static df_claim fail_with(const kafka_split *split, df_kafka_error error, df_status *status) {
-    if (error == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
+static df_claim fail_with(const kafka_split *split, const rd_kafka_message_t *failure, df_status *status) {
+    if (failure->err == RD_KAFKA_RESP_ERR__AUTO_OFFSET_RESET)
         df_fail(status, DF_BAD_DATA,
                 "%s no longer has offset %" PRIu64
                 ": retention has deleted messages that the job had yet to read, or the topic was made anew\n"
@@ -100,16 +100,17 @@ static df_claim fail_with(const kafka_split *split, df_kafka_error error, df_sta
                 split->partition->shown_name, split->offset);
     else
         df_fail(status, DF_OUTSIDE, "cannot read %s, offset %" PRIu64 ": %s", split->partition->shown_name,
-                split->offset, df_rdkafka.err2str(error));
+                split->offset, df_rdkafka.message_errstr(failure));
     return DF_CLAIM_FAILED;
 }
 
-/* Transactions leave gaps among the offsets, so the last before the end may never come as a message. Returns how many
- * bytes it took. */
+/* Transactions leave gaps among the offsets, so the last before the end may never come as a message. A start
+ * that is past the bound is fetched too, since only the broker knows whether it is in range. Returns the bytes taken.
+ */
 static size_t take_messages(kafka_split *split, df_extent *extent) {
     size_t bytes = 0;
     for (rd_kafka_message_t *message;
-         bytes < split->chunk_bytes && split->offset < split->bound && (message = peek(split)); split->next++) {
+         bytes < split->chunk_bytes && split->offset != split->bound && (message = peek(split)); split->next++) {
         uint64_t offset = (uint64_t)message->offset;
         bool is_end = message->err == RD_KAFKA_RESP_ERR__PARTITION_EOF;
         if (message->err && !is_end) break;
@@ -142,15 +143,16 @@ df_claim df_kafka_split_claim(void *opened, df_extent *extent, df_status *status
     uint64_t before = extent->start = split->offset;
     extent->storage.size = 0;
     size_t bytes = take_messages(split, extent);
-    if (bytes >= split->chunk_bytes / 4) df_kafka_reader_hurry(split->partition);
+    if (bytes >= split->chunk_bytes / 4) df_kafka_keeper_hurry(split->partition);
     extent->end = split->offset;
-    extent->last = split->offset >= split->bound;
+    extent->last = split->offset == split->bound;
+    if (extent->start < split->first) split->first = extent->start; /* By `auto.offset.reset`. */
     extent->share_read =
         extent->last ? 1 : (double)(split->offset - split->first) / (double)(split->bound - split->first);
     if (bytes || extent->last || split->offset != before) return DF_CLAIMED;
-    if (split->next < split->count) return fail_with(split, split->fetched[split->next]->err, status);
+    if (split->next < split->count) return fail_with(split, split->fetched[split->next], status);
     extent->wait = (df_wait){split->partition->news, DF_END_OF_TIME, is_behind(split)};
-    return df_kafka_reader_check(split->partition->reader, status) ? DF_CLAIM_MUST_WAIT : DF_CLAIM_FAILED;
+    return df_kafka_keeper_check(split->partition->reader, status) ? DF_CLAIM_MUST_WAIT : DF_CLAIM_FAILED;
 }
 
 /* Reading. */

@@ -7,7 +7,7 @@
 #include <dflow/time.h>
 
 #include "runtime/connectors/kafka/fetching.h"
-#include "runtime/connectors/kafka/reader.h"
+#include "runtime/connectors/kafka/keeper.h"
 
 enum { DISCOVERY_MICROS = 250000 };
 
@@ -22,7 +22,10 @@ static bool watch(const df_source_plan *plan, df_log *log, void **reader, df_sta
     return (*reader = df_kafka_reader_open(plan, log, status)) != NULL;
 }
 
-static void unwatch(void *reader) { df_kafka_reader_close(reader); }
+static void unwatch(void *reader) {
+    df_kafka_keeper_stop(reader);
+    df_kafka_reader_close(reader);
+}
 
 static void *find_again(void *watched, const char *name, const char *shown_name) {
     (void)shown_name;
@@ -68,12 +71,12 @@ static bool report_start(df_kafka_reader *reader, df_kafka_topic_state *topic, d
     size_t count = df_kafka_partition_count(topic);
     int64_t when = start_of(reader), *ends = df_allocate(3 * count * sizeof *ends), *beginnings = ends + count,
             *starts = beginnings + count;
-    const char *name = topic->name.data;
-    bool is_found = df_kafka_find_offsets(&reader->client, name, RD_KAFKA_OFFSET_END, ends, count, status);
+    df_kafka *client = &reader->client;
+    bool is_found = df_kafka_find_offsets(client, topic->handle, RD_KAFKA_OFFSET_END, count, ends, status);
     if (is_found && !topic->is_restored)
-        is_found = df_kafka_find_offsets(&reader->client, name, when, starts, count, status) &&
+        is_found = df_kafka_find_offsets(client, topic->handle, when, count, starts, status) &&
                    (when != RD_KAFKA_OFFSET_STORED ||
-                    df_kafka_find_offsets(&reader->client, name, RD_KAFKA_OFFSET_BEGINNING, beginnings, count, status));
+                    df_kafka_find_offsets(client, topic->handle, RD_KAFKA_OFFSET_BEGINNING, count, beginnings, status));
     for (size_t i = 0; is_found && i < count; i++) {
         df_kafka_partition_at(topic, i)->end = (uint64_t)ends[i];
         if (starts[i] < 0) starts[i] = when == RD_KAFKA_OFFSET_STORED ? beginnings[i] : ends[i];
@@ -96,14 +99,14 @@ static bool discover(void *watched, int64_t now, df_buffer *found, int64_t *next
     df_kafka_reader *reader = watched;
     for (df_kafka_topic_state *topic = reader->topics; !reader->is_running && topic != reader->topics_end; topic++)
         if (!report_start(reader, topic, found, status)) return false;
-    if (!reader->is_running && !df_kafka_reader_start(reader, status)) return false;
+    if (!reader->is_running && !df_kafka_keeper_start(reader, status)) return false;
     if (!reader->is_bounded) report_added(reader, found);
     *next_look = reader->is_bounded ? DF_END_OF_TIME : now + DISCOVERY_MICROS;
-    return df_kafka_reader_check(reader, status);
+    return df_kafka_keeper_check(reader, status);
 }
 
 static void acknowledge(void *reader, const df_split_mark *marks, size_t count) {
-    df_kafka_reader_commit(reader, marks, count);
+    df_kafka_keeper_commit(reader, marks, count);
 }
 
 static bool reads_in_claim(const void *split) {

@@ -1,4 +1,4 @@
-/* The functions of librdkafka. It is built against 2.0.2, and runs with any later version. */
+/* The functions of librdkafka. It is built against 2.0.2, and runs with later versions. */
 #pragma once
 
 #include <librdkafka/rdkafka.h>
@@ -13,7 +13,6 @@
     EACH(conf_new)                     \
     EACH(conf_destroy)                 \
     EACH(conf_set)                     \
-    EACH(conf_get)                     \
     EACH(conf_set_opaque)              \
     EACH(conf_set_log_cb)              \
     EACH(conf_set_error_cb)            \
@@ -34,12 +33,10 @@
     EACH(offsets_for_times)            \
     EACH(committed)                    \
     EACH(commit_queue)                 \
-    EACH(query_watermark_offsets)      \
     EACH(get_watermark_offsets)        \
     EACH(queue_new)                    \
     EACH(queue_get_main)               \
     EACH(queue_destroy)                \
-    EACH(queue_length)                 \
     EACH(queue_poll)                   \
     EACH(queue_cb_event_enable)        \
     EACH(consume_start_queue)          \
@@ -47,6 +44,7 @@
     EACH(consume_batch_queue)          \
     EACH(consume_queue)                \
     EACH(message_destroy)              \
+    EACH(message_errstr)               \
     EACH(message_timestamp)            \
     EACH(message_headers)              \
     EACH(header_cnt)                   \
@@ -58,7 +56,6 @@
     EACH(commit_transaction)           \
     EACH(abort_transaction)            \
     EACH(error_code)                   \
-    EACH(error_string)                 \
     EACH(error_is_retriable)           \
     EACH(error_txn_requires_abort)     \
     EACH(error_destroy)                \

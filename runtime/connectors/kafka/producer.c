@@ -2,40 +2,36 @@
 
 #include <inttypes.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 #include <dflow/changes.h>
 #include <dflow/time.h>
 
 /* Brokers allow a transaction 15 minutes at most, unless they are told otherwise. */
 enum { SPARE_MS = 60000, LONGEST_TRANSACTION_MS = 900000, MESSAGE_OVERHEAD_BYTES = 64, NUMBER_ROOM = 24 };
-
-#define USUAL_MESSAGE_BYTES "1000000"
+enum { USUAL_MESSAGE_BYTES = 1000000, USUAL_QUEUE_KB = 32768 };
 
 int64_t df_kafka_transaction_timeout_ms(const df_kafka_settings *settings) {
-    const char *given = df_kafka_setting(settings, "transaction.timeout.ms");
-    return given ? strtoll(given, NULL, 10)
-                 : df_least(settings->patience / DF_MILLISECOND + SPARE_MS, LONGEST_TRANSACTION_MS);
+    return df_kafka_number(settings, "transaction.timeout.ms",
+                           df_least(settings->patience / DF_MILLISECOND + SPARE_MS, LONGEST_TRANSACTION_MS));
 }
 
 bool df_kafka_producer_open(df_kafka_producer *producer, const df_kafka_settings *settings,
                             const char *transactional_id, df_status *status) {
-    char timeout[NUMBER_ROOM];
+    int64_t message_bytes = df_kafka_number(settings, "message.max.bytes", USUAL_MESSAGE_BYTES);
+    char timeout[NUMBER_ROOM], queue_kb[NUMBER_ROOM];
     snprintf(timeout, sizeof timeout, "%" PRId64, df_kafka_transaction_timeout_ms(settings));
+    snprintf(queue_kb, sizeof queue_kb, "%" PRId64, df_greatest(USUAL_QUEUE_KB, message_bytes / 1024 + 1));
     const df_kafka_property defaults[] = {
         {"partitioner", "murmur2_random"}, /* As Java's clients place keys. */
         {"enable.idempotence", "true"},
-        {"queue.buffering.max.kbytes", "32768"},
-        {"message.max.bytes", USUAL_MESSAGE_BYTES},
+        {"queue.buffering.max.kbytes", queue_kb},
         {"message.timeout.ms", transactional_id ? timeout : "0"}, /* Giving up is left to `retryFor`. */
         {"transaction.timeout.ms", transactional_id ? timeout : NULL},
         {0},
     };
     const df_kafka_property fixed[] = {
         {"transactional.id", transactional_id}, {"delivery.report.only.error", "true"}, {0}};
-    const char *limit = df_kafka_setting(settings, "message.max.bytes");
-    *producer = (df_kafka_producer){.most_message_bytes = strtoull(limit ? limit : USUAL_MESSAGE_BYTES, NULL, 10) -
-                                                          MESSAGE_OVERHEAD_BYTES};
+    *producer = (df_kafka_producer){.most_message_bytes = (size_t)(message_bytes - MESSAGE_OVERHEAD_BYTES)};
     return df_kafka_open(&producer->client, settings, RD_KAFKA_PRODUCER, defaults, fixed, status);
 }
 

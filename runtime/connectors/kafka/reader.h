@@ -1,5 +1,4 @@
-/* All that the partitions of one `fromKafka` share: a consumer, and a thread that does what would block the job. That
- * looks for new partitions, notices an outage, and commits offsets to the group. */
+/* All that the partitions of one `fromKafka` share: a consumer, and what they and its keeper tell each other. */
 #pragma once
 
 #include <pthread.h>
@@ -7,6 +6,9 @@
 
 #include "runtime/connectors/connector.h"
 #include "runtime/connectors/kafka/topics.h"
+
+#define DF_KAFKA_LOOK_SETTING "topic.metadata.refresh.interval.ms"
+#define DF_KAFKA_USUAL_LOOK_MS "10000"
 
 typedef struct df_kafka_topic_state {
     df_str name; /* It ends in a zero byte. */
@@ -24,7 +26,7 @@ typedef struct df_kafka_partition {
     bool is_split;              /* The job has been told of it. */
     uint64_t end;               /* When the job started. */
     _Atomic int64_t latest_end; /* Below 0 until it is known. */
-    bool wants_fetch;           /* See df_kafka_reader_hurry. */
+    bool wants_fetch;           /* See df_kafka_keeper_hurry. */
     int news;                   /* An eventfd, or -1 until the partition is opened. */
     atomic_bool has_news;
 } df_kafka_partition;
@@ -36,16 +38,16 @@ typedef struct df_kafka_reader {
     df_kafka_topic_state *topics, *topics_end; /* In order of name. */
     bool is_bounded, commits;
 
-    pthread_t thread;
+    pthread_t thread; /* The keeper. */
     bool is_running;
     atomic_bool is_leaving, is_cut_off, has_failed;
     atomic_bool wants_ends; /* Has `latest_end` brought up to date. */
     df_status failure;      /* Once `has_failed`. */
-    int commits_in_flight;
+    int timeout_ms, commits_in_flight;
     df_kafka_error commit_error; /* The last that was reported. */
 
-    pthread_mutex_t
-        lock; /* Guards what follows, the lists of partitions, and their `leader`, `wants_fetch` and `news`. */
+    /* Guards what follows, the lists of partitions, and their `leader`, `wants_fetch` and `news`. */
+    pthread_mutex_t lock;
     pthread_cond_t has_work;
     df_arena arena;
     rd_kafka_topic_partition_list_t *uncommitted;
@@ -54,8 +56,6 @@ typedef struct df_kafka_reader {
 
 /* Connects, and finds the partitions. NULL after a failure. */
 df_kafka_reader *df_kafka_reader_open(const df_source_plan *plan, df_log *log, df_status *status);
-/* Until then, only the caller uses the client and the lists. */
-bool df_kafka_reader_start(df_kafka_reader *reader, df_status *status);
 void df_kafka_reader_close(df_kafka_reader *reader);
 
 static inline size_t df_kafka_partition_count(const df_kafka_topic_state *topic) {
@@ -66,13 +66,7 @@ static inline df_kafka_partition *df_kafka_partition_at(const df_kafka_topic_sta
     return ((df_kafka_partition **)topic->partitions.data)[number];
 }
 
-/* The rest do not block, and any thread may call them. */
-
-/* Fails as the reader's thread has, if it has. */
-bool df_kafka_reader_check(const df_kafka_reader *reader, df_status *status);
-void df_kafka_reader_commit(df_kafka_reader *reader, const df_split_mark *marks, size_t count);
-/* Once a partition's queue has been full, librdkafka before 2.2 fetches no more for up to a second, unless it has
- * something else to ask the same broker. This has it ask something. */
-void df_kafka_reader_hurry(df_kafka_partition *partition);
-/* Makes `news` readable. */
+/* Takes what `df_kafka_ask_leaders` gave, and adds the partitions that are new. */
+void df_kafka_note_leaders(df_kafka_reader *reader, df_kafka_topic_state *topic, const df_buffer *leaders);
+/* Makes `news` readable. Any thread. */
 void df_kafka_partition_signal(df_kafka_partition *partition);

@@ -1,5 +1,6 @@
 #include "runtime/connectors/kafka/settings.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include <dflow/map.h>
@@ -11,6 +12,7 @@ static const df_kafka_property common_defaults[] = {
     {"socket.nagle.disable", "true"},
     {"socket.keepalive.enable", "true"},
     {"reconnect.backoff.max.ms", "1000"},
+    {"check.crcs", "true"}, /* A broker sends what is on its disk unchecked. */
     {0},
 };
 
@@ -25,13 +27,19 @@ static const df_kafka_property reserved[] = {
     {0},
 };
 
-static const char *value_in(const df_kafka_property *properties, const char *name) {
+/* The end of the list, if it has none of that name. */
+static const df_kafka_property *find(const df_kafka_property *properties, const char *name) {
     while (properties->name && strcmp(properties->name, name) != 0) properties++;
-    return properties->value;
+    return properties;
 }
 
 const char *df_kafka_setting(const df_kafka_settings *settings, const char *name) {
-    return value_in(settings->config, name);
+    return find(settings->config, name)->value;
+}
+
+int64_t df_kafka_number(const df_kafka_settings *settings, const char *name, int64_t otherwise) {
+    const char *given = df_kafka_setting(settings, name);
+    return given ? strtoll(given, NULL, 0) : otherwise;
 }
 
 bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_settings settings, df_log *log,
@@ -43,9 +51,9 @@ bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_setting
         config[i] = (df_kafka_property){df_argument_text(arena, "config", given[i].name, status),
                                         df_argument_text(arena, "config", given[i].value, status)};
         if (!config[i].name || !config[i].value) return false;
-        if (value_in(reserved, config[i].name))
-            return df_fail(status, DF_BAD_USAGE, "`config` cannot set `%s`: leave that to %s", config[i].name,
-                           value_in(reserved, config[i].name));
+        const char *owner = find(reserved, config[i].name)->value;
+        if (owner)
+            return df_fail(status, DF_BAD_USAGE, "`config` cannot set `%s`: leave that to %s", config[i].name, owner);
     }
     *read = (df_kafka_settings){
         df_argument_text(arena, "brokers", *DF_SETTING(settings, "brokers", DF_STRING, df_str), status),
@@ -67,11 +75,6 @@ static bool set(rd_kafka_conf_t *conf, df_kafka_property property, df_status *st
                    df_rdkafka.version_str(), property.name);
 }
 
-static bool has(const df_kafka_property *properties, const char *name) {
-    while (properties->name && strcmp(properties->name, name) != 0) properties++;
-    return properties->name;
-}
-
 rd_kafka_conf_t *df_kafka_configure(const df_kafka_settings *settings, const df_kafka_property *defaults,
                                     const df_kafka_property *fixed, df_status *status) {
     rd_kafka_conf_t *conf = df_rdkafka.conf_new();
@@ -79,7 +82,7 @@ rd_kafka_conf_t *df_kafka_configure(const df_kafka_settings *settings, const df_
     bool is_set = set(conf, (df_kafka_property){"bootstrap.servers", settings->brokers}, status);
     for (size_t i = 0; i < DF_COUNT(layers); i++)
         for (const df_kafka_property *each = layers[i]; is_set && each->name; each++)
-            is_set = (layers[i] != fixed && has(fixed, each->name)) || set(conf, *each, status);
+            is_set = (layers[i] != fixed && find(fixed, each->name)->name) || set(conf, *each, status);
     if (!is_set) df_rdkafka.conf_destroy(conf);
     return is_set ? conf : NULL;
 }

@@ -25,6 +25,7 @@ bool df_kafka_settings_read(df_kafka_settings *read, df_arena *arena, df_setting
 
 /* What `config:` gives it, or NULL. */
 const char *df_kafka_setting(const df_kafka_settings *settings, const char *name);
+int64_t df_kafka_number(const df_kafka_settings *settings, const char *name, int64_t otherwise);
 
 /* `config:` overrides the defaults, and not what is fixed. A property whose value is NULL is left out. NULL after a
  * failure. */

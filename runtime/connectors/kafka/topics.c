@@ -43,26 +43,38 @@ bool df_kafka_find_leaders(df_kafka *client, rd_kafka_topic_t *topic, const char
     return true;
 }
 
-df_kafka_error df_kafka_ask_offsets(df_kafka *client, const char *topic, int64_t when, int timeout_ms, int64_t *offsets,
-                                    size_t count) {
+static df_kafka_error refresh_leaders(df_kafka *client, rd_kafka_topic_t *topic, int timeout_ms) {
+    df_buffer leaders = {0};
+    df_kafka_error error = df_kafka_ask_leaders(client, topic, timeout_ms, &leaders);
+    df_buffer_free(&leaders);
+    return error;
+}
+
+df_kafka_error df_kafka_ask_offsets(df_kafka *client, rd_kafka_topic_t *topic, int64_t when, int timeout_ms,
+                                    int32_t first, size_t count, int64_t *offsets) {
     rd_kafka_topic_partition_list_t *list = df_rdkafka.topic_partition_list_new((int)count);
-    for (size_t i = 0; i < count; i++) df_rdkafka.topic_partition_list_add(list, topic, (int32_t)i)->offset = when;
+    for (int32_t i = 0; i < (int32_t)count; i++)
+        df_rdkafka.topic_partition_list_add(list, df_rdkafka.topic_name(topic), first + i)->offset = when;
     df_kafka_error error = (when == RD_KAFKA_OFFSET_STORED ? df_rdkafka.committed : df_rdkafka.offsets_for_times)(
         client->handle, list, timeout_ms);
     bool is_an_end = when == RD_KAFKA_OFFSET_BEGINNING || when == RD_KAFKA_OFFSET_END;
     for (const rd_kafka_topic_partition_t *each = list->elems; !error && each < list->elems + count; each++) {
-        offsets[each->partition] = each->offset;
+        offsets[each->partition - first] = each->offset;
         error = !each->err && is_an_end && each->offset < 0 ? RD_KAFKA_RESP_ERR_LEADER_NOT_AVAILABLE : each->err;
     }
     df_rdkafka.topic_partition_list_destroy(list);
     return error;
 }
 
-bool df_kafka_find_offsets(df_kafka *client, const char *topic, int64_t when, int64_t *offsets, size_t count,
+/* Left to itself, librdkafka before 2.10 may keep asking a broker that no longer leads. */
+bool df_kafka_find_offsets(df_kafka *client, rd_kafka_topic_t *topic, int64_t when, size_t count, int64_t *offsets,
                            df_status *status) {
-    df_tries tries = df_kafka_first_try("read", topic);
-    for (df_kafka_error error; (error = df_kafka_ask_offsets(client, topic, when, tries.timeout_ms, offsets, count));)
+    df_tries tries = df_kafka_first_try("read", df_rdkafka.topic_name(topic));
+    for (df_kafka_error error;
+         (error = df_kafka_ask_offsets(client, topic, when, tries.timeout_ms, 0, count, offsets));) {
         if (!df_kafka_try_again(client, &tries, error, status)) return false;
+        refresh_leaders(client, topic, tries.timeout_ms);
+    }
     return true;
 }
 
@@ -86,10 +98,8 @@ static df_kafka_error make_and_look(df_kafka *client, const char *name, int time
     df_kafka_error error = ask_to_make(client, name, timeout_ms);
     rd_kafka_topic_t *topic = error ? NULL : df_rdkafka.topic_new(client->handle, name, NULL);
     if (!topic) return error;
-    df_buffer leaders = {0};
-    error = df_kafka_ask_leaders(client, topic, timeout_ms, &leaders);
+    error = refresh_leaders(client, topic, timeout_ms);
     df_rdkafka.topic_destroy(topic);
-    df_buffer_free(&leaders);
     return error;
 }
 

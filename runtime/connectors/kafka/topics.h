@@ -14,11 +14,12 @@ df_kafka_error df_kafka_ask_leaders(df_kafka *client, rd_kafka_topic_t *topic, i
 bool df_kafka_find_leaders(df_kafka *client, rd_kafka_topic_t *topic, const char *verb, df_buffer *leaders,
                            df_status *status);
 
-/* Fills in an offset for each of the first `count` partitions. `when` is RD_KAFKA_OFFSET_BEGINNING, _END or _STORED, or
+/* Fills in the offsets of `count` partitions from `first` on. `when` is RD_KAFKA_OFFSET_BEGINNING, _END or _STORED, or
  * a time in milliseconds. An offset is below 0 where the group has none, or no message is that late. */
-df_kafka_error df_kafka_ask_offsets(df_kafka *client, const char *topic, int64_t when, int timeout_ms, int64_t *offsets,
-                                    size_t count);
-bool df_kafka_find_offsets(df_kafka *client, const char *topic, int64_t when, int64_t *offsets, size_t count,
+df_kafka_error df_kafka_ask_offsets(df_kafka *client, rd_kafka_topic_t *topic, int64_t when, int timeout_ms,
+                                    int32_t first, size_t count, int64_t *offsets);
+/* From partition 0 on. */
+bool df_kafka_find_offsets(df_kafka *client, rd_kafka_topic_t *topic, int64_t when, size_t count, int64_t *offsets,
                            df_status *status);
 
 /* Makes a compacted topic of one partition, unless there is one of that name. */

@@ -2,18 +2,9 @@
  * with a marker of its number on a topic of markers, from which a later run learns what arrived. */
 #pragma once
 
-#include "runtime/connectors/kafka/producer.h"
-
-/* One for all runs of a sink. */
-typedef struct df_kafka_lineage {
-    const char *id; /* Its transactional id, and the key of its markers. */
-    const char *marker_topic;
-} df_kafka_lineage;
+#include "runtime/connectors/kafka/markers.h"
 
 /* Aborts what an earlier run left open, and keeps any that still runs from writing more. */
 bool df_kafka_fence(df_kafka_producer *producer, const char *topic, df_status *status);
-/* After that: the number of the last parcel that arrived, or 0. */
-bool df_kafka_read_marker(const df_kafka_settings *settings, df_kafka_lineage lineage, int64_t *number,
-                          df_status *status);
 bool df_kafka_send_parcel(df_kafka_producer *producer, df_kafka_lineage lineage, int64_t number, df_cursor messages,
                           df_status *status);

@@ -3,9 +3,10 @@
 import signal
 import socket
 import time
+from pathlib import Path
 
 from broker import HERE, SERVER, WithBroker, client_settings, numbered, numbers
-from confluent_kafka import libversion
+from confluent_kafka import Consumer, TopicPartition, libversion
 from confluent_kafka.admin import AdminClient
 
 KEPT = ("--checkpoints", "ckpt", "--checkpoint-every", "100ms")
@@ -55,6 +56,39 @@ class Failures(WithBroker):
         job.await_rows(2)
         self.assertEqual(numbers(job.stop()), [5, 6])
         self.assertIn("offset reset", job.errors())
+
+    def test_a_group_that_is_ahead_of_its_topic_does_not_pass_for_having_read_it(self):
+        topic = self.topic()
+        self.send(topic, numbered(0, 3))
+        consumer = Consumer(client_settings(group_id=topic))
+        consumer.committed([TopicPartition(topic, 0)], 60)
+        consumer.commit(offsets=[TopicPartition(topic, 0, 50)], asynchronous=False)
+        consumer.close()
+        batch = {"input": [topic], "start": "group", "group": topic}
+        self.job("read", **batch).end(1, "no longer has offset 50")
+        self.assertEqual(numbers(self.job("read", **batch, config={"auto.offset.reset": "earliest"}).end()), [0, 1, 2])
+        self.assertEqual(self.group_offsets(topic, topic, 1), [3])
+
+    def test_a_message_that_is_damaged_on_the_brokers_disk(self):
+        topic = self.topic()
+        self.send(topic, [{"n": 1111}])
+        (segment,) = Path(SERVER["KAFKA_DATA"], f"{topic}-0").glob("*.log")
+        with segment.open("r+b") as log:
+            log.seek(log.read().index(b"1111}"))
+            log.write(b"7")
+        job = self.job("read", input=[topic])
+        self.assertEqual(job.end(3, "failed CRC32C check"), [])
+        self.assertIn(f"topic {topic}, partition 0, offset 0", job.errors())
+
+    def test_a_slow_fetch_is_no_outage(self):
+        """A job commits no offsets while it takes the broker for lost."""
+        topic = self.topic()
+        config = {"fetch.wait.max.ms": "2500", "topic.metadata.refresh.interval.ms": "1000"}
+        job = self.job("follow", *KEPT, input=[topic], group=topic, config=config)
+        self.await_checkpoint(job)
+        self.grow(topic, 2)
+        self.send(topic, numbered(0, 1), partition=1)
+        job.until(lambda: self.group_offsets(topic, topic, 2) == [0, 1])
 
     def test_a_message_too_large(self):
         topic = self.topic(max_message_bytes=2000)

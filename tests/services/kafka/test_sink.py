@@ -61,6 +61,28 @@ class Rows(WithBroker):
         self.assertEqual(numbers(self.values(topic)), list(range(20000)))
         self.assertEqual(self.values(f"{topic}-dflow-progress"), [1, 2, 3])
 
+    def test_a_message_may_be_larger_than_the_usual_queue(self):
+        topic = self.topic(max_message_bytes=35_000_000)
+        self.job("write", output=topic, count=1, size=34_000, config={"message.max.bytes": "35000000"}).end()
+        self.assertEqual(self.kcat(topic, "-f", "%S"), b"34000019")
+
+    def test_a_marker_is_found_far_behind_those_of_other_jobs_and_their_open_transaction(self):
+        topic = self.topic()
+        markers, endless = f"{topic}-dflow-progress", {"output": topic, "count": 10**6, "rate": 100}
+        job = self.job("write", *KEPT, **endless)
+        job.until(lambda: self.values(topic))
+        job.stop()
+        self.send(markers, [1] * 20000, key="another")
+        held = self.open_transaction()
+        self.send(markers, [1] * 2000, held, key="stalled")
+        job = self.job("write", *KEPT, **endless)
+        job.until(lambda: "waiting for another job's transaction" in job.errors())
+        held.abort_transaction()
+        self.await_checkpoint(job, self.newest_checkpoint() + 2)
+        job.stop()
+        found = numbers(self.values(topic))
+        self.assertEqual(found, list(range(len(found))))
+
 
 class Tables(WithBroker):
     def start_tables(self, *flags):
