@@ -1,15 +1,20 @@
 #include "runtime/base/http.h"
 
+#include <assert.h>
 #include <ctype.h>
 #include <curl/curl.h>
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
 
+#include "runtime/base/clock.h"
 #include "runtime/base/shared_library.h"
 
-enum { CONNECT_SECONDS = 5, SILENCE_SECONDS = 30, RECEIVE_BYTES = 256 << 10 };
+/* Connecting includes finding the name, and a resolver waits 5 s for a server before it asks the next. */
+enum { CONNECT_SECONDS = 15, SECOND = 1000000, SILENCE_MICROS = 30 * SECOND, RECEIVE_BYTES = 256 << 10 };
+enum { HTTP_REQUEST_TIMEOUT = 408, HTTP_TOO_MANY_REQUESTS = 429, HTTP_NOT_IMPLEMENTED = 501 };
 _Static_assert(DF_HTTP_TEXT_BYTES >= CURL_ERROR_SIZE, "libcurl writes into `trouble`");
 
 typedef struct curl_calls {
@@ -69,22 +74,44 @@ static size_t on_body(char *bytes, size_t size, size_t count, void *body) {
     return size * count;
 }
 
-static void keep_header(const char *line, const char *end, const char *name, char *value) {
-    if ((size_t)(end - line) < strlen(name) || strncasecmp(line, name, strlen(name)) != 0) return;
-    const char *start = line + strlen(name);
-    while (start < end && isspace((unsigned char)*start)) start++;
-    while (start < end && isspace((unsigned char)end[-1])) end--;
-    snprintf(value, DF_HTTP_TEXT_BYTES, "%.*s", (int)(end - start), start);
+static size_t on_header(char *line, size_t size, size_t count, void *headers) {
+    size_t kept = size * count;
+    while (kept && isspace((unsigned char)line[kept - 1])) kept--;
+    df_buffer_printf(headers, "%.*s%c", (int)kept, line, '\0');
+    return size * count;
 }
 
-static size_t on_header(char *line, size_t size, size_t count, void *context) {
-    df_http_reply *reply = context;
-    const char *end = line + size * count;
-    keep_header(line, end, "etag:", reply->etag);
-    keep_header(line, end, "content-range:", reply->content_range);
-    keep_header(line, end, "x-amz-bucket-region:", reply->bucket_region);
-    keep_header(line, end, "x-clickhouse-exception-code:", reply->clickhouse_error);
-    return size * count;
+const char *df_http_header(const df_http_reply *reply, const char *name) {
+    size_t size = strlen(name);
+    for (size_t at = 0; at < reply->headers.size; at += strlen(reply->headers.data + at) + 1) {
+        const char *line = reply->headers.data + at;
+        if (strncasecmp(line, name, size) == 0 && line[size] == ':')
+            return line + size + 1 + strspn(line + size + 1, " \t");
+    }
+    return "";
+}
+
+typedef struct progress {
+    const df_http_request *request;
+    curl_off_t bytes;
+    int64_t moved_at;
+} progress;
+
+/* libcurl's own limit is a byte a second, and S3 sends fewer while it completes a large upload. */
+static int on_progress(void *context, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent) {
+    (void)to_receive, (void)to_send;
+    progress *last = context;
+    const df_http_request *request = last->request;
+    if (received + sent != last->bytes) *last = (progress){request, received + sent, df_steady_clock()};
+    int64_t silence = df_steady_clock() - last->moved_at;
+    return silence >= SILENCE_MICROS && !(request->bears_silence && request->bears_silence(request->owner, silence));
+}
+
+void df_http_add_header(df_http_request *request, const char *name, const char *value) {
+    size_t count = 0;
+    while (request->headers[count].name) count++;
+    assert(count + 1 < DF_HTTP_MOST_HEADERS);
+    if (value) request->headers[count] = (df_http_field){name, value};
 }
 
 static struct curl_slist *header_lines(const df_http_request *request) {
@@ -106,21 +133,23 @@ static void set_request(CURL *handle, const df_http_request *request, const stru
     curl.easy_setopt(handle, CURLOPT_CUSTOMREQUEST, request->method);
     curl.easy_setopt(handle, CURLOPT_HTTPHEADER, headers);
     curl.easy_setopt(handle, CURLOPT_USERAGENT, "dflow");
-    if (request->certificates) curl.easy_setopt(handle, CURLOPT_CAINFO, request->certificates);
+    if (request->certificates && *request->certificates)
+        curl.easy_setopt(handle, CURLOPT_CAINFO, request->certificates);
     if (!request->body) return;
     curl.easy_setopt(handle, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body_size);
     curl.easy_setopt(handle, CURLOPT_POSTFIELDS, request->body);
 }
 
-static void set_reply(CURL *handle, df_http_reply *reply) {
+static void set_reply(CURL *handle, df_http_reply *reply, progress *moved) {
     curl.easy_setopt(handle, CURLOPT_NOSIGNAL, 1L);
     curl.easy_setopt(handle, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
-    curl.easy_setopt(handle, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl.easy_setopt(handle, CURLOPT_LOW_SPEED_TIME, (long)SILENCE_SECONDS);
+    curl.easy_setopt(handle, CURLOPT_NOPROGRESS, 0L);
+    curl.easy_setopt(handle, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl.easy_setopt(handle, CURLOPT_XFERINFODATA, moved);
     curl.easy_setopt(handle, CURLOPT_BUFFERSIZE, (long)RECEIVE_BYTES);
     curl.easy_setopt(handle, CURLOPT_ERRORBUFFER, reply->trouble);
     curl.easy_setopt(handle, CURLOPT_HEADERFUNCTION, on_header);
-    curl.easy_setopt(handle, CURLOPT_HEADERDATA, reply);
+    curl.easy_setopt(handle, CURLOPT_HEADERDATA, &reply->headers);
     curl.easy_setopt(handle, CURLOPT_WRITEFUNCTION, on_body);
     curl.easy_setopt(handle, CURLOPT_WRITEDATA, &reply->body);
 }
@@ -131,21 +160,33 @@ static bool is_hopeless(CURLcode result) {
 }
 
 void df_http_exchange(const df_http_request *request, df_http_reply *reply) {
-    *reply = (df_http_reply){.body = {reply->body.data, 0, reply->body.capacity}};
+    reply->headers.size = reply->body.size = 0;
+    *reply = (df_http_reply){.headers = reply->headers, .body = reply->body};
+    progress moved = {request, .moved_at = df_steady_clock()};
     CURL *handle = take_handle();
     struct curl_slist *headers = header_lines(request);
     set_request(handle, request, headers);
-    set_reply(handle, reply);
+    set_reply(handle, reply, &moved);
     CURLcode result = curl.easy_perform(handle);
     if (result == CURLE_OK) curl.easy_getinfo(handle, CURLINFO_RESPONSE_CODE, &reply->status);
     give_back(handle);
     curl.slist_free_all(headers);
 
+    if (result == CURLE_ABORTED_BY_CALLBACK)
+        snprintf(reply->trouble, sizeof reply->trouble, "it was silent for %" PRId64 " s",
+                 (df_steady_clock() - moved.moved_at) / SECOND);
     if (!*reply->trouble) snprintf(reply->trouble, sizeof reply->trouble, "%s", curl.easy_strerror(result));
     reply->is_hopeless = is_hopeless(result);
     *df_buffer_reserve(&reply->body, 0) = '\0';
 }
 
 bool df_http_may_pass(const df_http_reply *reply) {
-    return reply->status ? reply->status >= 500 || reply->status == 429 || reply->status == 408 : !reply->is_hopeless;
+    if (!reply->status) return !reply->is_hopeless;
+    return reply->status == HTTP_REQUEST_TIMEOUT || reply->status == HTTP_TOO_MANY_REQUESTS ||
+           (reply->status / 100 == 5 && reply->status != HTTP_NOT_IMPLEMENTED);
+}
+
+void df_http_reply_free(df_http_reply *reply) {
+    df_buffer_free(&reply->headers);
+    df_buffer_free(&reply->body);
 }

@@ -6,16 +6,22 @@
 #include <string.h>
 #include <strings.h>
 
-static const char *basic_authorization(df_arena *arena, const char *next, const char *end) {
-    uint8_t *plain = (uint8_t *)df_arena_bytes(arena, (size_t)(end - next));
-    size_t size = 0;
-    while (next < end) {
-        bool is_escape = *next == '%' && end - next > 2 && isxdigit((uint8_t)next[1]) && isxdigit((uint8_t)next[2]);
-        plain[size++] = (uint8_t)(is_escape ? strtol((char[]){next[1], next[2], 0}, NULL, 16) : *next);
+size_t df_url_unescape(char *text) {
+    char *end = text;
+    for (const char *next = text; *next;) {
+        bool is_escape = *next == '%' && isxdigit((uint8_t)next[1]) && isxdigit((uint8_t)next[2]);
+        *end++ = (char)(is_escape ? strtol((char[]){next[1], next[2], 0}, NULL, 16) : *next);
         next += is_escape ? 3 : 1;
     }
+    *end = '\0';
+    return (size_t)(end - text);
+}
+
+static const char *basic_authorization(df_arena *arena, const char *login, const char *end) {
+    char *plain = df_arena_text(arena, login, (size_t)(end - login));
+    size_t size = df_url_unescape(plain);
     char *encoded = df_arena_zeroed(arena, BASE64_ENCODE_RAW_LENGTH(size) + 1);
-    base64_encode_raw(encoded, size, plain);
+    base64_encode_raw(encoded, size, (const uint8_t *)plain);
     return df_arena_printf(arena, "Basic %s", encoded);
 }
 

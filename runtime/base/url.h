@@ -13,3 +13,5 @@ typedef struct df_url {
 bool df_url_parse(df_url *url, df_arena *arena, const char *argument, const char *text, df_status *status);
 
 const char *df_url_escape(df_arena *arena, const char *text, bool keeps_slashes);
+/* In place. Returns the size that is left. */
+size_t df_url_unescape(char *text);

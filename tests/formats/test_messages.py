@@ -47,8 +47,12 @@ class Registry(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.posted = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.do_GET()
+        subject = self.path.removesuffix("/versions")
+        if self.status == 200 and subject != self.path:
+            self.server.answers[subject] = {**self.server.answers[self.path], "version": 3}
 
     def answer(self, status, body):
+        self.status = status
         self.send_response(status)
         self.end_headers()
         self.wfile.write(json.dumps(body).encode())
@@ -80,7 +84,7 @@ class WithRegistry(Binary):
         self.register(3, record("A", id="double"))
         self.register(4, "syntax = 'proto3';", schemaType="PROTOBUF")
         self.register(5, record("A", x="lib.X", id="int"), references=[{"name": "lib.X", "subject": "x", "version": 2}])
-        self.server.answers["/subjects/x/versions/2"] = {"schema": json.dumps(record("lib.X", n="int"))}
+        self.server.answers["/subjects/x/versions/2?deleted=true"] = {"schema": json.dumps(record("lib.X", n="int"))}
         self.server.failures = [(503, {})]
         first = frame(1) + encode(old, {"id": 7})
         answers = {
@@ -103,6 +107,10 @@ class WithRegistry(Binary):
             self.assertEqual(bytes.fromhex(text)[:5], frame(70000))
             self.assertEqual(decode(self.server.posted["schema"], bytes.fromhex(text)[5:]), row)
 
+    def test_a_sink_needs_no_right_to_write_a_schema_that_is_there(self):
+        self.server.answers = {"/subjects/orders%2Fall-value": {"id": 4, "version": 1}}
+        self.assertEqual(self.ask(self.avro, [{"id": 1}]), [(frame(4) + b"\2\0").hex()])
+
     def test_a_protobuf_sink_registers_its_file_after_the_imports(self):
         text = """syntax = "proto3"; import "lib/money.proto"; import "google/protobuf/timestamp.proto";
             message First { int64 id = 1; message Inner { int64 id = 1; } } enum Kind { NONE = 0; }
@@ -110,15 +118,14 @@ class WithRegistry(Binary):
         self.put("shop.proto", text)
         self.put("lib/money.proto", 'syntax = "proto3"; message Money { int64 cents = 1; }')
         imported = "/subjects/lib%2Fmoney.proto"
-        self.server.answers |= {f"{imported}/versions": {"id": 5}, imported: {"id": 5, "version": 3}}
+        self.server.answers[f"{imported}/versions"] = {"id": 5}
         protobuf = ["protobuf", "{id:i}", "schema=shop.proto", self.avro[2]]
         for name, indexes in ("First", b"\0"), ("Second", b"\2\2"):
             written = frame(70000) + indexes + b"\x08\7"
             answers = self.ask([*protobuf, f"message={name}"], [{"id": 7}, written])
             self.assertEqual(answers, [written.hex(), '{"id":7}'])
-        self.assertEqual(
-            self.server.asked[:3], [f"{imported}/versions", imported, "/subjects/orders%2Fall-value/versions"]
-        )
+        own = "/subjects/orders%2Fall-value"
+        self.assertEqual(self.server.asked[:5], [imported, f"{imported}/versions", imported, own, f"{own}/versions"])
         references = [{"name": "lib/money.proto", "subject": "lib/money.proto", "version": 3}]
         self.assertEqual(self.server.posted, {"schema": text, "schemaType": "PROTOBUF", "references": references})
         self.ask([*protobuf, "message=Inner"], [{"id": 7}], 2, "declares `First.Inner` at its top level")
@@ -128,11 +135,11 @@ class WithRegistry(Binary):
     def test_failures_say_what_happened_and_hide_the_credentials(self):
         at = f"the schema registry at http://{self.place} "
         wrong = ["avro", ROW, f"registry=http://me:wrong@{self.place}"]
-        self.ask(wrong, [frame(1)], 2, at + "refused the credentials when asked for schema 1 (HTTP 401)\n")
-        self.server.failures = [(409, {"error_code": 409, "message": "Incompatible"})]
+        self.ask(wrong, [frame(1)], 3, at + "refused the credentials when asked for schema 1 (HTTP 401)\n")
+        self.server.failures = [(409, {"error_code": 409, "message": "Incompatible"}), (404, {"error_code": 40403})]
         self.ask(self.avro, [{"id": 1}], 1, 'to the subject `orders/all-value` (HTTP 409): "Incompatible"\n')
         self.server.failures = [(404, "<html>")]
-        self.ask(self.avro, [frame(1)], 2, "(HTTP 404): its answer is not that of a registry\n")
+        self.ask(self.avro, [frame(1)], 3, "(HTTP 404): its answer is not that of a registry\n")
         self.server.failures = [(500, {"message": "Store"})] * 6
         self.ask(self.avro, [frame(1)], 3, at + 'failed when asked for schema 1 (HTTP 500): "Store"\n')
         self.ask(["avro", ROW, f"registry=me:{SECRET}@{self.place}"], [], 2, "must start with http:// or https://\n")

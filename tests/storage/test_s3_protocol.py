@@ -94,6 +94,15 @@ class Protocol(StorageTest):
     def test_passing_failures_are_tried_again(self):
         self.answer_with(error(503, "SlowDown"), HANG_UP, (206, "he", {"content-length": 5}), (206, "hello"))
         self.assertEqual(self.open().call("read", "a", 0, 5), "hello")
+        self.answer_with(error(400, "ThrottlingException"), error(400, "XAmzContentSHA256Mismatch"), DONE)
+        self.open().call("remove", "a")
+
+    def test_a_listing_that_does_not_move_on_is_a_failure(self):
+        stuck = "<IsTruncated>true</IsTruncated><NextContinuationToken>a</NextContinuationToken>"
+        self.answer_with(*[(200, f"<ListBucketResult>{stuck}</ListBucketResult>")] * 2)
+        self.open().call("list", status=OUTSIDE, says="has more to list, but does not say where")
+        self.answer_with(*[uploads("<IsTruncated>true</IsTruncated><NextKeyMarker>a</NextKeyMarker>")] * 2)
+        self.open().call("drop_unpublished", status=OUTSIDE, says="has more to list, but does not say where")
 
     def test_a_server_that_stays_away_is_a_failure(self):
         self.open().call("list", status=OUTSIDE, says="cannot list s3://bucket/dt=1/: no answer from 127.0.0.1")
@@ -150,6 +159,7 @@ class Protocol(StorageTest):
             (error(400, "Odd", f"You sent {TOKEN}."), "the server refused (Odd)"),
             ((404, "<html>"), "answered with status 404, not as S3 does"),
             ((200, "all of the object"), "did not send the range"),
+            ((206, "a longer range"), "did not send the range"),
         ]:
             self.answer_with(answer)
             storage.call("read", "a", 1, 2, status=OUTSIDE, says=says)

@@ -4,12 +4,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include <dflow/strings.h>
-
+#include "runtime/connectors/clickhouse/errors.h"
 #include "runtime/connectors/database/names.h"
 #include "runtime/formats/binary/varint.h"
 
-enum { MOST_SHOWN_BYTES = 600, FASTEST_LEVEL = 1 };
+enum { FASTEST_LEVEL = 1 };
 
 /* A password may hold a `?` too, so the parameters start at one that a name and `=` follow. */
 static const char *find_parameters(const char *url) {
@@ -32,7 +31,7 @@ bool df_clickhouse_open(df_clickhouse *client, df_arena *arena, const char *url,
 }
 
 void df_clickhouse_close(df_clickhouse *client) {
-    df_buffer_free(&client->reply.body);
+    df_http_reply_free(&client->reply);
     df_buffer_free(&client->packed);
 }
 
@@ -52,84 +51,40 @@ const char *df_clickhouse_name(df_arena *arena, const char *name) {
     return df_quote_name(arena, escaped(arena, name), '`');
 }
 
-/* Failures. */
-
-static bool is_among(long code, const int *codes) {
-    while (*codes && *codes != code) codes++;
-    return *codes;
-}
-
-static bool may_pass(const df_http_reply *reply, long code) {
-    static const int passing[] = {
-        3,   /* UNEXPECTED_END_OF_FILE */
-        159, /* TIMEOUT_EXCEEDED */
-        202, /* TOO_MANY_SIMULTANEOUS_QUERIES */
-        203, /* NO_FREE_CONNECTION */
-        209, /* SOCKET_TIMEOUT */
-        210, /* NETWORK_ERROR */
-        225, /* NO_ZOOKEEPER */
-        236, /* ABORTED */
-        241, /* MEMORY_LIMIT_EXCEEDED */
-        242, /* TABLE_IS_READ_ONLY */
-        243, /* NOT_ENOUGH_SPACE */
-        252, /* TOO_MANY_PARTS */
-        285, /* TOO_FEW_LIVE_REPLICAS */
-        286, /* UNSATISFIED_QUORUM_FOR_PREVIOUS_WRITE */
-        319, /* UNKNOWN_STATUS_OF_INSERT */
-        394, /* QUERY_WAS_CANCELLED */
-        439, /* CANNOT_SCHEDULE_TASK */
-        999, /* KEEPER_EXCEPTION */
-        0,
-    };
-    return code ? is_among(code, passing) : df_http_may_pass(reply);
-}
-
-static bool lacks_right(long code) {
-    static const int refusals[] = {
-        164, /* READONLY */
-        192, /* UNKNOWN_USER */
-        193, /* WRONG_PASSWORD */
-        194, /* REQUIRED_PASSWORD */
-        195, /* IP_ADDRESS_NOT_ALLOWED */
-        497, /* ACCESS_DENIED */
-        516, /* AUTHENTICATION_FAILED */
-        0,
-    };
-    return is_among(code, refusals);
-}
-
-/* 0 if the answer is no exception of ClickHouse's. One may come in the body after a status of 200. */
-static long exception_code(const df_http_reply *reply) {
-    if (*reply->clickhouse_error) return strtol(reply->clickhouse_error, NULL, 10);
-    bool has_code = reply->status && strncmp(reply->body.data, "Code: ", strlen("Code: ")) == 0;
-    return has_code ? strtol(reply->body.data + strlen("Code: "), NULL, 10) : 0;
-}
-
-/* Another server's page is not shown, since it may repeat the URL. */
-static const char *cause_of(df_arena *arena, const df_http_reply *reply, long code) {
-    if (!reply->status) return reply->trouble;
-    if (!code) return df_arena_printf(arena, "the answer, of status %ld, is not one of ClickHouse's", reply->status);
-    df_str line = {reply->body.data, (size_t)df_least((int64_t)strcspn(reply->body.data, "\n"), MOST_SHOWN_BYTES)};
-    return df_arena_text(arena, line.data, df_utf8_valid_size(line));
-}
-
 /* Exchanges. */
 
+/* Half of the patience is left for another try. */
+static bool bears_silence(const void *client, int64_t silence) {
+    df_status stop = {0};
+    bool bears = silence < ((const df_clickhouse *)client)->patience / 2 && df_check_signals(&stop);
+    df_status_clear(&stop);
+    return bears;
+}
+
+/* Of a setting that is given twice the last counts, so ours follow the user's. */
 static df_http_request request_for(const df_clickhouse *client, df_arena *arena, df_clickhouse_statement statement,
                                    const char *settings) {
-    const char *url = df_arena_printf(arena, "%s/?%swait_end_of_query=1&async_insert=0%s", client->url.address,
-                                      client->parameters, settings);
+    const char *url =
+        df_arena_printf(arena, "%s/?%swait_end_of_query=1%s", client->url.address, client->parameters, settings);
     for (size_t i = 0; i < DF_COUNT(statement.values) && statement.values[i].name; i++)
         url = df_arena_printf(arena, "%s&param_%s=%s", url, statement.values[i].name,
                               df_url_escape(arena, escaped(arena, statement.values[i].value), false));
-    df_http_request request = {"POST",
-                               url,
-                               {{"Content-Type", "application/octet-stream"}},
-                               statement.sql,
-                               strlen(statement.sql),
-                               getenv("SSL_CERT_FILE")};
-    if (client->url.authorization) request.headers[1] = (df_http_field){"Authorization", client->url.authorization};
+    df_http_request request = {
+        .method = "POST",
+        .url = url,
+        .headers = {{"Content-Type", "application/octet-stream"}},
+        .body = statement.sql,
+        .body_size = strlen(statement.sql),
+        .certificates = getenv("SSL_CERT_FILE"),
+        .bears_silence = bears_silence,
+        .owner = client,
+    };
+    df_http_add_header(&request, "Authorization", client->url.authorization);
     return request;
+}
+
+static bool fail(const df_clickhouse *client, const char *wish, df_clickhouse_error error, df_status *status) {
+    return df_fail(status, error.code, "cannot %s at %s: %s", wish, client->url.address, error.cause);
 }
 
 static bool exchange(df_clickhouse *client, df_arena *arena, const df_http_request *request, const char *wish,
@@ -137,20 +92,18 @@ static bool exchange(df_clickhouse *client, df_arena *arena, const df_http_reque
     df_http_reply *reply = &client->reply;
     for (df_outage outage = df_outage_from_now();; df_outage_pause(&outage)) {
         df_http_exchange(request, reply);
-        long code = exception_code(reply);
-        if (reply->status == 200 && !code && (gives_rows || !reply->body.size)) return true;
-        const char *cause = cause_of(arena, reply, code);
-        if (!may_pass(reply, code))
-            return df_fail(status, code && !lacks_right(code) ? DF_BAD_DATA : DF_OUTSIDE, "cannot %s at %s: %s", wish,
-                           client->url.address, cause);
-        if (!df_outage_bear(&outage, client->patience, client->log, cause, status, "%s at %s", wish,
+        if (reply->status == 200 && !df_clickhouse_exception_code(reply) && (gives_rows || !reply->body.size))
+            return true;
+        df_clickhouse_error error = df_clickhouse_error_in(arena, reply);
+        if (!error.may_pass) return fail(client, wish, error, status);
+        if (!df_outage_bear(&outage, client->patience, client->log, error.cause, status, "%s at %s", wish,
                             client->url.address))
             return false;
     }
 }
 
 bool df_clickhouse_run(df_clickhouse *client, df_arena *arena, df_clickhouse_statement statement, df_status *status) {
-    df_http_request request = request_for(client, arena, statement, "");
+    df_http_request request = request_for(client, arena, statement, "&async_insert=0");
     return exchange(client, arena, &request, statement.wish, false, status);
 }
 
@@ -169,8 +122,31 @@ bool df_clickhouse_select(df_clickhouse *client, df_arena *arena, df_clickhouse_
             cells[count++] = df_arena_text(arena, cell.data, cell.size);
     }
     *rows = (df_clickhouse_rows){cells, count / width};
-    return (is_whole && count % width == 0) || df_fail(status, DF_OUTSIDE, "cannot %s at %s: %s", statement.wish,
-                                                       client->url.address, cause_of(arena, &client->reply, 0));
+    return (is_whole && count % width == 0) ||
+           fail(client, statement.wish, df_clickhouse_error_in(arena, &client->reply), status);
+}
+
+bool df_clickhouse_select_one(df_clickhouse *client, df_arena *arena, df_clickhouse_statement statement, size_t width,
+                              const char ***cells, df_status *status) {
+    df_clickhouse_rows rows;
+    if (!df_clickhouse_select(client, arena, statement, width, &rows, status)) return false;
+    *cells = rows.cells;
+    return rows.count == 1 || df_fail(status, DF_OUTSIDE, "%s does not answer as ClickHouse does", client->url.address);
+}
+
+/* A server refuses a setting that it does not know, so this asks nothing that an old one would not understand. */
+bool df_clickhouse_greet(df_clickhouse *client, df_arena *arena, const char *wish, const char **database,
+                         df_status *status) {
+    df_clickhouse_statement statement = {
+        wish, .sql = "SELECT version(), currentDatabase(), toString(count()) FROM system.settings "
+                     "WHERE name = 'deduplicate_insert'"};
+    const char **server;
+    if (!df_clickhouse_select_one(client, arena, statement, 3, &server, status)) return false;
+    *database = server[1];
+    client->knows_deduplicate_insert = *server[2] == '1';
+    return strverscmp(server[0], "22.2") >= 0 ||
+           df_fail(status, DF_OUTSIDE, "`toClickHouse` needs ClickHouse 22.2 or later, and %s is %s",
+                   client->url.address, server[0]);
 }
 
 /* A server could take a plain body that is cut off between two rows for the whole, and spend the token on it. */
@@ -188,13 +164,14 @@ bool df_clickhouse_insert(df_clickhouse *client, df_arena *arena, df_clickhouse_
                           df_str data, df_status *status) {
     const char *settings =
         df_arena_printf(arena,
-                        "&insert_deduplicate=1&insert_deduplication_token=%s"
+                        "&async_insert=0&insert_deduplicate=1%s&insert_deduplication_token=%s"
                         "&input_format_skip_unknown_fields=0&query=%s",
+                        client->knows_deduplicate_insert ? "&deduplicate_insert=enable" : "",
                         df_url_escape(arena, token, false), df_url_escape(arena, statement.sql, false));
     df_http_request request = request_for(client, arena, statement, settings);
     pack(&client->packed, data);
     request.body = client->packed.data;
     request.body_size = client->packed.size;
-    request.headers[client->url.authorization ? 2 : 1] = (df_http_field){"Content-Encoding", "gzip"};
+    df_http_add_header(&request, "Content-Encoding", "gzip");
     return exchange(client, arena, &request, statement.wish, false, status);
 }

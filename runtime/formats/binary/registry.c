@@ -8,7 +8,6 @@
 #include <dflow/json.h>
 
 #include "runtime/base/http.h"
-#include "runtime/base/url.h"
 #include "runtime/formats/json/members.h"
 #include "runtime/formats/reading.h"
 
@@ -18,11 +17,9 @@ enum { ATTEMPTS = 6, FIRST_PAUSE_MICROSECONDS = 100000, MOST_REFERENCES = 200, M
 enum { NO_SUCH_SCHEMA = 40403 };
 
 const df_registry *df_registry_at(df_arena *arena, df_str address, df_status *status) {
-    df_url url;
-    if (!df_url_parse(&url, arena, "registry", df_arena_text(arena, address.data, address.size), status)) return NULL;
     df_registry *registry = DF_NEW(arena, df_registry);
-    registry->address = url.address;
-    registry->authorization = url.authorization;
+    if (!df_url_parse(registry, arena, "registry", df_arena_text(arena, address.data, address.size), status))
+        return NULL;
     return df_http_load("a schema registry", status) ? registry : NULL;
 }
 
@@ -45,7 +42,7 @@ static bool ask(Session *session, const char *path, const df_buffer *body) {
                                .body = body ? body->data : NULL,
                                .body_size = body ? body->size : 0,
                                .certificates = getenv("SSL_CERT_FILE")};
-    if (registry->authorization) request.headers[2] = (df_http_field){"Authorization", registry->authorization};
+    df_http_add_header(&request, "Authorization", registry->authorization);
     df_http_reply reply = {0};
     df_http_exchange(&request, &reply);
     for (int attempt = 1; attempt < ATTEMPTS && df_http_may_pass(&reply); attempt++) {
@@ -56,22 +53,22 @@ static bool ask(Session *session, const char *path, const df_buffer *body) {
     session->code = reply.status;
     session->answer = df_json_whole(session->arena,
                                     df_str_keep(session->arena, (df_str){reply.body.data, reply.body.size}), &ignored);
-    df_buffer_free(&reply.body);
-    return reply.status || df_fail(session->status, reply.is_hopeless ? DF_BAD_USAGE : DF_OUTSIDE,
-                                   "cannot reach the schema registry at %s: %s", registry->address, reply.trouble);
+    df_http_reply_free(&reply);
+    return reply.status || df_fail(session->status, DF_OUTSIDE, "cannot reach the schema registry at %s: %s",
+                                   registry->address, reply.trouble);
 }
 
 static bool fail_answer(const Session *session, const char *wish) {
     long code = session->code;
     const char *address = session->registry->address;
     if (code == 401 || code == 403)
-        return df_fail(session->status, DF_BAD_USAGE, "the schema registry at %s %s when asked %s (HTTP %ld)", address,
+        return df_fail(session->status, DF_OUTSIDE, "the schema registry at %s %s when asked %s (HTTP %ld)", address,
                        session->registry->authorization ? "refused the credentials" : "wanted credentials", wish, code);
     df_str message = df_json_get(session->answer, "message"); /* As JSON it has no control characters. */
     if (!df_json_opens(message, '"')) message = DF_STR("its answer is not that of a registry");
     message.size =
         df_utf8_valid_size((df_str){message.data, (size_t)df_least((int64_t)message.size, MOST_SHOWN_BYTES)});
-    df_code cause = code == 409 || code == 422 ? DF_BAD_DATA : code >= 500 || code == 429 ? DF_OUTSIDE : DF_BAD_USAGE;
+    df_code cause = code == 409 || code == 422 ? DF_BAD_DATA : DF_OUTSIDE;
     return df_fail(session->status, cause, "the schema registry at %s failed when asked %s (HTTP %ld): %.*s", address,
                    wish, code, (int)message.size, message.data);
 }
@@ -86,7 +83,7 @@ static bool was_asked(const Session *session, const char *path) {
     return false;
 }
 
-/* Takes the schema of the last answer, after those that it refers to. */
+/* Takes the schema of the last answer, after those that it refers to. A topic may outlast their deletion. */
 static bool take_schema(Session *session, const char *wish, df_buffer *texts) {
     df_arena *arena = session->arena;
     const char *schema = df_json_as_text(arena, df_json_get(session->answer, "schema"));
@@ -99,7 +96,8 @@ static bool take_schema(Session *session, const char *wish, df_buffer *texts) {
         const char *path = df_arena_printf(arena, "%s/versions/%" PRId64, subject_path(arena, subject), version);
         if (was_asked(session, path)) continue;
         session->asked[session->asked_count++] = path;
-        if (!ask(session, path, NULL) || !take_schema(session, df_arena_printf(arena, "for %s", path), texts))
+        if (!ask(session, df_arena_printf(arena, "%s?deleted=true", path), NULL) ||
+            !take_schema(session, df_arena_printf(arena, "for %s", path), texts))
             return false;
     }
     df_str text = df_str_from_text(arena, schema);
@@ -121,25 +119,32 @@ bool df_registry_fetch(const df_registry *registry, df_arena *arena, uint32_t id
 
 /* Adding. */
 
-static bool post(Session *session, const char *subject, const char *ending, const df_buffer *body, const char *wanted,
-                 int64_t *number) {
-    df_arena *arena = session->arena;
-    if (!ask(session, df_arena_printf(arena, "%s%s", subject_path(arena, subject), ending), body)) return false;
-    *number = df_json_as_count(df_json_get(session->answer, wanted));
-    return (session->code == 200 && *number >= 0) ||
-           fail_answer(session, df_arena_printf(arena, "to add a schema to the subject `%s`", subject));
+static bool take_number(const Session *session, const char *name, int64_t *number) {
+    *number = df_json_as_count(df_json_get(session->answer, name));
+    return session->code == 200 && *number >= 0;
+}
+
+/* It looks first, since even adding what is there takes the right to write. Only a look tells the "version". */
+static bool find_or_add(Session *session, const char *subject, const df_buffer *body, const char *wanted,
+                        int64_t *number) {
+    const char *path = subject_path(session->arena, subject);
+    if (!ask(session, path, body)) return false;
+    if (session->code / 100 == 4 && !ask(session, df_arena_printf(session->arena, "%s/versions", path), body))
+        return false;
+    if (session->code == 200 && !take_number(session, wanted, number) && !ask(session, path, body)) return false;
+    return take_number(session, wanted, number) ||
+           fail_answer(session, df_arena_printf(session->arena, "to add a schema to the subject `%s`", subject));
 }
 
 static bool put_schema(Session *session, const df_registry_schema *schema, df_buffer *body);
 
-/* Only a second request tells which version a schema became. */
 static bool put_reference(Session *session, const df_registry_schema *schema, df_buffer *references) {
     if (++session->asked_count > MOST_REFERENCES)
         return df_fail(session->status, DF_BAD_USAGE, "the schema's imports are too many to register, or form a loop");
     df_buffer body = {0};
-    int64_t id, version = 0;
-    bool is_added = put_schema(session, schema, &body) && post(session, schema->name, "/versions", &body, "id", &id) &&
-                    post(session, schema->name, "", &body, "version", &version);
+    int64_t version = 0;
+    bool is_added =
+        put_schema(session, schema, &body) && find_or_add(session, schema->name, &body, "version", &version);
     df_buffer_free(&body);
     df_str name = df_str_from_text(session->arena, schema->name);
     df_buffer_append_text(references, "{\"name\":");
@@ -168,7 +173,7 @@ bool df_registry_add(const df_registry *registry, const char *subject, const df_
     Session session = {.registry = registry, .arena = &arena, .status = status};
     df_buffer body = {0};
     int64_t given = 0;
-    bool is_added = put_schema(&session, schema, &body) && post(&session, subject, "/versions", &body, "id", &given);
+    bool is_added = put_schema(&session, schema, &body) && find_or_add(&session, subject, &body, "id", &given);
     *id = (uint32_t)given;
     df_buffer_free(&body);
     df_arena_free(&arena);

@@ -7,6 +7,8 @@
 #include <dflow/status.h>
 #include <dflow/value.h>
 
+#include "runtime/base/url.h"
+
 enum { DF_FRAME_BYTES = 5 };
 
 DF_INLINE bool df_has_frame(df_str message) { return message.size >= DF_FRAME_BYTES && message.data[0] == 0; }
@@ -19,10 +21,7 @@ DF_INLINE void df_put_frame(df_buffer *message, uint32_t id) {
     __builtin_memcpy(frame + 1, &id, sizeof id);
 }
 
-typedef struct df_registry {
-    const char *address;       /* Without credentials, or a slash at its end. */
-    const char *authorization; /* Or NULL. */
-} df_registry;
+typedef df_url df_registry;
 
 /* Makes no connection. */
 const df_registry *df_registry_at(df_arena *arena, df_str address, df_status *status);
@@ -43,6 +42,6 @@ typedef struct df_registry_schema {
 /* These try again for some seconds while the registry is out of reach. The caller frees `texts`. */
 bool df_registry_fetch(const df_registry *registry, df_arena *arena, uint32_t id, df_registered *found,
                        df_status *status);
-/* What it refers to is added first. */
+/* Adds it, after what it refers to, unless the subject has it already. */
 bool df_registry_add(const df_registry *registry, const char *subject, const df_registry_schema *schema, uint32_t *id,
                      df_status *status);

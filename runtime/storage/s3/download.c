@@ -37,10 +37,10 @@ bool df_s3_exists(const df_s3_bucket *bucket, const char *key, bool *exists, df_
     return answered;
 }
 
-static df_s3_version version_in(const df_http_reply *http) {
-    const char *total = strchr(http->content_range, '/');
-    df_s3_version version = {.size = total ? strtoull(total + 1, NULL, 10) : http->body.size};
-    memcpy(version.etag, http->etag, sizeof version.etag);
+static df_s3_version version_in(const df_s3_reply *reply) {
+    const char *total = strchr(df_http_header(&reply->http, "content-range"), '/');
+    df_s3_version version = {.size = total ? strtoull(total + 1, NULL, 10) : reply->http.body.size};
+    df_s3_copy_etag(version.etag, reply);
     return version;
 }
 
@@ -57,7 +57,7 @@ bool df_s3_read_start(const df_s3_bucket *bucket, const char *key, size_t most, 
     bool done = df_s3_send(bucket, &request, &reply, status);
     *version = (df_s3_version){0};
     if (done && !reply.refusal) {
-        *version = version_in(&reply.http);
+        *version = version_in(&reply);
         done = reply.http.body.size == (version->size < most ? version->size : most) ||
                wrong_range(bucket, &request, status);
         if (done) take_body(&reply, bytes);
@@ -76,7 +76,7 @@ bool df_s3_read(const df_s3_bucket *bucket, const char *key, const df_s3_version
     df_buffer_reserve(&reply.http.body, size);
     bool done = df_s3_send(bucket, &request, &reply, status);
     if (done && reply.http.body.size < size) done = df_s3_fail(bucket, &request, "it is shorter than expected", status);
-    if (done && reply.http.status != HTTP_PARTIAL_CONTENT && (offset || reply.http.body.size > size))
+    if (done && (reply.http.body.size > size || (offset && reply.http.status != HTTP_PARTIAL_CONTENT)))
         done = wrong_range(bucket, &request, status);
     if (done) take_body(&reply, bytes);
     df_s3_reply_free(&reply);

@@ -5,7 +5,7 @@
 
 typedef struct df_s3_version {
     uint64_t size;
-    char etag[DF_HTTP_TEXT_BYTES];
+    char etag[DF_S3_ETAG_BYTES];
 } df_s3_version;
 
 /* An object that these credentials may not read counts as absent, since S3 may not tell the two apart. */

@@ -25,9 +25,9 @@ struct df_s3_lease {
     char holder[sizeof "0123456789abcdef"];
     _Atomic int64_t trusted_until;
 
-    pthread_mutex_t writing;       /* Guards the next three. */
-    char etag[DF_HTTP_TEXT_BYTES]; /* That the next write expects to replace. Empty for no object. */
-    uint64_t write_count;          /* Gives each write an ETag of its own. */
+    pthread_mutex_t writing;     /* Guards the next three. */
+    char etag[DF_S3_ETAG_BYTES]; /* That the next write expects to replace. Empty for no object. */
+    uint64_t write_count;        /* Gives each write an ETag of its own. */
     bool is_lost;
 
     pthread_t renewer;
@@ -37,7 +37,7 @@ struct df_s3_lease {
 typedef enum outcome { WON, BEATEN, FAILED } outcome;
 
 typedef struct sighting {
-    char etag[DF_HTTP_TEXT_BYTES];
+    char etag[DF_S3_ETAG_BYTES];
     bool is_free, is_ours;
 } sighting;
 
@@ -53,7 +53,7 @@ static bool look(const df_s3_lease *lease, bool is_tried_once, sighting *seen, d
     bool answered = df_s3_send(lease->bucket, &request, &reply, status);
     *seen = (sighting){.is_free = true};
     if (answered && !reply.refusal) {
-        memcpy(seen->etag, reply.http.etag, sizeof seen->etag);
+        df_s3_copy_etag(seen->etag, &reply);
         seen->is_free = !strncmp(reply.http.body.data, FREE, strlen(FREE));
         seen->is_ours = strstr(reply.http.body.data, lease->holder);
     }
@@ -79,7 +79,7 @@ static outcome put(df_s3_lease *lease, const char *state, bool is_tried_once, df
     int64_t sent_at = df_uptime_millis();
     outcome result = !df_s3_send(lease->bucket, &request, &reply, status) ? FAILED : reply.refusal ? BEATEN : WON;
     if (result == WON) {
-        memcpy(lease->etag, reply.http.etag, sizeof lease->etag);
+        df_s3_copy_etag(lease->etag, &reply);
         lease->trusted_until = sent_at + TRUST_MILLIS;
     }
     df_s3_reply_free(&reply);

@@ -1,9 +1,9 @@
 #include "runtime/storage/s3/listing.h"
 
-#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "runtime/base/url.h"
 #include "runtime/storage/objects.h"
 #include "runtime/storage/s3/send.h"
 #include "runtime/storage/s3/xml.h"
@@ -19,16 +19,13 @@ typedef struct lister {
     bool has_escaped_keys, has_more;
 } lister;
 
-static bool has_text(const lister *self, const char *name, const char *wanted) {
-    const char *text = df_xml_text(self->arena, self->page, name);
-    return text && !strcmp(text, wanted);
-}
+static bool is_same(const char *one, const char *other) { return !strcmp(one ? one : "", other ? other : ""); }
 
 static bool fetch_page(lister *self, const df_s3_request *request) {
     if (!df_s3_send(self->bucket, request, &self->reply, self->status)) return false;
     self->page = df_cursor_over(&self->reply.http.body);
-    self->has_escaped_keys = has_text(self, "EncodingType", "url");
-    self->has_more = has_text(self, "IsTruncated", "true");
+    self->has_escaped_keys = is_same(df_xml_text(self->arena, self->page, "EncodingType"), "url");
+    self->has_more = is_same(df_xml_text(self->arena, self->page, "IsTruncated"), "true");
     return true;
 }
 
@@ -36,23 +33,12 @@ static bool cut_short(const lister *self, const df_s3_request *request) {
     return df_s3_fail(self->bucket, request, "the server has more to list, but does not say where", self->status);
 }
 
-static void unescape(char *text) {
-    char *end = text;
-    for (; *text; text++) {
-        if (*text == '%' && isxdigit((unsigned char)text[1]) && isxdigit((unsigned char)text[2])) {
-            *end++ = (char)strtol((char[]){text[1], text[2], '\0'}, NULL, 16);
-            text += 2;
-        } else {
-            *end++ = (char)(*text == '+' ? ' ' : *text);
-        }
-    }
-    *end = '\0';
-}
-
 /* Keys are asked for escaped, because XML cannot carry all that a key may hold. */
 static const char *key_in(const lister *self, df_cursor xml, const char *name) {
     char *key = df_xml_text(self->arena, xml, name);
-    if (key && self->has_escaped_keys) unescape(key);
+    if (!key || !self->has_escaped_keys) return key;
+    for (char *plus = key; (plus = strchr(plus, '+'));) *plus = ' ';
+    df_url_unescape(key);
     return key;
 }
 
@@ -83,8 +69,9 @@ static bool list_objects(lister *self) {
         if (!fetch_page(self, &request)) return false;
         add_objects(self);
         if (!self->has_more) return true;
-        token = df_xml_text(self->arena, self->page, "NextContinuationToken");
-        if (!token || !*token) return cut_short(self, &request);
+        const char *next = df_xml_text(self->arena, self->page, "NextContinuationToken");
+        if (!next || !*next || is_same(next, token)) return cut_short(self, &request);
+        token = next;
     }
 }
 
@@ -106,13 +93,13 @@ static void add_unfinished(lister *self) {
 }
 
 static bool list_unfinished(lister *self, bool in_whole_bucket) {
-    for (const char *key = NULL, *upload_id = NULL;;) {
+    for (df_s3_unfinished last = {0};;) {
         df_s3_request request = {
             .method = "GET",
             .query = {{"encoding-type", "url"},
-                      {"key-marker", key},
+                      {"key-marker", last.key},
                       {"prefix", in_whole_bucket ? NULL : self->prefix},
-                      {"upload-id-marker", upload_id},
+                      {"upload-id-marker", last.upload_id},
                       {"uploads", ""}},
             .verb = "list the unfinished uploads in",
             .subject = self->prefix,
@@ -122,9 +109,11 @@ static bool list_unfinished(lister *self, bool in_whole_bucket) {
         if (!fetch_page(self, &request)) return false;
         add_unfinished(self);
         if (!self->has_more) return true;
-        key = key_in(self, self->page, "NextKeyMarker");
-        upload_id = df_xml_text(self->arena, self->page, "NextUploadIdMarker");
-        if (!key || !*key) return cut_short(self, &request);
+        df_s3_unfinished next = {key_in(self, self->page, "NextKeyMarker"),
+                                 df_xml_text(self->arena, self->page, "NextUploadIdMarker")};
+        if (!next.key || !*next.key || (is_same(next.key, last.key) && is_same(next.upload_id, last.upload_id)))
+            return cut_short(self, &request);
+        last = next;
     }
 }
 

@@ -1,13 +1,12 @@
 /* A ticket is the time of the start, the upload's id and the ETag of each part, with spaces between. */
 #include "runtime/storage/s3/multipart.h"
-#include "runtime/base/log.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/base/files.h"
+#include "runtime/base/log.h"
 #include "runtime/storage/s3/download.h"
 #include "runtime/storage/s3/xml.h"
 
@@ -60,7 +59,7 @@ static void send_part(df_s3_multipart *upload) {
     };
     df_s3_reply reply = {0};
     if (df_s3_send(upload->bucket, &request, &reply, &upload->failure))
-        df_buffer_printf(&upload->etags, " %s", reply.http.etag);
+        df_buffer_printf(&upload->etags, " %s", df_http_header(&reply.http, "etag"));
     df_s3_reply_free(&reply);
     upload->part.size = 0;
 }
@@ -125,22 +124,22 @@ static df_buffer list_of_parts(char *etags) {
     return xml;
 }
 
-/* An upload that has expired looks just like one that was completed and whose object was then taken away. */
-static bool warn_if_expired(const df_s3_bucket *bucket, const char *key, time_t started, df_status *status) {
-    bool exists = true;
-    if (time(NULL) - started > SAFE_AGE_SECONDS && !df_s3_exists(bucket, key, &exists, status)) return false;
+static bool warn_if_gone(const df_s3_bucket *bucket, const char *key, df_status *status) {
+    bool exists;
+    if (!df_s3_exists(bucket, key, &exists, status)) return false;
     if (!exists)
         df_say(df_process_log, DF_WARNING,
-               "s3://%s/%s is gone, and so is its upload; unless the object was taken away, the server let "
-               "the upload expire and its contents are lost",
+               "s3://%s/%s is gone, and so is its upload; unless the object was taken away, the upload expired or "
+               "was aborted, and its contents are lost",
                bucket->name, key);
     return true;
 }
 
-static bool complete(const df_s3_bucket *bucket, const char *key, const char *ticket, df_s3_guard guard,
-                     df_s3_reply *reply, df_status *status) {
+/* An upload that was dropped looks just like one that was completed and whose object was then taken away. */
+bool df_s3_complete(const df_s3_bucket *bucket, const char *key, const char *ticket, bool is_first_time,
+                    df_s3_guard guard, df_status *status) {
     char *words = df_copy_text(ticket), *rest = words;
-    strsep(&rest, " ");
+    time_t age = time(NULL) - strtoll(strsep(&rest, " "), NULL, 10);
     const char *id = strsep(&rest, " ");
     df_buffer parts = list_of_parts(rest);
     df_s3_request request = {
@@ -154,32 +153,24 @@ static bool complete(const df_s3_bucket *bucket, const char *key, const char *ti
         .expected = {"NoSuchUpload"},
         .guard = guard,
     };
-    bool answered = rest ? df_s3_send(bucket, &request, reply, status)
-                         : df_s3_fail(bucket, &request, "it was not prepared for S3", status);
+    df_s3_reply reply = {0};
+    bool done = rest ? df_s3_send(bucket, &request, &reply, status)
+                     : df_s3_fail(bucket, &request, "it was not prepared for S3", status);
+    if (reply.refusal && is_first_time && !reply.was_repeated)
+        done = df_s3_fail(bucket, &request, "something else dropped the upload, and its contents are lost", status);
+    else if (reply.refusal && (is_first_time || age > SAFE_AGE_SECONDS))
+        done = warn_if_gone(bucket, key, status);
+    df_s3_reply_free(&reply);
     df_buffer_free(&parts);
     df_free(words);
-    return answered;
-}
-
-bool df_s3_complete(const df_s3_bucket *bucket, const char *key, const char *ticket, df_s3_guard guard,
-                    df_status *status) {
-    df_s3_reply reply = {0};
-    bool done = complete(bucket, key, ticket, guard, &reply, status) &&
-                (!reply.refusal || warn_if_expired(bucket, key, (time_t)strtoll(ticket, NULL, 10), status));
-    df_s3_reply_free(&reply);
     return done;
 }
 
 bool df_s3_multipart_finish(df_s3_multipart *upload, df_status *status) {
     df_buffer ticket = {0};
-    df_s3_reply reply = {0};
     bool done = df_s3_multipart_seal(upload, &ticket, status) &&
-                complete(upload->bucket, upload->key, ticket.data, (df_s3_guard){0}, &reply, status);
-    if (done && reply.refusal && !reply.was_repeated)
-        done = df_fail(status, DF_OUTSIDE, "cannot write s3://%s/%s: something else dropped the upload",
-                       upload->bucket->name, upload->key);
+                df_s3_complete(upload->bucket, upload->key, ticket.data, true, (df_s3_guard){0}, status);
     if (done) upload->id = NULL;
-    df_s3_reply_free(&reply);
     df_buffer_free(&ticket);
     return done;
 }

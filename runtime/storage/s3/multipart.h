@@ -27,7 +27,7 @@ bool df_s3_multipart_finish(df_s3_multipart *upload, df_status *status);
 void df_s3_multipart_cancel(df_s3_multipart *upload);
 void df_s3_multipart_free(df_s3_multipart *upload);
 
-/* To both, an upload that the server no longer has is no failure. */
-bool df_s3_complete(const df_s3_bucket *bucket, const char *key, const char *ticket, df_s3_guard guard,
-                    df_status *status);
+/* To both, an upload that the server no longer has is no failure, unless this is the first time of completing it. */
+bool df_s3_complete(const df_s3_bucket *bucket, const char *key, const char *ticket, bool is_first_time,
+                    df_s3_guard guard, df_status *status);
 bool df_s3_abort(const df_s3_bucket *bucket, const char *key, const char *id, df_s3_guard guard, df_status *status);

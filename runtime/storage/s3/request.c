@@ -18,7 +18,6 @@ typedef struct signer {
     char day[sizeof "20130524"], instant[sizeof "20130524T000000Z"];
     const char *path, *query, *body_hash;
     df_http_request wire;
-    size_t header_count;
 } signer;
 
 static const char *hex(df_arena *arena, digest value) {
@@ -61,20 +60,16 @@ static const char *query_of(df_arena *arena, const df_s3_request *request) {
     return query;
 }
 
-static void add_header(signer *self, const char *name, const char *value) {
-    if (value) self->wire.headers[self->header_count++] = (df_http_field){name, value};
-}
-
 /* In order of name, as the signature wants them. */
 static void add_signed_headers(signer *self, const df_s3_request *request) {
-    add_header(self, "content-type", request->body ? "application/octet-stream" : NULL);
-    add_header(self, "host", self->bucket->host);
-    add_header(self, "if-match", request->if_match);
-    add_header(self, "if-none-match", request->if_none_match);
-    add_header(self, "range", request->range);
-    add_header(self, "x-amz-content-sha256", self->body_hash);
-    add_header(self, "x-amz-date", df_arena_printf(self->arena, "%s", self->instant));
-    add_header(self, "x-amz-security-token", self->bucket->session_token);
+    df_http_add_header(&self->wire, "content-type", request->body ? "application/octet-stream" : NULL);
+    df_http_add_header(&self->wire, "host", self->bucket->host);
+    df_http_add_header(&self->wire, "if-match", request->if_match);
+    df_http_add_header(&self->wire, "if-none-match", request->if_none_match);
+    df_http_add_header(&self->wire, "range", request->range);
+    df_http_add_header(&self->wire, "x-amz-content-sha256", self->body_hash);
+    df_http_add_header(&self->wire, "x-amz-date", df_arena_printf(self->arena, "%s", self->instant));
+    df_http_add_header(&self->wire, "x-amz-security-token", self->bucket->session_token);
 }
 
 static const char *signature_of(const signer *self, const char *scope, const char *canonical) {
@@ -117,6 +112,6 @@ df_http_request df_s3_sign(df_arena *arena, const df_s3_bucket *bucket, const df
     self.wire.url = df_arena_printf(arena, "%s://%s%s%s%s", bucket->scheme, bucket->host, self.path,
                                     *self.query ? "?" : "", self.query);
     add_signed_headers(&self, request);
-    add_header(&self, "authorization", authorization_of(&self));
+    df_http_add_header(&self.wire, "authorization", authorization_of(&self));
     return self.wire;
 }

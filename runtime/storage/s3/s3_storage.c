@@ -1,6 +1,9 @@
 #include "runtime/storage/s3/s3_storage.h"
 
+#include <pthread.h>
 #include <string.h>
+
+#include <dflow/hash.h>
 
 #include "runtime/base/files.h"
 #include "runtime/storage/objects.h"
@@ -14,6 +17,8 @@ typedef struct s3_storage {
     df_s3_bucket bucket;
     const char *prefix, *lock_key;
     df_s3_lease *lease; /* NULL until it is locked. */
+    pthread_mutex_t preparing;
+    df_buffer prepared; /* The hashes of the tickets that it has given out, and has not been asked to publish. */
 } s3_storage;
 
 typedef struct s3_upload {
@@ -97,9 +102,35 @@ static void cancel(df_upload *upload) {
     free_upload(upload);
 }
 
+static uint64_t hash_of(const char *ticket) { return df_hash_str((df_str){ticket, strlen(ticket)}); }
+
+static void note_prepared(s3_storage *self, const char *ticket) {
+    pthread_mutex_lock(&self->preparing);
+    df_buffer_append(&self->prepared, &(uint64_t){hash_of(ticket)}, sizeof(uint64_t));
+    pthread_mutex_unlock(&self->preparing);
+}
+
+/* False if an earlier call or another process may have published it. */
+static bool take_prepared(s3_storage *self, const char *ticket) {
+    pthread_mutex_lock(&self->preparing);
+    uint64_t wanted = hash_of(ticket), *hashes = (uint64_t *)self->prepared.data;
+    size_t count = self->prepared.size / sizeof *hashes, i = 0;
+    while (i < count && hashes[i] != wanted) i++;
+    if (i < count) {
+        hashes[i] = hashes[count - 1];
+        self->prepared.size -= sizeof *hashes;
+    }
+    pthread_mutex_unlock(&self->preparing);
+    return i < count;
+}
+
 static bool prepare(df_upload *upload, df_buffer *ticket, df_status *status) {
+    size_t start = ticket->size;
     bool sealed = df_s3_multipart_seal(multipart_of(upload), ticket, status);
-    if (!sealed) df_s3_multipart_cancel(multipart_of(upload));
+    if (sealed)
+        note_prepared((s3_storage *)upload->storage, ticket->data + start);
+    else
+        df_s3_multipart_cancel(multipart_of(upload));
     free_upload(upload);
     return sealed;
 }
@@ -107,7 +138,8 @@ static bool prepare(df_upload *upload, df_buffer *ticket, df_status *status) {
 static bool publish(df_storage *storage, const char *name, const char *ticket, df_status *status) {
     s3_storage *self = (s3_storage *)storage;
     char *key = key_of(self, name);
-    bool published = df_s3_complete(&self->bucket, key, ticket, df_s3_lease_guard(self->lease), status);
+    bool published =
+        df_s3_complete(&self->bucket, key, ticket, take_prepared(self, ticket), df_s3_lease_guard(self->lease), status);
     df_free(key);
     return published;
 }
@@ -131,6 +163,8 @@ static void close_storage(df_storage *storage) {
     s3_storage *self = (s3_storage *)storage;
     df_s3_lease_release(self->lease);
     df_s3_bucket_close(&self->bucket);
+    pthread_mutex_destroy(&self->preparing);
+    df_buffer_free(&self->prepared);
     df_free(self);
 }
 
@@ -150,6 +184,7 @@ static const df_storage_calls calls = {
 
 df_storage *df_s3_storage(const char *place, df_status *status) {
     s3_storage *self = df_allocate(sizeof *self);
+    pthread_mutex_init(&self->preparing, NULL);
     const char *key;
     if (!df_s3_bucket_open(&self->bucket, place, &key, status) || !df_http_load("S3", status)) {
         close_storage(&self->storage);

@@ -1,12 +1,12 @@
 #include "runtime/storage/s3/send.h"
 
+#include <stdio.h>
 #include <string.h>
 
 #include "runtime/storage/s3/xml.h"
 #include "runtime/storage/system.h"
 
 enum { MOST_TRIES = 8, FIRST_PAUSE_MILLIS = 100, PATIENCE_MILLIS = 60000 };
-enum { HTTP_REQUEST_TIMEOUT = 408, HTTP_TOO_MANY_REQUESTS = 429, HTTP_NOT_IMPLEMENTED = 501 };
 
 typedef struct known_error {
     const char *code;
@@ -28,7 +28,12 @@ static const known_error known_errors[] = {
     {"InternalError", NULL},
     {"ServiceUnavailable", NULL},
     {"SlowDown", NULL},
+    {"Throttling", NULL},
+    {"ThrottlingException", NULL},
     {"RequestTimeout", NULL},
+    {"PriorRequestNotComplete", NULL},
+    {"BadDigest", NULL}, /* This and the next are for a body that was damaged on its way. */
+    {"XAmzContentSHA256Mismatch", NULL},
     {"OperationAborted", NULL},
     {"ConditionalRequestConflict", NULL},
 };
@@ -54,10 +59,7 @@ static const char *expected(const df_s3_request *request, const char *code) {
 static bool may_pass(const df_http_reply *http, const char *code) {
     const known_error *known = look_up(code);
     if (known) return !known->meaning;
-    if (!http->status) return !http->is_hopeless;
-    if (http->status / 100 == 2) return !code;
-    return http->status == HTTP_REQUEST_TIMEOUT || http->status == HTTP_TOO_MANY_REQUESTS ||
-           (http->status / 100 == 5 && http->status != HTTP_NOT_IMPLEMENTED);
+    return http->status / 100 == 2 ? !code : df_http_may_pass(http);
 }
 
 /* A server may quote the request back. */
@@ -69,9 +71,9 @@ static const char *cause_of(df_arena *arena, const df_s3_bucket *bucket, const d
     if (!http->status) return df_arena_printf(arena, "no answer from %s: %s", bucket->host, http->trouble);
     const known_error *known = look_up(code);
     if (known && known->meaning) return df_arena_printf(arena, "%s (%s)", known->meaning, code);
-    if (!known && *http->bucket_region && strcmp(http->bucket_region, bucket->region) != 0)
-        return df_arena_printf(arena, "the bucket is not in %s; set AWS_REGION=%s", bucket->region,
-                               http->bucket_region);
+    const char *region = df_http_header(http, "x-amz-bucket-region");
+    if (!known && *region && strcmp(region, bucket->region) != 0)
+        return df_arena_printf(arena, "the bucket is not in %s; set AWS_REGION=%s", bucket->region, region);
     if (!code) return df_arena_printf(arena, "%s answered with status %ld, not as S3 does", bucket->host, http->status);
     const char *message = df_xml_text(arena, df_cursor_over(&http->body), "Message");
     if (!message || has_secret(bucket, message)) message = "the server refused";
@@ -117,7 +119,11 @@ bool df_s3_was_refused(const df_s3_reply *reply, const char *code) {
     return reply->refusal && !strcmp(reply->refusal, code);
 }
 
-void df_s3_reply_free(df_s3_reply *reply) { df_buffer_free(&reply->http.body); }
+void df_s3_copy_etag(char etag[DF_S3_ETAG_BYTES], const df_s3_reply *reply) {
+    snprintf(etag, DF_S3_ETAG_BYTES, "%s", df_http_header(&reply->http, "etag"));
+}
+
+void df_s3_reply_free(df_s3_reply *reply) { df_http_reply_free(&reply->http); }
 
 bool df_s3_do(const df_s3_bucket *bucket, const df_s3_request *request, df_status *status) {
     df_s3_reply reply = {0};

@@ -4,6 +4,8 @@
 
 #include "runtime/storage/s3/request.h"
 
+enum { DF_S3_ETAG_BYTES = 256 };
+
 typedef struct df_s3_reply {
     df_http_reply http;
     const char *refusal; /* NULL after a success, or else one of the request's `expected` codes. */
@@ -13,6 +15,7 @@ typedef struct df_s3_reply {
 /* Fails with DF_OUTSIDE, in words that hold no secret. The reply starts zeroed, and needs freeing either way. */
 bool df_s3_send(const df_s3_bucket *bucket, const df_s3_request *request, df_s3_reply *reply, df_status *status);
 bool df_s3_was_refused(const df_s3_reply *reply, const char *code);
+void df_s3_copy_etag(char etag[DF_S3_ETAG_BYTES], const df_s3_reply *reply);
 void df_s3_reply_free(df_s3_reply *reply);
 
 /* For a request whose answer says nothing more. */

@@ -95,6 +95,18 @@ class Writing(sinks.Writing, WithClickHouse):
         self.sql("CREATE TABLE m (id Int64, name String) ENGINE = Memory")
         self.write("items", [], "--checkpoints", "other", table="m").end(1, "cannot tell an insert that is repeated")
 
+    def test_an_insert_into_many_partitions_needs_leave_and_a_window_to_match(self):
+        self.sql(
+            "CREATE TABLE t (id Int64, name Nullable(String)) ENGINE = MergeTree PARTITION BY id ORDER BY id"
+            " SETTINGS non_replicated_deduplication_window = 100"
+        )
+        rows = [{"id": n} for n in range(101)]
+        self.write("items", rows, "--checkpoints", "ckpt").end(1, "raise `max_partitions_per_insert_block` in `url`")
+        self.address += "&max_partitions_per_insert_block=2000"
+        self.mend(self.job("items", "--checkpoints", "ckpt"), "the last 100 inserts, and exactly-once needs 2000")
+        self.job("items", "--checkpoints", "ckpt").end()
+        self.assertEqual(self.sql("SELECT count() FROM t"), "101")
+
     def test_a_key_needs_a_table_that_replaces_by_it(self):
         for engine, says in (
             ("MergeTree ORDER BY id", "is not a ReplacingMergeTree"),

@@ -13,6 +13,7 @@ class Recovery(sinks.Recovery, WithClickHouse):
     def test_tokens_drop_a_parcel_whose_marker_did_not_arrive(self):
         self.stop_with_rows_in_the_checkpoint()
         self.sql("TRUNCATE TABLE dflow_progress")
+        self.address += "&insert_deduplicate=0&deduplicate_insert=disable"  # As a user's profile may have them.
         self.stop_and_compare(self.job("numbers", *KEPT))
 
     def test_markers_hold_back_a_parcel_whose_token_is_forgotten(self):

@@ -31,6 +31,13 @@ class Storage(Contract, BucketTest):
         stalled.put("a", b"late")
         self.assertEqual(self.contents(), {"a": b"late"})
 
+    def test_an_upload_that_a_job_above_has_dropped_is_not_taken_for_published(self):
+        inner, outer = self.open(f"{self.place}/inner"), self.open()
+        ticket = inner.prepare("a", b"rows")
+        outer.call("lock")
+        outer.call("drop_unpublished")
+        inner.call("publish", "a", ticket, status=OUTSIDE, says="inner/a: something else dropped the upload")
+
     def test_temporary_credentials_work(self):
         role = {"RoleArn": "arn:minio:iam:::role/any", "RoleSessionName": "test"}
         given = client("sts").assume_role(**role)["Credentials"]
