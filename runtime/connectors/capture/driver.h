@@ -25,6 +25,7 @@ typedef struct df_cdc_link {
     const char *dsn;
     df_table_name given_name;
     const char *name; /* Of the table, for messages. */
+    int64_t patience; /* `retryFor` */
     df_log *log;
 
     /* Set before any snapshot or log is opened. */
@@ -44,8 +45,10 @@ typedef struct df_cdc_link {
     bool is_cut;
 } df_cdc_link;
 
-/* Both return false. The second is for what makes the rows so far useless, and says how to start afresh. */
+/* All return false. Trouble may pass. A refusal is for the user to mend, and then the job can go on. Giving up is for
+ * what makes the rows so far useless, and says how to start afresh. */
 DF_PRINTF(2) bool df_cdc_trouble(df_cdc_link *link, const char *format, ...);
+#define df_cdc_refuse(link, ...) df_fail(&(link)->status, DF_BAD_DATA, __VA_ARGS__)
 DF_PRINTF(2) bool df_cdc_give_up(df_cdc_link *link, const char *format, ...);
 
 /* Tells of a new connection's socket, or with -1 that it is about to be closed. */

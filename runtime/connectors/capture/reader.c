@@ -184,8 +184,8 @@ static bool persist(df_cdc_reader *reader, bool (*attempt)(df_cdc_reader *reader
         if (tray) df_tray_set_behind(tray, true);
         if (reader->has_advanced) outage = df_outage_from_now();
         reader->has_advanced = false;
-        if (!df_outage_bear(&outage, reader->patience, link->log, link->trouble, &link->status,
-                            "read the table %s at %s", link->name, link->server))
+        if (!df_outage_bear(&outage, link->patience, link->log, link->trouble, &link->status, "read the table %s at %s",
+                            link->name, link->server))
             return false;
     }
     return true;

@@ -16,7 +16,6 @@ typedef struct df_cdc_reader {
     void *database;
     df_cdc_link link;
     const df_type *row;
-    int64_t patience;
 
     df_tray tray;
     df_cdc_table first_table; /* For the job's threads: set before the first row, and never again. */

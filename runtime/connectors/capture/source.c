@@ -1,9 +1,7 @@
 #include "runtime/connectors/capture/source.h"
 
-#include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/random.h>
 
 #include <dflow/any.h>
 #include <dflow/time.h>
@@ -11,6 +9,7 @@
 
 #include "runtime/connectors/capture/cells.h"
 #include "runtime/connectors/capture/reader.h"
+#include "runtime/storage/system.h"
 
 /* Each look also has the job take a bookmark that moved without rows. */
 #define LOOK_EVERY (250 * DF_MILLISECOND)
@@ -41,9 +40,11 @@ bool df_cdc_watch(const df_cdc_driver *driver, const df_source_plan *plan, df_lo
     cdc_source *self = df_allocate(sizeof *self);
     df_cdc_reader *reader = &self->reader;
     df_cdc_link *link = &reader->link;
-    *reader =
-        (df_cdc_reader){driver, .link = {.log = log, .lock = PTHREAD_MUTEX_INITIALIZER, .sockets = {-1, -1, -1}},
-                        .row = plan->row, .patience = *DF_SETTING(plan->settings, "retryFor", DF_DURATION, int64_t)};
+    *reader = (df_cdc_reader){driver, .row = plan->row};
+    *link = (df_cdc_link){.patience = *DF_SETTING(plan->settings, "retryFor", DF_DURATION, int64_t),
+                          .log = log,
+                          .lock = PTHREAD_MUTEX_INITIALIZER,
+                          .sockets = {-1, -1, -1}};
     reader->bookmark_type = df_bookmark_type(&link->arena);
     link->dsn = text_setting(link, plan->settings, "dsn");
     link->name = text_setting(link, plan->settings, "table");
@@ -85,11 +86,8 @@ void *df_cdc_find_again(void *watch, const char *name, const char *shown_name) {
 static bool report_split(cdc_source *self, df_buffer *found, df_status *status) {
     df_cdc_link *link = &self->reader.link;
     if (!df_cdc_reader_check(&self->reader)) return pass_on(link, status);
-    uint64_t random;
-    if (getrandom(&random, sizeof random, 0) != sizeof random)
-        return df_fail(status, DF_OUTSIDE, "cannot get a random number: %s", strerror(errno));
-    df_bookmark bookmark = {df_str_from_text(&link->arena, df_arena_printf(&link->arena, "%016" PRIx64, random)),
-                            .origin = DF_STR("")};
+    const char *id = df_arena_printf(&link->arena, "%016" PRIx64, df_random_bits());
+    df_bookmark bookmark = {df_str_from_text(&link->arena, id), .origin = DF_STR("")};
     df_any_put(&self->first_bookmark, self->reader.bookmark_type, &bookmark);
     df_found_split split = {"table", df_arena_printf(&link->arena, "table %s", link->name), self,
                             .bookmark = {self->first_bookmark.data, self->first_bookmark.size}};

@@ -33,7 +33,7 @@ typedef struct df_cdc_column {
     int scale;      /* Of a decimal, or -1 if it has none that is fixed. */
     bool is_array;  /* Of such cells, as in `{1,NULL,"a b"}`. */
     bool is_string; /* Its cells are the same text from both sides, so it can be read as that. */
-    bool is_nullable;
+    bool is_nullable, is_generated;
     uint32_t key_rank; /* From 1 in the primary key, and otherwise 0. */
     df_key_order order;
     int64_t revision; /* Changes if it is altered. 0 if that is not known. */

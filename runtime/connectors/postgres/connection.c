@@ -10,9 +10,12 @@
 
 #define CONNECTION_FAILURE "08006"
 #define LOGIN_REFUSED "28000"
+#define TOO_MANY_CONNECTIONS "53300"
+#define UNBROKEN_TIME (500 * DF_MILLISECOND) /* A shorter wait is no reason to stop without a last checkpoint. */
 #define QUIET_TIME (3 * DF_SECOND)
+#define LEAST_SILENCE (30 * DF_SECOND)
 
-enum { POLL_MS = 500, COPY_PIECE_BYTES = 64 << 10 };
+enum { POLL_MS = 100, COPY_PIECE_BYTES = 64 << 10 };
 
 static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
 
@@ -34,7 +37,7 @@ static bool has_unescaped_password(const char *dsn) {
 
 bool df_postgres_init(df_postgres *db, df_arena *arena, const char *dsn, int64_t patience, df_log *log,
                       df_status *status) {
-    *db = (df_postgres){dsn, .patience = patience, .log = log};
+    *db = (df_postgres){dsn, .patience = patience, .log = log, .longest_silence = df_greatest(patience, LEAST_SILENCE)};
     if (!df_libpq_load(status)) return false;
     /* The library's own message would show the text. */
     PQconninfoOption *options = has_unescaped_password(dsn) ? NULL : df_libpq.conninfoParse(dsn, NULL);
@@ -87,11 +90,13 @@ bool df_postgres_may_pass(const df_postgres *db) {
         "08",    /* The connection. */
         "25006", /* It is read-only, as in a failover. */
         "25P03", /* A transaction stood idle for too long. */
+        "25P04", /* Or lasted too long. */
         "40",    /* A deadlock, or another conflict. */
         "53",    /* Memory, disk or connections have run out. */
         "55006", /* Something is in use. */
         "55P03", /* A lock was not to be had. */
         "57",    /* It was cancelled, or is shutting down. */
+        "72000", /* A snapshot is too old. */
     };
     for (size_t i = 0; i < DF_COUNT(passing); i++)
         if (starts_with(db->state, passing[i])) return true;
@@ -119,11 +124,14 @@ bool df_postgres_try_again(df_postgres *db, df_outage *outage, const char *wish,
 
 static void ignore_notice(void *context, const PGresult *notice) { (void)context, (void)notice; }
 
-static bool log_in(df_postgres *db, const char *const *keywords, const char *const *values) {
-    if (!(db->handle = df_libpq.connectdbParams(keywords, values, true))) df_out_of_memory();
+/* The library gives no code for a failed login, other than in the message of one more try. A server that is up and
+ * turns us away twice has refused us, unless it is full. */
+static bool log_in_again(df_postgres *db) {
+    df_libpq.setErrorVerbosity(db->handle, PQERRORS_SQLSTATE);
+    df_libpq.reset(db->handle);
+    df_libpq.setErrorVerbosity(db->handle, PQERRORS_DEFAULT);
     if (df_libpq.status(db->handle) == CONNECTION_OK) return true;
-    df_postgres_note_failure(db, NULL);
-    df_postgres_close(db);
+    if (!strstr(df_libpq.errorMessage(db->handle), "  " TOO_MANY_CONNECTIONS)) strcpy(db->state, LOGIN_REFUSED);
     return false;
 }
 
@@ -135,10 +143,11 @@ bool df_postgres_connect(df_postgres *db) {
                                            "client_encoding",           "replication",      NULL};
     const char *const values[] = {
         "dflow", "5", "15", "5", "3", db->dsn, "UTF8", db->is_for_replication ? "database" : NULL, NULL};
-    if (!log_in(db, keywords, values)) {
-        /* The library gives no code for a refusal. A server that is up and turns us away twice has made one. */
-        if (db->has_ever_connected || df_libpq.pingParams(keywords, values, true) != PQPING_OK) return false;
-        if (!log_in(db, keywords, values)) return strcpy(db->state, LOGIN_REFUSED), false;
+    if (!(db->handle = df_libpq.connectdbParams(keywords, values, true))) df_out_of_memory();
+    if (df_libpq.status(db->handle) != CONNECTION_OK) {
+        df_postgres_note_failure(db, NULL);
+        if (db->has_ever_connected || df_libpq.pingParams(keywords, values, true) != PQPING_OK || !log_in_again(db))
+            return df_postgres_close(db), false;
     }
     df_libpq.setNoticeReceiver(db->handle, ignore_notice, NULL);
     return db->has_ever_connected = true;
@@ -155,22 +164,56 @@ void df_postgres_close(df_postgres *db) {
     db->handle = NULL;
 }
 
-/* Statements. */
+/* Waiting. */
 
-static bool await_socket(df_postgres *db, short events) {
-    struct pollfd socket = {df_libpq.socket(db->handle), events, 0};
-    for (int64_t since = df_steady_clock(); socket.fd >= 0 && poll(&socket, 1, POLL_MS) <= 0;) {
-        df_status stop = {0};
-        bool is_stopping = !df_check_signals(&stop);
-        df_status_clear(&stop);
-        if (is_stopping || (db->longest_silence && df_steady_clock() - since >= db->longest_silence))
-            return note(db, CONNECTION_FAILURE, "the server does not answer, or is waiting for a lock");
-        if (!db->long_wait || df_steady_clock() - since < QUIET_TIME) continue;
-        df_say(db->log, DF_WARNING, "the server at %s %s", db->server, db->long_wait);
-        db->long_wait = NULL;
+static bool waits_for_lock(const df_postgres *db) {
+    char process[sizeof "-2147483648"];
+    snprintf(process, sizeof process, "%d", df_libpq.backendPID(db->handle));
+    return db->witness && db->witness->handle &&
+           DF_POSTGRES_QUERY(db->witness, "SELECT cardinality(pg_blocking_pids($1)) > 0", process) &&
+           df_postgres_is_true(db->witness, 0, 0);
+}
+
+/* It reads even if the socket is quiet, since libpq may have left the end of a record of TLS unread. */
+static bool poll_socket(df_postgres *db, short events) {
+    bool is_ready = poll(&(struct pollfd){df_libpq.socket(db->handle), events, 0}, 1, POLL_MS) > 0;
+    int64_t now = df_steady_clock();
+    if (is_ready || now - db->heard_at >= db->longest_silence) {
+        if (!is_ready && !waits_for_lock(db))
+            return note(db, CONNECTION_FAILURE,
+                        db->witness ? "the server does not answer"
+                                    : "the server does not answer, or is waiting for a lock");
+        db->heard_at = now;
     }
     return df_libpq.consumeInput(db->handle) || df_postgres_note_failure(db, NULL);
 }
+
+bool df_postgres_listen(df_postgres *db) { return poll_socket(db, POLLIN); }
+
+static bool is_stopping(void) {
+    df_status stop = {0};
+    bool has_signal = !df_check_signals(&stop);
+    df_status_clear(&stop);
+    return has_signal;
+}
+
+static bool await_socket(df_postgres *db, short events) {
+    int64_t silence = df_steady_clock() - db->heard_at;
+    if (silence >= UNBROKEN_TIME && is_stopping()) return note(db, CONNECTION_FAILURE, "the job is stopping");
+    if (silence >= QUIET_TIME && db->long_wait) {
+        df_say(db->log, DF_WARNING, "the server at %s %s", db->server, db->long_wait);
+        db->long_wait = NULL;
+    }
+    return poll_socket(db, events);
+}
+
+static bool await_result(df_postgres *db) {
+    for (db->heard_at = df_steady_clock(); df_libpq.isBusy(db->handle);)
+        if (!await_socket(db, POLLIN)) return false;
+    return true;
+}
+
+/* Statements. */
 
 static bool is_copying(ExecStatusType outcome) {
     return outcome == PGRES_COPY_IN || outcome == PGRES_COPY_OUT || outcome == PGRES_COPY_BOTH;
@@ -178,8 +221,7 @@ static bool is_copying(ExecStatusType outcome) {
 
 static bool await_results(df_postgres *db) {
     for (bool has_failed = false;;) {
-        while (df_libpq.isBusy(db->handle))
-            if (!await_socket(db, POLLIN)) return false;
+        if (!await_result(db)) return false;
         PGresult *result = df_libpq.getResult(db->handle);
         if (!result) return !has_failed;
         keep_result(db, result);
@@ -203,7 +245,7 @@ bool df_postgres_query(df_postgres *db, const char *sql, const char *const *valu
 
 static bool flush(df_postgres *db) {
     int outcome;
-    while ((outcome = df_libpq.flush(db->handle)) > 0)
+    for (db->heard_at = df_steady_clock(); (outcome = df_libpq.flush(db->handle)) > 0;)
         if (!await_socket(db, POLLIN | POLLOUT)) return false;
     return outcome == 0 || df_postgres_note_failure(db, NULL);
 }
@@ -221,4 +263,10 @@ bool df_postgres_copy(df_postgres *db, const char *sql, df_str rows) {
     if (!flush(db)) return false;
     df_libpq.setnonblocking(db->handle, false);
     return await_results(db);
+}
+
+bool df_postgres_await_copy_end(df_postgres *db) {
+    if (!await_result(db)) return false;
+    keep_result(db, df_libpq.getResult(db->handle));
+    return df_libpq.resultStatus(db->result) == PGRES_COMMAND_OK || df_postgres_note_failure(db, db->result);
 }

@@ -7,6 +7,8 @@
  * No message holds the password. */
 #pragma once
 
+#include <stdlib.h>
+
 #include <dflow/arena.h>
 #include <dflow/value.h>
 
@@ -24,12 +26,15 @@ typedef struct df_postgres {
 
     /* These may be set before it connects. */
     bool is_for_replication;
-    int64_t longest_silence; /* After which a statement counts as an outage. 0 for no limit. */
-    const char *long_wait;   /* NULL, or what to warn of if the next statement is slow to answer. */
+    int64_t longest_silence; /* After which there is an outage. At first `retryFor`, or 30 s if that is more. */
+    struct df_postgres
+        *witness;          /* NULL, or another connection. While it sees this one wait for a lock, that is borne. */
+    const char *long_wait; /* NULL, or what to warn of if the next statement is slow to answer. */
 
     PGconn *handle;          /* NULL while it is not connected. */
     PGresult *result;        /* Of the last statement, until the next. */
     bool has_ever_connected; /* Until then, a refusal is taken to be for good. */
+    int64_t heard_at;        /* When its silence began. */
 
     /* Of the last failure. */
     char state[sizeof "00000"]; /* Its SQLSTATE. One of class 08 stands for any trouble with the connection. */
@@ -52,15 +57,24 @@ bool df_postgres_query(df_postgres *db, const char *sql, const char *const *valu
     df_postgres_query(db, sql, (const char *[]){__VA_ARGS__}, sizeof((const char *[]){__VA_ARGS__}) / sizeof(char *))
 /* Runs a `COPY ... FROM STDIN` to its end. */
 bool df_postgres_copy(df_postgres *db, const char *sql, df_str rows);
+/* For a COPY from the server. The first waits a moment for more of it, and the second for how it has ended. */
+bool df_postgres_listen(df_postgres *db);
+bool df_postgres_await_copy_end(df_postgres *db);
 
 /* Of `result`. A null is empty text. */
 static inline int df_postgres_row_count(const df_postgres *db) { return df_libpq.ntuples(db->result); }
 static inline const char *df_postgres_text(const df_postgres *db, int row, int column) {
     return df_libpq.getvalue(db->result, row, column);
 }
+static inline int64_t df_postgres_number(const df_postgres *db, int row, int column) {
+    return strtoll(df_postgres_text(db, row, column), NULL, 10);
+}
 static inline bool df_postgres_is_true(const df_postgres *db, int row, int column) {
     return *df_postgres_text(db, row, column) == 't';
 }
+
+/* Of a `numeric` whose type has a modifier: the low 11 bits, with a sign, after a header of 4. */
+static inline int df_postgres_scale(int64_t modifier) { return (int)(((modifier - 4) & 0x7ff) ^ 0x400) - 0x400; }
 
 /* For a caller of libpq's own functions: notes why one failed, from its result or, given NULL, from the connection.
  * Returns false. */

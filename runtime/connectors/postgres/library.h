@@ -10,9 +10,12 @@
     EACH(conninfoFree)           \
     EACH(connectdbParams)        \
     EACH(pingParams)             \
+    EACH(setErrorVerbosity)      \
+    EACH(reset)                  \
     EACH(finish)                 \
     EACH(status)                 \
     EACH(serverVersion)          \
+    EACH(backendPID)             \
     EACH(errorMessage)           \
     EACH(setNoticeReceiver)      \
     EACH(socket)                 \
@@ -25,12 +28,8 @@
     EACH(getResult)              \
     EACH(resultStatus)           \
     EACH(resultErrorField)       \
-    EACH(resultErrorMessage)     \
     EACH(ntuples)                \
-    EACH(nfields)                \
     EACH(getvalue)               \
-    EACH(getlength)              \
-    EACH(getisnull)              \
     EACH(clear)                  \
     EACH(putCopyData)            \
     EACH(putCopyEnd)             \

@@ -60,6 +60,11 @@ class Writing(sinks.Writing, IntoPostgres):
         self.write("items", [{"id": 2}], *KEPT).end()
         self.assertEqual(self.sql("TABLE t"), "1|\n2|")
 
+    def test_and_one_that_commits_with_the_marker(self):
+        self.sql("CREATE FOREIGN DATA WRAPPER w; CREATE SERVER s FOREIGN DATA WRAPPER w")
+        self.sql("CREATE FOREIGN TABLE t (id int, name text) SERVER s")
+        self.write("items", [], *KEPT).end(1, "it is foreign")
+
     def test_a_decimal_is_not_rounded(self):
         self.create("every_type")
         self.sql("ALTER TABLE t ALTER price TYPE numeric(38, 1)")
@@ -94,6 +99,9 @@ class Writing(sinks.Writing, IntoPostgres):
         self.addCleanup(self.sql, f"DROP OWNED BY {user}")
         address = f"postgresql://{user}:word@{self.dsn.partition('@')[2]}"
         self.mend(self.write("keyed_items", [], address=address), "GRANT SELECT, INSERT, UPDATE ON", status=3)
+        self.sql(f"REVOKE TEMPORARY ON DATABASE {self.database} FROM public; ALTER TABLE t ENABLE ROW LEVEL SECURITY")
+        self.mend(self.write("keyed_items", [], address=address), "GRANT TEMPORARY", status=3)
+        self.mend(self.write("items", [], address=address), "BYPASSRLS", status=3)
         self.mend(self.write("keyed_items", [], *KEPT, address=address), "cannot create the table for the marker", 3)
         self.sql(f"GRANT SELECT, INSERT, UPDATE ON dflow_progress TO {user}")
         self.write("keyed_items", [{"id": 1}], *KEPT, address=address).end()

@@ -2,7 +2,7 @@
 
 import capturing
 from captured import WithSource
-from capturing import KEPT, items
+from capturing import KEPT, SMALL_CHUNKS, items
 
 LONG = "(SELECT string_agg(md5(n::text), '') FROM generate_series(1, 500) n)"
 COLUMNS = [
@@ -60,6 +60,34 @@ class Source(WithSource, capturing.Contract):
         self.sql("INSERT INTO items SELECT n, (ARRAY['a', 'B'])[n % 2 + 1] || n, 0 FROM generate_series(1, 2000) n")
         self.resume_snapshot(["UPDATE items SET price = 1 WHERE id % 10 = 0"])
 
+    def test_and_by_one_of_a_composite_type(self):
+        self.sql("CREATE TYPE pair AS (a int, b int)")
+        self.create("id int, name text, price int, place pair PRIMARY KEY")
+        self.sql("INSERT INTO items SELECT n, 'a', 0, (n % 7, n)::pair FROM generate_series(1, 2000) n")
+        self.resume_snapshot(["UPDATE items SET price = 1 WHERE id % 10 = 0"])
+
+    def test_a_row_that_is_older_than_a_column_leaves_with_its_default(self):
+        self.create("id int PRIMARY KEY, name text")
+        self.sql("INSERT INTO items VALUES (1, 'a'); ALTER TABLE items ADD price int DEFAULT 7")
+        if int(self.sql("SHOW server_version_num")) in (*range(150000, 150006), 160000, 160001):
+            self.capture().end(1, "VACUUM FULL")
+            self.sql("VACUUM FULL items")
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("UPDATE items SET price = 8")
+        self.await_table(job)
+
+    def test_the_timeouts_of_the_database_do_not_apply(self):
+        self.create_items(range(2000))
+        self.sql(
+            f"SELECT format('ALTER DATABASE {self.database} SET %s = 200', name) FROM pg_settings"
+            " WHERE name IN ('transaction_timeout', 'idle_session_timeout', 'wal_sender_timeout') \\gexec\n"
+        )
+        job = self.capture(environment=SMALL_CHUNKS, drag=1000)
+        job.await_rows(2000)
+        self.sql(items([-1]))
+        self.await_table(job)
+
     def test_a_wait_for_an_open_transaction_is_explained(self):
         self.create_items()
         writer = self.start(*self.client())
@@ -70,6 +98,15 @@ class Source(WithSource, capturing.Contract):
         job.until(lambda: "until the transactions that are open there have ended" in job.errors())
         writer.communicate(b"COMMIT;\n")
         self.await_table(job)
+
+    def test_a_server_that_is_full_is_waited_for(self):
+        self.create_items()
+        user = self.database
+        self.sql(f"CREATE ROLE {user} LOGIN PASSWORD 'x' CONNECTION LIMIT 0")
+        self.addCleanup(self.sql, f"DROP ROLE {user}")
+        job = self.capture(dsn=f"postgresql://{user}:x@{self.dsn.partition('@')[2]}", retryFor="300ms")
+        job.end(3, "after trying for 300ms")
+        self.assertIn("too many connections", job.errors())
 
     def test_names_are_quoted(self):
         self.sql('CREATE SCHEMA "A b"')
@@ -150,6 +187,25 @@ class Source(WithSource, capturing.Contract):
         alter = "SELECT format('ALTER PUBLICATION %I {} TABLE items', pubname) FROM pg_publication \\gexec\n"
         statements = f"BEGIN; {alter.format('DROP')} {items([3])} {alter.format('ADD')} COMMIT; {items([4])}"
         self.assert_gives_up(statements, "published as")
+
+    def test_so_is_a_time_in_which_it_left_out_deletions(self):
+        alter = "SELECT format('ALTER PUBLICATION %I SET (publish = ''{}'')', pubname) FROM pg_publication \\gexec\n"
+        everything = alter.format("insert, update, delete, truncate")
+        statements = f"BEGIN; {alter.format('insert')} DELETE FROM items; {everything} COMMIT; {items([4])}"
+        self.assert_gives_up(statements, "published as")
+
+    def test_a_slot_that_the_server_has_given_up_is_refused(self):
+        if self.version() < 13:
+            self.skipTest("a server has given up slots since PostgreSQL 13")
+        self.create_items()
+        job = self.capture(*KEPT)
+        job.await_rows(2)
+        job.stop()
+        self.addCleanup(self.sql, "ALTER SYSTEM RESET max_slot_wal_keep_size; SELECT pg_reload_conf()")
+        self.sql("ALTER SYSTEM SET max_slot_wal_keep_size = 0; SELECT pg_reload_conf()")
+        while not self.slots(condition="wal_status = 'lost'"):
+            self.sql("UPDATE items SET price = 0; SELECT pg_switch_wal(); CHECKPOINT")
+        self.capture(*KEPT).end(1, "max_slot_wal_keep_size")
 
     def test_the_slot_follows_the_checkpoints_even_if_the_table_is_quiet(self):
         self.create_items()

@@ -1,5 +1,4 @@
 /* Whether a table fits the rows, and the statement that would make it. */
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -38,8 +37,7 @@ typedef struct base_type {
 static bool is(base_type type, const char *name) { return strcmp(type.name, name) == 0; }
 
 static bool keeps_scale(base_type numeric, int scale) {
-    enum { HEADER = 4, SCALE_MASK = 0x7ff, SCALE_SIGN = 0x400 };
-    return numeric.modifier < 0 || (((numeric.modifier - HEADER) & SCALE_MASK) ^ SCALE_SIGN) - SCALE_SIGN >= scale;
+    return numeric.modifier < 0 || df_postgres_scale(numeric.modifier) >= scale;
 }
 
 static bool holds(base_type column, const df_type *type) {
@@ -124,7 +122,7 @@ static int find_column(const df_postgres *db, const char *field) {
 
 static bool plan_copy(df_copy_column *copy, const df_postgres *db, int row, const df_type *field) {
     base_type base = {df_postgres_text(db, row, BASE_NAME), *df_postgres_text(db, row, BASE_CATEGORY),
-                      (int)strtol(df_postgres_text(db, row, MODIFIER), NULL, 10)};
+                      (int)df_postgres_number(db, row, MODIFIER)};
     *copy = (df_copy_column){field, !df_postgres_is_true(db, row, IS_NOT_NULL), df_postgres_is_true(db, row, IS_ARRAY),
                              is(base, "jsonb"),
                              is(base, "int2")   ? INT16_MAX
@@ -212,15 +210,46 @@ static bool check_key(inspection *self) {
 
 /* The table. */
 
-enum { SCHEMA, TABLE, KIND, IS_UNLOGGED, USER, LACKING_RIGHTS };
+enum { SCHEMA, TABLE, KIND, IS_UNLOGGED, USER, DATABASE, MAY_STAGE, HAS_POLICIES, LACKING_RIGHTS };
 
 static const char table_query[] =
-    "SELECT nspname, relname, relkind, relpersistence = 'u', current_user,"
+    "SELECT nspname, relname, relkind, relpersistence = 'u', current_user, current_database(),"
+    "  has_database_privilege(current_database(), 'TEMPORARY'), row_security_active(pg_class.oid),"
     "  (SELECT string_agg(wanted, ', ') FROM unnest($2::text[]) wanted WHERE NOT CASE wanted"
     "   WHEN 'DELETE' THEN has_table_privilege(pg_class.oid, wanted)"
     "   ELSE has_any_column_privilege(pg_class.oid, wanted) END)"
     " FROM pg_class JOIN pg_namespace ON pg_namespace.oid = relnamespace"
     " WHERE pg_class.oid = coalesce(to_regclass($1), to_regclass(lower($1)))";
+
+static bool check_kind(inspection *self) {
+    df_database_sink *sink = &self->sink->base;
+    const df_postgres *db = &self->sink->db;
+    char kind = *df_postgres_text(db, 0, KIND);
+    if (!strchr("rpf", kind))
+        return df_refuse_table(sink, NULL, self->status, "it is a view, or something else that is not a table");
+    if (!sink->request.is_exactly_once) return true;
+    if (kind == 'f')
+        return df_refuse_table(sink, NULL, self->status, "it is foreign, so its rows would not commit with the marker");
+    return !df_postgres_is_true(db, 0, IS_UNLOGGED) ||
+           df_refuse_table(sink, df_arena_printf(&sink->scratch, "ALTER TABLE %s SET LOGGED;", self->table),
+                           self->status,
+                           "it is unlogged, so a crash of the server would empty it and leave the marker");
+}
+
+/* The statement that would give the user what it lacks, or NULL. COPY refuses a table whose policies apply. */
+static const char *missing_grant(inspection *self) {
+    df_postgres_sink *sink = self->sink;
+    const df_postgres *db = &sink->db;
+    df_arena *arena = &sink->base.scratch;
+    const char *lacking = df_postgres_text(db, 0, LACKING_RIGHTS), *user = quoted(sink, df_postgres_text(db, 0, USER));
+    if (*lacking) return df_arena_printf(arena, "GRANT %s ON %s TO %s;", lacking, self->table, user);
+    if (sink->base.plan->key && !df_postgres_is_true(db, 0, MAY_STAGE))
+        return df_arena_printf(arena, "GRANT TEMPORARY ON DATABASE %s TO %s;",
+                               quoted(sink, df_postgres_text(db, 0, DATABASE)), user);
+    if (!sink->base.plan->key && df_postgres_is_true(db, 0, HAS_POLICIES))
+        return df_arena_printf(arena, "ALTER ROLE %s BYPASSRLS;", user);
+    return NULL;
+}
 
 bool df_postgres_check_table(df_postgres_sink *sink, df_status *status) {
     df_postgres *db = &sink->db;
@@ -232,21 +261,16 @@ bool df_postgres_check_table(df_postgres_sink *sink, df_status *status) {
                                        : "{INSERT}";
     if (!DF_POSTGRES_QUERY(db, table_query, given, rights)) return false;
     if (!df_postgres_row_count(db)) return refuse_missing(sink, given, status);
-    if (!strchr("rpf", *df_postgres_text(db, 0, KIND)))
-        return df_refuse_table(&sink->base, NULL, status, "it is a view, or something else that is not a table");
 
     df_table_name found = {kept_text(sink, 0, SCHEMA).data, kept_text(sink, 0, TABLE).data};
     inspection self = {sink, df_quote_table(arena, found, '"'),
                        DF_NEW_ARRAY(&sink->base.arena, df_column, plan->row->field_count), .key_numbers = "",
                        .status = status};
-    if (sink->base.request.is_exactly_once && df_postgres_is_true(db, 0, IS_UNLOGGED))
-        return df_refuse_table(&sink->base, df_arena_printf(arena, "ALTER TABLE %s SET LOGGED;", self.table), status,
-                               "it is unlogged, so a crash of the server would empty it and leave the marker");
-    const char *lacking = df_postgres_text(db, 0, LACKING_RIGHTS), *user = df_postgres_text(db, 0, USER);
-    if (*lacking)
-        return df_fail(status, DF_OUTSIDE,
-                       "%s may not write the table %s at %s\n  hint: this would mend it:\nGRANT %s ON %s TO %s;", user,
-                       found.name, db->server, lacking, self.table, quoted(sink, user));
+    if (!check_kind(&self)) return false;
+    const char *grant = missing_grant(&self);
+    if (grant)
+        return df_fail(status, DF_OUTSIDE, "%s may not write the table %s at %s\n  hint: this would mend it:\n%s",
+                       df_postgres_text(db, 0, USER), found.name, db->server, grant);
     if (!check_columns(&self) || (plan->key && !check_key(&self))) return false;
     for (size_t i = 0; i < plan->row->field_count; i++)
         self.columns[i].takes_null = sink->columns[i].takes_null && plan->row->fields[i].type->kind == DF_OPTIONAL;

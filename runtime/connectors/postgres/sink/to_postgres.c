@@ -2,15 +2,12 @@
  * lock on that row settles a commit that is still in flight from a lost connection, and the name of the run in it
  * keeps an older copy of the job from writing more. */
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include <dflow/time.h>
 
 #include "runtime/connectors/database/last_changes.h"
 #include "runtime/connectors/postgres/sink/sink.h"
-
-#define LEAST_SILENCE (30 * DF_SECOND)
 
 /* A commit must be durable before the checkpoint forgets its rows, and a frozen job must not hold its marker. */
 static const char begin[] = "BEGIN ISOLATION LEVEL READ COMMITTED;"
@@ -30,7 +27,6 @@ static bool open_table(df_database_sink *base, df_status *status) {
         df_argument_text(&base->arena, "dsn", *DF_SETTING(base->plan->settings, "dsn", DF_STRING, df_str), status);
     if (!dsn || !df_postgres_init(&sink->db, &base->arena, dsn, base->patience, base->request.log, status))
         return false;
-    sink->db.longest_silence = df_greatest(base->patience, LEAST_SILENCE);
     sink->columns = DF_NEW_ARRAY(&base->arena, df_copy_column, base->plan->row->field_count);
     df_outage outage = df_outage_from_now();
     while (!df_postgres_connect(&sink->db) || !df_postgres_check_table(sink, status))
@@ -84,7 +80,7 @@ static bool try_to_take_marker(df_postgres_sink *sink, int64_t *arrived, df_stat
     if (!df_postgres_connect(db) || !make_marker_table(sink, status) || !df_postgres_run(db, begin) ||
         !DF_POSTGRES_QUERY(db, take, sink->base.lineage, request->stage->name, sink->base.run))
         return false;
-    *arrived = strtoll(df_postgres_text(db, 0, 0), NULL, 10);
+    *arrived = df_postgres_number(db, 0, 0);
     return df_postgres_run(db, "COMMIT");
 }
 
@@ -105,7 +101,7 @@ static bool advance_marker(df_postgres_sink *sink, int64_t number, bool *has_arr
         return false;
     bool is_there = df_postgres_row_count(db);
     bool is_taken = is_there && strcmp(df_postgres_text(db, 0, 0), sink->base.run) != 0;
-    int64_t arrived = is_there ? strtoll(df_postgres_text(db, 0, 1), NULL, 10) : -1;
+    int64_t arrived = is_there ? df_postgres_number(db, 0, 1) : -1;
     sink->base.has_lost_marker = is_taken || arrived < number - 1;
     if (is_taken)
         return df_fail(status, DF_BAD_DATA, "a newer copy of this job has taken over `%s`, so this one stops",

@@ -1,27 +1,23 @@
-#include <poll.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "runtime/connectors/postgres/source/source.h"
 
-enum { POLL_MS = 200 };
-
-/* The snapshot and the log then spell values alike, and a policy that would hide rows from the snapshot is an error. */
+/* The snapshot and the log then spell values alike, and a policy that would hide rows from the snapshot is an error.
+ * A sender that is busy with other tables speaks only when half of its timeout has passed. Older servers lack some of
+ * the other timeouts. */
 static const char SESSION[] =
     "SET DateStyle = ISO; SET IntervalStyle = postgres; SET TimeZone = UTC; SET extra_float_digits = 3;"
     "SET bytea_output = hex; SET standard_conforming_strings = on; SET row_security = off;"
-    "SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0";
+    "SET wal_sender_timeout = '60s';"
+    "SELECT set_config(name, '0', false) FROM pg_settings WHERE name IN ('statement_timeout', 'lock_timeout',"
+    " 'transaction_timeout', 'idle_in_transaction_session_timeout', 'idle_session_timeout')";
 
 bool df_pg_failed(df_pg_source *self, df_cdc_role role) {
     const df_postgres *db = &self->connections[role];
     df_cdc_link *link = self->link;
-    if (df_postgres_may_pass(db))
-        return df_cdc_trouble(link, "%s%s", db->trouble,
-                              strcmp(db->state, "53400") == 0
-                                  ? "; a source takes one, and another while it opens a snapshot, so drop those that "
-                                    "are not used, or raise max_replication_slots"
-                                  : "");
+    if (df_postgres_may_pass(db)) return df_cdc_trouble(link, "%s", db->trouble);
     return df_postgres_fail(db, df_arena_printf(&link->arena, "read the table %s", link->name), &link->status);
 }
 
@@ -56,23 +52,14 @@ bool df_pg_receive(df_pg_source *self, df_cdc_role role, df_str *message, bool *
     df_postgres *db = &self->connections[role];
     df_libpq.freemem(self->message);
     self->message = NULL;
-    int size;
-    while ((size = df_libpq.getCopyData(db->handle, &self->message, true)) == 0) {
-        if (poll(&(struct pollfd){df_libpq.socket(db->handle), POLLIN, 0}, 1, POLL_MS) <= 0) break;
-        if (!df_libpq.consumeInput(db->handle)) return df_postgres_note_failure(db, NULL) || df_pg_failed(self, role);
-    }
+    int size = df_libpq.getCopyData(db->handle, &self->message, true);
     *message = size > 0 ? (df_str){self->message, (size_t)size} : (df_str){0};
     *has_ended = size < 0;
-    if (size >= 0) return true;
-    PGresult *result = size == -1 ? df_libpq.getResult(db->handle) : NULL;
-    bool is_whole = df_libpq.resultStatus(result) == PGRES_COMMAND_OK || df_postgres_note_failure(db, result);
-    df_libpq.clear(result);
-    return is_whole || df_pg_failed(self, role);
-}
-
-/* A connection for replication cannot bind values. */
-const char *df_pg_literal(df_arena *arena, df_str text) {
-    return df_quote_name(arena, df_arena_text(arena, text.data, text.size), '\'');
+    if (size > 0) return true;
+    bool is_well = size == 0    ? df_postgres_listen(db)
+                   : size == -1 ? df_postgres_await_copy_end(db)
+                                : df_postgres_note_failure(db, NULL);
+    return is_well || df_pg_failed(self, role);
 }
 
 uint64_t df_pg_parse_place(const char *text) {

@@ -1,10 +1,16 @@
 /* The rows of a snapshot, in the text format of COPY. */
-#include <stdlib.h>
 #include <string.h>
 
 #include "runtime/connectors/postgres/source/source.h"
 
-/* `USING <` is the order that a comparison has. A type's own differs if its schema is not in the search path. */
+/* With the type and the collation of its column. A connection for replication cannot bind values. */
+static const char *key_value(df_arena *arena, const df_cdc_column *column, df_str cell) {
+    return df_arena_printf(arena, "%s%s", df_quote_name(arena, df_arena_text(arena, cell.data, cell.size), '\''),
+                           ((const df_pg_column *)column->own)->cast);
+}
+
+/* `USING <` is the order that a comparison has. A type's own differs if its schema is not in the search path. The rows
+ * come by the index wherever that has this order, since a sort would fill the server's disk and be silent for long. */
 bool df_pg_start_rows(void *source, const df_str *after_key) {
     df_pg_source *self = source;
     const df_cdc_table *table = &self->link->table;
@@ -14,15 +20,17 @@ bool df_pg_start_rows(void *source, const df_str *after_key) {
         columns = df_arena_printf(&arena, "%s%s%s", columns, i ? ", " : "",
                                   df_quote_name(&arena, table->columns[i].name, '"'));
     for (size_t i = 0; i < table->key_count; i++) {
-        const char *name = df_quote_name(&arena, table->columns[table->key[i]].name, '"');
+        const df_cdc_column *column = &table->columns[table->key[i]];
+        const char *name = df_quote_name(&arena, column->name, '"');
         key = df_arena_printf(&arena, "%s%s%s", key, i ? ", " : "", name);
         order = df_arena_printf(&arena, "%s%s%s USING <", order, i ? ", " : "", name);
         if (after_key)
-            last_key = df_arena_printf(&arena, "%s%s%s", last_key, i ? ", " : "", df_pg_literal(&arena, after_key[i]));
+            last_key =
+                df_arena_printf(&arena, "%s%s%s", last_key, i ? ", " : "", key_value(&arena, column, after_key[i]));
     }
-    bool has_begun =
-        df_pg_run(self, DF_FOR_SNAPSHOT, "COPY (SELECT %s FROM ONLY %s%s ORDER BY %s) TO STDOUT", columns, self->table,
-                  after_key ? df_arena_printf(&arena, " WHERE (%s) > (%s)", key, last_key) : "", order);
+    bool has_begun = df_pg_run(
+        self, DF_FOR_SNAPSHOT, "SET enable_sort = off; COPY (SELECT %s FROM ONLY %s%s ORDER BY %s) TO STDOUT", columns,
+        self->table, after_key ? df_arena_printf(&arena, " WHERE (%s) > (%s)", key, last_key) : "", order);
     df_arena_free(&arena);
     df_buffer_reserve(&self->cells, table->column_count * sizeof(df_str));
     return has_begun;
@@ -59,11 +67,9 @@ bool df_pg_next_row(void *source, const df_str **cells) {
 bool df_pg_compare(void *source, const df_cdc_column *column, df_str one, df_str other, int *order) {
     df_pg_source *self = source;
     df_arena arena = {0};
-    const char *cast = ((const df_pg_column *)column->own)->cast;
-    bool is_known =
-        df_pg_run(self, DF_FOR_QUESTIONS, "SELECT (a > b)::int - (a < b)::int FROM (SELECT %s%s, %s%s) t(a, b)",
-                  df_pg_literal(&arena, one), cast, df_pg_literal(&arena, other), cast);
-    if (is_known) *order = (int)strtol(df_postgres_text(&self->connections[DF_FOR_QUESTIONS], 0, 0), NULL, 10);
+    bool is_known = df_pg_run(self, DF_FOR_QUESTIONS, "SELECT (a > b)::int - (a < b)::int FROM (SELECT %s, %s) t(a, b)",
+                              key_value(&arena, column, one), key_value(&arena, column, other));
+    if (is_known) *order = (int)df_postgres_number(&self->connections[DF_FOR_QUESTIONS], 0, 0);
     df_arena_free(&arena);
     return is_known;
 }

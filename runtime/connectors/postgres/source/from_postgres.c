@@ -4,13 +4,20 @@
 
 #include <dflow/time.h>
 
+#define LONGEST_QUESTION (30 * DF_SECOND)
+#define LONGEST_LOG_SILENCE (90 * DF_SECOND) /* Three times that of a sender which is busy. */
+
 static void *open_source(df_cdc_link *link) {
     df_postgres db;
-    if (!df_postgres_init(&db, &link->arena, link->dsn, 0, link->log, &link->status)) return NULL;
+    if (!df_postgres_init(&db, &link->arena, link->dsn, link->patience, link->log, &link->status)) return NULL;
     df_pg_source *self = DF_NEW(&link->arena, df_pg_source);
     *self = (df_pg_source){link, .connections = {db, db, db}};
-    self->connections[DF_FOR_QUESTIONS].longest_silence = 30 * DF_SECOND;
-    self->connections[DF_FOR_SNAPSHOT].is_for_replication = self->connections[DF_FOR_LOG].is_for_replication = true;
+    df_postgres *questions = &self->connections[DF_FOR_QUESTIONS], *snapshot = &self->connections[DF_FOR_SNAPSHOT],
+                *log = &self->connections[DF_FOR_LOG];
+    questions->longest_silence = LONGEST_QUESTION;
+    log->longest_silence = LONGEST_LOG_SILENCE;
+    snapshot->is_for_replication = log->is_for_replication = true;
+    snapshot->witness = log->witness = questions;
     link->server = db.server;
     return self;
 }

@@ -8,7 +8,6 @@
 #include "runtime/connectors/postgres/source/source.h"
 
 #define SPEAK_EVERY DF_SECOND
-#define LONGEST_SILENCE (90 * DF_SECOND)
 #define DOUBT_EVERY (3 * DF_SECOND) /* The log does not tell of a table that is dropped or rewritten. */
 
 typedef enum outcome { FAILED, HAS_EVENT, HAS_NONE } outcome;
@@ -24,7 +23,7 @@ bool df_pg_open_log(void *source, df_log_place from) {
     self->places.size = self->confirmed = 0;
     self->is_in_transaction = false;
     self->received = from.at;
-    self->heard_at = self->spoke_at = self->doubted_at = df_steady_clock();
+    self->spoke_at = self->doubted_at = df_steady_clock();
     df_buffer_reserve(&self->cells, 2 * self->link->table.column_count * sizeof(df_str));
     return true;
 }
@@ -50,7 +49,7 @@ void df_pg_tend(void *source) {
     df_pg_source *self = source;
     if (!self->spoke_at) return;
     speak(self, false);
-    self->heard_at = self->spoke_at;
+    self->connections[DF_FOR_LOG].heard_at = self->spoke_at; /* It has not been asked for an answer. */
 }
 
 static outcome give_boundary(df_pg_source *self, uint64_t place, df_log_event *event) {
@@ -167,10 +166,7 @@ bool df_pg_next_event(void *source, df_log_event *event) {
         bool has_ended;
         if (!df_pg_receive(self, DF_FOR_LOG, &message, &has_ended)) return false;
         if (has_ended) return df_cdc_trouble(self->link, "the server has shut down");
-        if (!message.data && now - self->heard_at >= LONGEST_SILENCE)
-            return df_cdc_trouble(self->link, "the server does not answer");
         if (!message.data) continue;
-        self->heard_at = now;
         df_packet in = df_packet_over(message);
         result = df_packet_byte(&in) == 'k' ? read_keepalive(self, &in, event) : read_output(self, &in, event);
     }

@@ -43,7 +43,11 @@ static bool create_slot(df_pg_source *self, df_cdc_role role, const char *slot, 
     bool is_made = df_pg_run(self, role, "CREATE_REPLICATION_SLOT %s %s LOGICAL pgoutput %s", slot,
                              is_kept ? "" : "TEMPORARY", snapshot);
     db->long_wait = NULL;
-    return is_made;
+    if (is_made || strcmp(db->state, "53400") != 0) return is_made;
+    return df_cdc_trouble(self->link,
+                          "%s; a source takes one, and another while it opens a snapshot, so drop those that are not "
+                          "used, or raise max_replication_slots",
+                          db->trouble);
 }
 
 /* The publication comes first, since the log is decoded with the catalog of its own time. */
@@ -77,8 +81,10 @@ bool df_pg_check_slot(df_pg_source *self, uint64_t place) {
     if (!df_postgres_row_count(db))
         return link->clean_up = NULL, df_cdc_give_up(link, "its replication slot %s is gone", self->slot);
     if (df_postgres_is_true(db, 0, IS_LOST))
-        return df_cdc_give_up(
-            link, "the server has removed log that the slot %s needed, as max_slot_wal_keep_size allows", self->slot);
+        return df_cdc_give_up(link,
+                              "the server no longer keeps the log for the slot %s, as max_slot_wal_keep_size or "
+                              "idle_replication_slot_timeout allows",
+                              self->slot);
     return df_pg_parse_place(df_postgres_text(db, 0, CONFIRMED)) <= place ||
            df_cdc_give_up(link, "its replication slot %s has moved past this checkpoint, to that of a later one",
                           self->slot);

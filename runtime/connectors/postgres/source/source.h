@@ -27,7 +27,7 @@ typedef struct df_pg_source {
     df_buffer places; /* For each column that it sends, as an int: which of those that are read, or -1. */
     bool is_in_transaction;
     uint64_t received, confirmed;
-    int64_t heard_at, spoke_at, doubted_at;
+    int64_t spoke_at, doubted_at;
 } df_pg_source;
 
 /* connections.c. Those that give a bool leave a failure with the link. */
@@ -35,14 +35,24 @@ bool df_pg_connect(df_pg_source *self, df_cdc_role role);
 /* Passes on the connection's last failure. */
 bool df_pg_failed(df_pg_source *self, df_cdc_role role);
 DF_PRINTF(3) bool df_pg_run(df_pg_source *self, df_cdc_role role, const char *format, ...);
-/* The next message of a COPY, if one comes within a moment: otherwise NULL `data`. `*has_ended` if it has succeeded. */
+/* A query with values, on the connection for questions, which must be open. */
+#define DF_PG_ASK(self, ...) \
+    (DF_POSTGRES_QUERY(&(self)->connections[DF_FOR_QUESTIONS], __VA_ARGS__) || df_pg_failed(self, DF_FOR_QUESTIONS))
+/* The next message of a COPY, or after waiting a moment for one, NULL `data`. `*has_ended` if it has succeeded. */
 bool df_pg_receive(df_pg_source *self, df_cdc_role role, df_str *message, bool *has_ended);
 void df_pg_disconnect(void *source, df_cdc_role role);
-const char *df_pg_literal(df_arena *arena, df_str text);
 uint64_t df_pg_parse_place(const char *text);
 
 /* catalog.c */
 bool df_pg_describe(void *source, df_arena *arena, df_cdc_table *table);
+
+/* columns.c */
+bool df_pg_describe_columns(df_pg_source *self, df_arena *arena, const char *oid, df_cdc_table *table);
+
+/* publication.c */
+const char *df_pg_name_publication(df_arena *arena, const char *table_name, const char *whole_name);
+/* Checks that the table's changes can be published, and sets its `origin`. */
+bool df_pg_check_publication(df_pg_source *self, df_arena *arena, const char *oid, df_cdc_table *table);
 /* Makes the table's publication, unless it has one. */
 bool df_pg_publish(df_pg_source *self);
 
