@@ -1,11 +1,11 @@
 /* The events of the binary log, and where its transactions end. */
 #include <mysqld_error.h>
-#include <sys/random.h>
 
 #include "runtime/base/checksum.h"
 #include "runtime/connectors/mysql/source.h"
 #include "runtime/connectors/mysql/statement.h"
 #include "runtime/formats/reading.h"
+#include "runtime/storage/system.h"
 
 enum event_type {
     QUERY = 2,
@@ -52,6 +52,9 @@ static bool read_failed(df_mysql_source *self) {
     const char *cause = df_libmariadb.mysql_error(handle);
     if (strstr(cause, "Could not find first log file"))
         return df_cdc_give_up(self->link, "the server has purged %s, which the job had yet to read to its end",
+                              file_name(self, self->log.file));
+    if (strstr(cause, "position > file size") || strstr(cause, "impossible position"))
+        return df_cdc_give_up(self->link, "the server has lost the end of %s, which the job had read",
                               file_name(self, self->log.file));
     return df_cdc_trouble(self->link, "%s", cause);
 }
@@ -119,12 +122,11 @@ static bool ask_for_log(df_mysql_source *self, uint32_t file, uint32_t offset) {
         df_libmariadb.mariadb_rpl_init_ex(self->connections[DF_FOR_LOG].handle, MARIADB_RPL_REQUIRED_VERSION);
     if (!request) return df_mysql_failed(self, DF_FOR_LOG);
     /* The server would cut off a replica that has the same id. */
-    uint32_t id = 0;
-    if (getrandom(&id, sizeof id, 0) != sizeof id) id = offset;
+    uint32_t id = (uint32_t)df_random_bits() | 0x80000000;
     const char *name = file_name(self, file);
     df_libmariadb.mariadb_rpl_optionsv(request, MARIADB_RPL_FILENAME, name, strlen(name));
     df_libmariadb.mariadb_rpl_optionsv(request, MARIADB_RPL_START, (unsigned long)offset);
-    df_libmariadb.mariadb_rpl_optionsv(request, MARIADB_RPL_SERVER_ID, id | 0x80000000);
+    df_libmariadb.mariadb_rpl_optionsv(request, MARIADB_RPL_SERVER_ID, id);
     bool is_sent = df_libmariadb.mariadb_rpl_open(request) == 0;
     df_libmariadb.mariadb_rpl_close(request);
     return is_sent || read_failed(self);

@@ -5,8 +5,6 @@
 
 #include "runtime/connectors/mysql/source.h"
 
-#define REFUSE(self, ...) df_fail(&(self)->link->status, DF_BAD_DATA, __VA_ARGS__)
-
 static df_str as_str(const char *text) { return (df_str){text, strlen(text)}; }
 
 typedef struct setting {
@@ -49,28 +47,43 @@ static bool check_settings(df_mysql_source *self, df_arena *arena) {
         }
     for (size_t i = 0; i < DF_COUNT(SETTINGS); i++)
         if (!is_found[i] && !SETTINGS[i].is_optional)
-            return REFUSE(self, "the server at %s has no %s\n  hint: `fromMysql` needs MySQL 8 or MariaDB 10.5",
-                          self->link->server, SETTINGS[i].name);
+            return df_cdc_refuse(self->link,
+                                 "the server at %s has no %s\n  hint: `fromMysql` needs MySQL 8 or MariaDB 10.5",
+                                 self->link->server, SETTINGS[i].name);
     return !*faults ||
-           REFUSE(self, "the server at %s has %s, so its log does not give whole rows that the job can read%s",
-                  self->link->server, faults, hints);
+           df_cdc_refuse(self->link,
+                         "the server at %s has %s, so its log does not give whole rows that the job can read%s",
+                         self->link->server, faults, hints);
+}
+
+/* Whether it may apply the changes of other servers. MySQL does not say, but by default logs what it applies. */
+static bool find_others(df_mysql_source *self, bool *has_others) {
+    df_mysql *db = &self->connections[DF_FOR_QUESTIONS];
+    *has_others = !self->is_mariadb;
+    if (!self->is_mariadb) return true;
+    if (!df_mysql_run(self, DF_FOR_QUESTIONS,
+                      "SHOW GLOBAL STATUS WHERE Variable_name IN ('Slave_running', 'wsrep_connected')"))
+        return false;
+    for (; db->row; df_mysql_fetch(db)) *has_others |= strcmp(db->row[1], "ON") == 0;
+    return true;
 }
 
 /* `*identity` tells the server from others. A primary may be read-only for a while, so that is only trouble. */
 static bool check_role(df_mysql_source *self, df_arena *arena, const char **identity) {
     enum { IDENTITY, IGNORES_CASE, LOGS_OTHERS, IS_READ_ONLY };
     df_mysql *db = &self->connections[DF_FOR_QUESTIONS];
-    if (!df_mysql_run(self, DF_FOR_QUESTIONS, "SHOW GLOBAL STATUS LIKE 'Slave_running'")) return false;
-    bool is_replicating = db->row && strcmp(db->row[1], "ON") == 0;
-    if (!df_mysql_run(self, DF_FOR_QUESTIONS,
+    bool has_others;
+    if (!find_others(self, &has_others) ||
+        !df_mysql_run(self, DF_FOR_QUESTIONS,
                       "SELECT %s, @@lower_case_table_names <> 0, @@log_slave_updates <> 0, @@read_only <> 0",
                       self->is_mariadb ? "@@global.server_id" : "@@server_uuid"))
         return false;
     *identity = df_arena_printf(arena, "%s", db->row[IDENTITY]);
     self->ignores_case = *db->row[IGNORES_CASE] == '1';
-    return *db->row[LOGS_OTHERS] == '1' || (!is_replicating && *db->row[IS_READ_ONLY] == '0') ||
-           df_cdc_trouble(self->link, "the server is a replica that does not log what it applies; read the primary, or "
-                                      "put `log-slave-updates` under [mysqld] in its configuration and restart it");
+    return *db->row[LOGS_OTHERS] == '1' || (!has_others && *db->row[IS_READ_ONLY] == '0') ||
+           df_cdc_trouble(self->link,
+                          "the server may be a replica, and does not log what it applies; read the primary, "
+                          "or put `log-slave-updates` under [mysqld] in its configuration and restart it");
 }
 
 /* The log. */
@@ -106,10 +119,10 @@ bool df_mysql_find_log_end(df_mysql_source *self, df_cdc_role role, uint64_t *pl
     uint64_t offset = row ? strtoull(row[OFFSET], NULL, 10) : 0;
     if (!file || offset > UINT32_MAX) return df_cdc_trouble(link, "the server is between two files of its log");
     if (row[ONLY] && *row[ONLY] ? !lists(row[ONLY], self->name.schema) : lists(row[IGNORED], self->name.schema))
-        return REFUSE(self,
-                      "the server at %s leaves the database %s out of its log\n"
-                      "  hint: change binlog-do-db or binlog-ignore-db in its configuration, and restart it",
-                      link->server, self->name.schema);
+        return df_cdc_refuse(self->link,
+                             "the server at %s leaves the database %s out of its log\n"
+                             "  hint: change binlog-do-db or binlog-ignore-db in its configuration, and restart it",
+                             link->server, self->name.schema);
     int stem_size = (int)(strrchr(row[FILE_NAME], '.') + 1 - row[FILE_NAME]);
     if (!self->log_stem) self->log_stem = df_arena_printf(&link->arena, "%.*s", stem_size, row[FILE_NAME]);
     *place = df_binlog_place(file, (uint32_t)offset);
@@ -136,13 +149,14 @@ static bool check_table(df_mysql_source *self, df_arena *arena, const char *cond
         return false;
     if (!db->row)
         return self->table ? df_cdc_give_up(link, "it was dropped or renamed")
-                           : REFUSE(self, "there is no table %s at %s", table, link->server);
+                           : df_cdc_refuse(self->link, "there is no table %s at %s", table, link->server);
     if (strcmp(db->row[KIND], "BASE TABLE") != 0)
-        return REFUSE(self, "%s is not a plain table, but of the type %s", table, db->row[KIND]);
+        return df_cdc_refuse(self->link, "%s is not a plain table, but of the type %s", table, db->row[KIND]);
     if (!db->row[ENGINE] || strcmp(db->row[ENGINE], "InnoDB") != 0)
-        return REFUSE(self,
-                      "the engine of the table %s has no consistent snapshots\n  hint: ALTER TABLE %s ENGINE = InnoDB;",
-                      table, table);
+        return df_cdc_refuse(
+            self->link,
+            "the engine of the table %s has no consistent snapshots\n  hint: ALTER TABLE %s ENGINE = InnoDB;", table,
+            table);
     if (self->table) return true;
     self->name = (df_table_name){df_arena_printf(&link->arena, "%s", db->row[SCHEMA]),
                                  df_arena_printf(&link->arena, "%s", db->row[NAME])};
@@ -166,9 +180,9 @@ static bool check_foreign_key(df_mysql_source *self, df_arena *arena, const char
                                        "action, which a trigger or the application can take over",
                                        self->table, (int)(columns - name), name);
     if (*on_delete == 'C')
-        return REFUSE(self,
-                      "the table %s has ON DELETE CASCADE, and the log does not have the rows that this deletes%s",
-                      self->table, hint);
+        return df_cdc_refuse(
+            self->link, "the table %s has ON DELETE CASCADE, and the log does not have the rows that this deletes%s",
+            self->table, hint);
     bool sets_columns = *on_delete == 'S' || *on_update == 'S' || *on_update == 'C';
     const char *listed = df_arena_text(arena, columns, (size_t)(parent - columns));
     for (size_t i = 0; sets_columns && i < table->all_count; i++)

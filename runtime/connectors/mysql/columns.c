@@ -85,6 +85,7 @@ static df_cdc_column read_column(df_arena *arena, MYSQL_ROW row) {
         .scale = row[SCALE] ? (int)strtol(row[SCALE], NULL, 10) : -1,
         .is_string = type.cells == DF_CELLS_TEXT || type.cells == DF_CELLS_JSON,
         .is_nullable = *row[IS_NULLABLE] == 'Y',
+        .is_generated = strstr(row[EXTRA], "STORED GENERATED"),
         .key_rank = row[KEY_RANK] ? (uint32_t)strtoul(row[KEY_RANK], NULL, 10) : 0,
         .order = type.order,
         .own = own,
@@ -113,6 +114,14 @@ bool df_mysql_describe_columns(df_mysql_source *self, df_arena *arena, const cha
                       condition, condition))
         return false;
     table->all = DF_NEW_ARRAY(arena, df_cdc_column, df_libmariadb.mysql_num_rows(db->result));
-    for (; db->row; df_mysql_fetch(db)) table->all[table->all_count++] = read_column(arena, db->row);
+    for (; db->row; df_mysql_fetch(db)) {
+        if (strstr(db->row[TYPE],
+                   "/* mariadb-5.3 */")) /* The log does not give its size, so it cannot be passed over. */
+            return df_cdc_refuse(self->link,
+                                 "the column `%s` of %s has an obsolete format of time\n"
+                                 "  hint: SET GLOBAL mysql56_temporal_format = ON; ALTER TABLE %s FORCE;",
+                                 db->row[NAME], self->link->name, self->table);
+        table->all[table->all_count++] = read_column(arena, db->row);
+    }
     return true;
 }

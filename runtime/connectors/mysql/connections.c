@@ -1,31 +1,41 @@
 #include <errmsg.h>
 #include <mysqld_error.h>
+#include <nettle/base16.h>
 #include <stdarg.h>
 #include <string.h>
 #include <sys/socket.h>
 
 #include "runtime/connectors/mysql/source.h"
 
-/* Values are then spelled as rows.c spells those of the log, and the server bears with a job that is slow to read. */
+/* Values are then spelled as values.c spells those of the log, and the server bears with a job that is slow to read.
+ * The character set of the login does not do: `init_connect` may have set another. */
 static const char SESSION[] =
-    "SET SESSION sql_mode = '', time_zone = '+00:00', autocommit = 1, sql_quote_show_create = 1,"
-    " sql_select_limit = 18446744073709551615, sql_big_selects = 1, lock_wait_timeout = 20,"
+    "SET NAMES utf8mb4, SESSION sql_mode = '', time_zone = '+00:00', autocommit = 1, sql_quote_show_create = 1,"
+    " sql_select_limit = 18446744073709551615, sql_big_selects = 1, sql_buffer_result = 0, lock_wait_timeout = 20,"
     " net_write_timeout = 86400, wait_timeout = 86400";
 
 static bool may_pass(const df_mysql_source *self, unsigned error) {
-    enum { MYSQL_CLIENT_WAS_IDLE = 4031 };
+    enum { MYSQL_IS_OFFLINE = 3032, MYSQL_SESSION_WAS_KILLED = 3169, MYSQL_CLIENT_WAS_IDLE = 4031 };
     switch (error) {
     case ER_CON_COUNT_ERROR:
     case ER_OUT_OF_RESOURCES:
+    case ER_CANT_CREATE_THREAD:
+    case ER_UNKNOWN_COM_ERROR: /* From a node of Galera that is not ready. */
     case ER_SERVER_SHUTDOWN:
     case ER_ABORTING_CONNECTION:
+    case ER_NEW_ABORTING_CONNECTION:
     case ER_NET_READ_ERROR ... ER_NET_WRITE_INTERRUPTED:
     case ER_TOO_MANY_USER_CONNECTIONS:
+    case ER_USER_LIMIT_REACHED:
     case ER_LOCK_WAIT_TIMEOUT:
     case ER_LOCK_DEADLOCK:
     case ER_QUERY_INTERRUPTED:
     case ER_TABLE_DEF_CHANGED:
     case ER_CONNECTION_KILLED:
+    case CR_ERR_NET_READ:
+    case CR_ERR_NET_WRITE:
+    case MYSQL_IS_OFFLINE:
+    case MYSQL_SESSION_WAS_KILLED:
     case MYSQL_CLIENT_WAS_IDLE: return true;
     case CR_AUTH_PLUGIN_CANNOT_LOAD: return false;
     case CR_SSL_CONNECTION_ERROR: return self->has_ever_connected;
@@ -125,15 +135,14 @@ bool df_mysql_lacks(df_mysql_source *self, const char *privilege, const char *on
                       " FROM (SELECT SUBSTRING_INDEX(CURRENT_USER(), '@', -1) AS host) AS account"))
         return false;
     MYSQL_ROW account = self->connections[DF_FOR_QUESTIONS].row;
-    return df_fail(
-        &self->link->status, DF_BAD_DATA,
+    return df_cdc_refuse(
+        self->link,
         "the user %s lacks a privilege that it takes to read the table %s at %s\n  hint: GRANT %s ON %s TO %s@%s;",
         account[0], self->link->name, self->link->server, privilege, on ? on : "*.*", account[0], account[1]);
 }
 
 const char *df_mysql_literal(df_arena *arena, const char *charset, df_str bytes) {
     char *digits = df_arena_zeroed(arena, 2 * bytes.size + 1);
-    for (size_t i = 0; i < 2 * bytes.size; i++)
-        digits[i] = "0123456789abcdef"[(uint8_t)bytes.data[i / 2] >> (i % 2 ? 0 : 4) & 15];
+    base16_encode_update(digits, bytes.size, (const uint8_t *)bytes.data);
     return df_arena_printf(arena, "%s%s X'%s'", charset ? "_" : "", charset ? charset : "", digits);
 }

@@ -13,9 +13,5 @@ df_libmariadb_calls df_libmariadb;
 
 bool df_libmariadb_load(df_status *status) {
     static bool is_loaded;
-    if (is_loaded) return true;
-    is_loaded = df_shared_library_load(&library, &df_libmariadb, status) &&
-                (df_libmariadb.mysql_server_init(0, NULL, NULL) == 0 ||
-                 df_fail(status, DF_OUTSIDE, "MariaDB's client library does not start"));
-    return is_loaded;
+    return df_shared_library_load_once(&library, &df_libmariadb, &is_loaded, status);
 }

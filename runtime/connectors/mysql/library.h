@@ -8,7 +8,6 @@
 #include "runtime/base/shared_library.h"
 
 #define DF_LIBMARIADB_FUNCTIONS(EACH) \
-    EACH(mysql_server_init)           \
     EACH(mysql_init)                  \
     EACH(mysql_options)               \
     EACH(mysql_real_connect)          \
@@ -40,5 +39,5 @@ typedef struct df_libmariadb_calls {
 /* Ready once `df_libmariadb_load` has succeeded. */
 extern df_libmariadb_calls df_libmariadb;
 
-/* Before any thread that uses it starts. */
+/* Any thread. The first `mysql_init` sets the library up, under a lock of its own. */
 bool df_libmariadb_load(df_status *status);

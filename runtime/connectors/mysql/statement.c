@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include <dflow/strings.h>
+
 #include "runtime/values/scanner.h"
 
 enum { NAME_ROOM = 256 };
@@ -9,13 +11,14 @@ enum { NAME_ROOM = 256 };
 /* Tokens. */
 
 typedef struct token {
-    char text[NAME_ROOM]; /* A word, a name without its quotes, or one other byte. Empty at the end. */
+    char text[NAME_ROOM + DF_PADDING]; /* A word, a name without its quotes, or one other byte. Empty at the end. */
     bool is_quoted;
 } token;
 
 typedef struct parser {
     df_scanner in;
     token next;
+    int depth; /* Of brackets, in a clause of ALTER TABLE. */
     df_str schema;
     df_watched_table table;
 } parser;
@@ -84,8 +87,12 @@ static void advance(parser *self) {
 
 static bool has_ended(const parser *self) { return !*self->next.text; }
 
+static bool is_at(const parser *self, const char *word) {
+    return !self->next.is_quoted && strcasecmp(self->next.text, word) == 0;
+}
+
 static bool take(parser *self, const char *word) {
-    if (self->next.is_quoted || strcasecmp(self->next.text, word) != 0) return false;
+    if (!is_at(self, word)) return false;
     advance(self);
     return true;
 }
@@ -113,12 +120,25 @@ bool df_is_watched_table(df_watched_table table, df_str schema, df_str name) {
     return is_name(table, name, table.name.name) && is_name(table, schema, table.name.schema);
 }
 
+static bool is_ascii(const char *text) {
+    while (*text && (uint8_t)*text < 0x80) text++;
+    return !*text;
+}
+
+/* A statement is logged in its client's character set, so a word that is not UTF-8 may be any name that is not ASCII.
+ */
+static bool may_be(const parser *self, const token *word, const char *name) {
+    return is_name(self->table, text_of(word), name) || (!is_ascii(name) && !df_utf8_valid(text_of(word)));
+}
+
 /* Takes a name, or any one token. */
 static bool take_table(parser *self) {
+    df_table_name watched = self->table.name;
     token first = self->next;
     advance(self);
-    if (!take(self, ".")) return df_is_watched_table(self->table, self->schema, text_of(&first));
-    bool is_watched = df_is_watched_table(self->table, text_of(&first), text_of(&self->next));
+    if (!take(self, "."))
+        return may_be(self, &first, watched.name) && is_name(self->table, self->schema, watched.schema);
+    bool is_watched = may_be(self, &first, watched.schema) && may_be(self, &self->next, watched.name);
     advance(self);
     return is_watched;
 }
@@ -129,23 +149,77 @@ static bool mentions_table(parser *self) {
     return false;
 }
 
+static bool is_read_column(const parser *self) {
+    return df_cdc_find_column(self->table.columns, text_of(&self->next)) >= 0;
+}
+
 static bool is_at_read_column(parser *self) {
     take(self, "COLUMN");
     skip_condition(self);
-    return df_cdc_find_column(self->table.columns, text_of(&self->next)) >= 0;
+    return is_read_column(self);
 }
 
 /* Statements. */
 
 #define REPLACED "it was dropped, renamed or replaced"
 #define ROWS_MOVED "rows were added or removed without being logged"
+#define ROWS_MAY_HAVE_LEFT "rows may have been removed without being logged"
 #define COLUMN_CHANGED "a column that the job reads was altered, renamed or dropped"
+#define CASCADES "it was given a foreign key whose actions are not logged"
 #define NOT_BY_ROW "it was changed while binlog_format was not ROW"
 
+/* Moves on by a token of the clause, and tells whether that has more. */
+static bool advance_in_clause(parser *self) {
+    if (take(self, "("))
+        self->depth++;
+    else if (take(self, ")"))
+        self->depth--;
+    else if (has_ended(self) || (!self->depth && is_at(self, ",")))
+        return false;
+    else
+        advance(self);
+    return true;
+}
+
+/* New ranges must cover the old ones. New lists need not, and the rows that they leave out are deleted. */
+static const char *harm_of_reorganizing(parser *self) {
+    for (; !has_ended(self); advance(self))
+        if (take(self, "VALUES") && take(self, "IN")) return ROWS_MAY_HAVE_LEFT;
+    return NULL;
+}
+
+/* The catalog would not show a foreign key that has been dropped again. */
+static const char *harm_of_adding(parser *self) {
+    bool has_read_column = false;
+    while (!take(self, "REFERENCES")) {
+        has_read_column |= is_read_column(self);
+        if (!advance_in_clause(self)) return NULL;
+    }
+    do {
+        while (take(self, "ON")) {
+            bool deletes = take(self, "DELETE") && is_at(self, "CASCADE");
+            take(self, "UPDATE");
+            if (TAKE_ANY(self, "CASCADE", "SET") && (deletes || has_read_column)) return CASCADES;
+        }
+    } while (advance_in_clause(self));
+    return NULL;
+}
+
+/* A generated column may be worked out again from the one that is altered. */
+static const char *harm_of_modifying(parser *self) {
+    const df_cdc_table *table = self->table.columns;
+    if (is_at_read_column(self)) return COLUMN_CHANGED;
+    for (size_t i = 0; i < table->column_count; i++)
+        if (table->columns[i].is_generated) return "a column was altered, and the job reads a generated one";
+    return NULL;
+}
+
 static const char *harm_of_clause(parser *self) {
+    if (take(self, "REORGANIZE")) return harm_of_reorganizing(self);
+    if (take(self, "ADD")) return harm_of_adding(self);
     if (TAKE_ANY(self, "TRUNCATE", "EXCHANGE", "DISCARD", "IMPORT")) return ROWS_MOVED;
     if (take(self, "CONVERT")) return take(self, "TO") ? COLUMN_CHANGED : ROWS_MOVED;
-    if (TAKE_ANY(self, "MODIFY", "CHANGE")) return is_at_read_column(self) ? COLUMN_CHANGED : NULL;
+    if (TAKE_ANY(self, "MODIFY", "CHANGE")) return harm_of_modifying(self);
     if (take(self, "DROP")) {
         if (take(self, "PARTITION")) return ROWS_MOVED;
         if (TAKE_ANY(self, "INDEX", "KEY", "PRIMARY", "FOREIGN", "CHECK", "CONSTRAINT")) return NULL;
@@ -168,16 +242,11 @@ static df_statement judge_alter(parser *self) {
     }
     if (take(self, "WAIT")) advance(self);
     take(self, "NOWAIT");
-    const char *harm = drops_duplicates ? ROWS_MOVED : harm_of_clause(self);
-    for (int depth = 0; !harm && !has_ended(self);) {
-        if (take(self, "("))
-            depth++;
-        else if (take(self, ")"))
-            depth--;
-        else if (!depth && take(self, ","))
-            harm = harm_of_clause(self);
-        else
-            advance(self);
+    const char *harm = drops_duplicates ? ROWS_MOVED : NULL;
+    while (!harm && !has_ended(self)) {
+        harm = harm_of_clause(self);
+        while (advance_in_clause(self)) continue;
+        take(self, ",");
     }
     return (df_statement){.alters = true, .harm = harm};
 }
@@ -187,7 +256,7 @@ static df_statement judge_drop(parser *self, bool is_one_name) {
     bool is_schema = TAKE_ANY(self, "DATABASE", "SCHEMA");
     if (!is_schema && !TAKE_ANY(self, "TABLE", "TABLES")) return (df_statement){0};
     skip_condition(self);
-    bool is_gone = is_schema     ? is_name(self->table, text_of(&self->next), self->table.name.schema)
+    bool is_gone = is_schema     ? may_be(self, &self->next, self->table.name.schema)
                    : is_one_name ? take_table(self)
                                  : mentions_table(self);
     return (df_statement){.harm = is_gone ? REPLACED : NULL};

@@ -1,6 +1,7 @@
 """`fromMysql`: the contract, and what is MySQL's or MariaDB's own."""
 
 import json
+import subprocess
 import unittest
 
 import capturing
@@ -90,7 +91,7 @@ class Source(WithMysql, capturing.Contract):
         job = self.capture(table='"it\'s; `%s`.é"')
         self.sql("INSERT INTO `it's; ``%s``.é` VALUES (1, 'a', 1)")
         job.await_rows(1)
-        self.sql("TRUNCATE `it's; ``%s``.é`")
+        subprocess.run(self.client(), input="SET NAMES latin1; TRUNCATE `it's; ``%s``.é`".encode("latin1"), check=True)
         job.end(1, "it was truncated")
 
     def test_wrong_settings_come_with_their_statements(self):
@@ -117,6 +118,54 @@ class Source(WithMysql, capturing.Contract):
             job.end(1, f"hint: GRANT {privilege}")
             self.sql(job.errors().rpartition("hint: ")[2])
         self.await_table(self.capture(dsn=dsn))
+
+    def reader(self, limits=""):
+        """The address of a user who has just the rights that it takes."""
+        user = self.database
+        self.sql(
+            f"CREATE USER {user} IDENTIFIED BY 'x' {limits}; GRANT SELECT, LOCK TABLES ON {self.database}.* TO {user};"
+            f"GRANT REPLICATION CLIENT, REPLICATION SLAVE ON *.* TO {user}"
+        )
+        self.addCleanup(run, f"DROP USER {user}")
+        return f"mysql://{user}:x@{self.dsn.partition('@')[2]}"
+
+    def test_the_character_set_that_the_server_sets_at_login_does_not_apply(self):
+        self.create_items()
+        self.sql("UPDATE items SET name = '😀'")
+        self.set_globally("init_connect", "SET NAMES latin1")
+        job = self.capture(dsn=self.reader())
+        self.assertEqual([change["row"]["name"] for change in job.await_rows(2)], ["😀", "😀"])
+
+    def test_a_user_with_too_many_connections_waits(self):
+        self.create_items()
+        self.capture(dsn=self.reader("WITH MAX_USER_CONNECTIONS 1"), retryFor="300ms").end(3, "after trying for 300ms")
+
+    def test_a_row_that_is_larger_than_a_packet(self):
+        self.create("id int PRIMARY KEY, name text, price int, a longtext")
+        self.sql("INSERT INTO items VALUES (1, 'a', 1, REPEAT('x', 9000000))")
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("UPDATE items SET price = 2")
+        self.await_table(job)
+
+    @unittest.skipIf(IS_MARIADB, "MariaDB has no indexes on expressions")
+    def test_the_hidden_columns_of_indexes_are_passed_over(self):
+        indexes = "INDEX ((price + 1)), INDEX ((CAST(tags AS unsigned ARRAY)))"
+        self.create(f"id int PRIMARY KEY, name text, price int, tags json INVISIBLE, {indexes}")
+        self.sql(items([1]))
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("UPDATE items SET price = 2, tags = '[1, 2]'")
+        self.await_table(job)
+
+    @unittest.skipUnless(IS_MARIADB, "MySQL has no such format")
+    def test_an_obsolete_format_of_time_comes_with_its_statement(self):
+        self.set_globally("mysql56_temporal_format", "OFF")
+        self.create("id int PRIMARY KEY, name text, price int, at datetime")
+        job = self.capture()
+        job.end(1, "obsolete format")
+        self.sql(job.errors().rpartition("hint: ")[2] + items([1]))
+        self.await_table(self.capture())
 
     def test_tls_is_used_or_refused_as_asked(self):
         self.create_items()
@@ -155,6 +204,16 @@ class Source(WithMysql, capturing.Contract):
                 f"CREATE TABLE new LIKE items; RENAME TABLE {self.database}.items TO old, new TO items",
                 "renamed or replaced",
             ),
+            (
+                "ALTER TABLE items PARTITION BY LIST (id) (PARTITION p VALUES IN (1, 2));"
+                "ALTER TABLE items REORGANIZE PARTITION p INTO (PARTITION q VALUES IN (1))",
+                "rows may have been removed",
+            ),
+            (
+                "CREATE TABLE parents (id int PRIMARY KEY) SELECT id FROM items; ALTER TABLE items ADD n int,"
+                " ADD CONSTRAINT f FOREIGN KEY (id) REFERENCES parents (id) ON UPDATE NO ACTION ON DELETE CASCADE",
+                "a foreign key whose actions are not logged",
+            ),
         ]
         if not IS_MARIADB:
             cases.append(
@@ -168,6 +227,25 @@ class Source(WithMysql, capturing.Contract):
                 job.await_rows(2)
                 self.sql(statements)
                 self.assertEqual(len(job.end(1, says)), 2)
+
+    def test_so_is_a_generated_column_that_is_worked_out_again(self):
+        self.create("id int PRIMARY KEY, name text, cost decimal(9, 2), price decimal(9, 2) AS (cost * 2) STORED")
+        self.sql("INSERT INTO items (id, name, cost) VALUES (1, 'a', 1.25)")
+        job = self.capture()
+        job.await_rows(1)
+        self.sql("ALTER TABLE items MODIFY cost decimal(9, 0)")
+        job.end(1, "the job reads a generated one")
+
+    def test_ranges_may_be_reorganized(self):
+        self.create_items()
+        job = self.capture()
+        job.await_rows(2)
+        self.sql(
+            "ALTER TABLE items PARTITION BY RANGE (id) (PARTITION p VALUES LESS THAN MAXVALUE);"
+            "ALTER TABLE items REORGANIZE PARTITION p INTO"
+            f" (PARTITION q VALUES LESS THAN (2), PARTITION r VALUES LESS THAN MAXVALUE); {items([3])}"
+        )
+        self.await_table(job)
 
     def test_a_snapshot_waits_for_a_prepared_transaction(self):
         self.create_items()
@@ -191,6 +269,7 @@ class Source(WithMysql, capturing.Contract):
             f"ALTER TABLE t ADD price int, RENAME u; DROP TABLE u; CREATE DATABASE {other};"
             f"CREATE TABLE {other}.items AS SELECT * FROM items; TRUNCATE {other}.items;"
             f"DROP DATABASE {other}; ALTER TABLE items ADD first int FIRST, COMMENT 'x, DROP price'; FLUSH BINARY LOGS;"
+            "ALTER TABLE items ADD FOREIGN KEY (first) REFERENCES items (id) ON DELETE SET NULL;"
             f"BEGIN; {items([3])} SAVEPOINT s; {items([4])} ROLLBACK TO s; COMMIT;"
         )
         self.await_table(job)
