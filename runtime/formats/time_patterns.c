@@ -37,7 +37,7 @@ static bool scan_date(df_scanner *in, Date *date) {
         size_t digit_count = df_scan_digits(in).size;
         while (!digit_count && df_is_letter(df_scan_peek(in))) in->next++;
         if (in->next == start) return false;
-        date->kinds[part] = digit_count == FULL_YEAR_DIGITS ? 'Y' : digit_count ? 'n' : 'a';
+        date->kinds[part] = (char)(digit_count == FULL_YEAR_DIGITS ? 'Y' : digit_count ? 'n' : 'a');
         start = in->next;
         if (!digit_count || !df_scan_byte(in, 'T')) scan_marks(in);
         date->marks[part] = df_scan_since(in, start);
