@@ -180,12 +180,7 @@ static void tell_summary(const df_monitor *self, bool has_finished) {
     df_totals rows = df_sample_totals(self->job.plan, df_history_view(&self->history).latest);
     int64_t took = df_greatest(0, df_wall_clock() - self->job.started_at);
     double seconds = (double)took / DF_SECOND;
-    const char *time = took >= DF_SECOND && took < DF_MINUTE ? df_arena_printf(&arena, "%.1fs", seconds)
-                                                             : df_rough_duration(&arena, took);
-    const char *message = df_arena_printf(
-        &arena, "%s %s: %s %s read, %s written, %s late, %s rejected", has_finished ? "finished in" : "ran for", time,
-        df_whole_count(&arena, rows.read), rows.read == 1 ? "row" : "rows", df_whole_count(&arena, rows.written),
-        df_whole_count(&arena, rows.late), df_whole_count(&arena, rows.rejected));
+    const char *message = df_summary_text(&arena, rows, took, has_finished);
     const char *fields = df_arena_printf(&arena,
                                          ",\"read\":%" PRIu64 ",\"written\":%" PRIu64 ",\"late\":%" PRIu64
                                          ",\"rejected\":%" PRIu64 ",\"seconds\":%.3f",

@@ -34,6 +34,15 @@ const char *df_rough_duration(df_arena *arena, int64_t micros) {
     return df_arena_printf(arena, "%" PRId64 "s", micros / DF_SECOND);
 }
 
+const char *df_summary_text(df_arena *arena, df_totals rows, int64_t took, bool has_finished) {
+    const char *time = took >= DF_SECOND && took < DF_MINUTE ? df_arena_printf(arena, "%.1fs", (double)took / DF_SECOND)
+                                                             : df_rough_duration(arena, took);
+    return df_arena_printf(arena, "%s %s: %s %s read, %s written, %s late, %s rejected",
+                           has_finished ? "finished in" : "ran for", time, df_whole_count(arena, rows.read),
+                           rows.read == 1 ? "row" : "rows", df_whole_count(arena, rows.written),
+                           df_whole_count(arena, rows.late), df_whole_count(arena, rows.rejected));
+}
+
 int df_percent(double share) { return share < 0 ? 0 : share > 1 ? 100 : (int)(100 * share + 0.5); }
 
 static df_str padded(df_arena *arena, const char *text) {
