@@ -48,7 +48,10 @@ file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.md ${root}/docs/*.m
 dflow_file_tests("${cases}" case.py)
 if(NOT DFLOW_SANITIZE)
   dflow_file_tests("${examples}" case.py --example)
+  list(REMOVE_ITEM pages CONTRIBUTING.md)
   dflow_file_tests("${pages}" document.py)
+  dflow_test(CONTRIBUTING.md ${root} ${Python3_EXECUTABLE} -B tests/harness/contributing.py $<TARGET_FILE:dflow>
+             ${CMAKE_COMMAND} ${CMAKE_C_COMPILER} $<TARGET_FILE:dflow_compiler> ${DFLOW_ARCHIVE_utf8proc})
 endif()
 
 # cli/test_NAME.py uses the commands as a person does.

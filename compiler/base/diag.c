@@ -9,12 +9,12 @@ void diags_add(Diags *diags, Diag *diag) {
     diags->error_count += diag->severity == SEVERITY_ERROR;
 }
 
-Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, va_list arguments) {
+Diag *diag_vreport(Diags *diags, const Rule *rule, Span span, const char *format, va_list arguments) {
     Diag *diag = DF_NEW(diags->arena, Diag);
     *diag = (Diag){
         .arena = diags->arena,
         .rule = rule,
-        .severity = rule_info(rule)->severity,
+        .severity = rule->severity,
         .span = span,
         .message = df_arena_vprintf(diags->arena, format, arguments),
     };
@@ -22,7 +22,7 @@ Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, va_li
     return diag;
 }
 
-Diag *diag_report(Diags *diags, Rule rule, Span span, const char *format, ...) {
+Diag *diag_report(Diags *diags, const Rule *rule, Span span, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
     Diag *diag = diag_vreport(diags, rule, span, format, arguments);
@@ -59,7 +59,7 @@ static int compare_findings(const void *left, const void *right) {
     int by_path = compare_files(a, b);
     if (by_path) return by_path;
     if (a->span.start != b->span.start) return a->span.start < b->span.start ? -1 : 1;
-    if (a->rule != b->rule) return a->rule < b->rule ? -1 : 1;
+    if (a->rule != b->rule) return strcmp(a->rule->name, b->rule->name);
     int by_message = strcmp(a->message, b->message);
     /* Of the ways to write one file's path, the shortest is shown. */
     return by_message ? by_message : (int)strlen(a->span.file->path) - (int)strlen(b->span.file->path);

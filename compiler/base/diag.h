@@ -13,7 +13,7 @@ typedef struct DiagNote {
 
 typedef struct Diag {
     df_arena *arena;
-    Rule rule;
+    const Rule *rule;
     Severity severity;
     Span span;
     Span owner; /* If set, a second place whose declaration's `@allow` covers the finding. */
@@ -30,8 +30,8 @@ typedef struct Diags {
 } Diags;
 
 /* The rule decides the severity. The finding lives as long as the arena. */
-DF_PRINTF(4) Diag *diag_report(Diags *diags, Rule rule, Span span, const char *format, ...);
-Diag *diag_vreport(Diags *diags, Rule rule, Span span, const char *format, __builtin_va_list arguments);
+DF_PRINTF(4) Diag *diag_report(Diags *diags, const Rule *rule, Span span, const char *format, ...);
+Diag *diag_vreport(Diags *diags, const Rule *rule, Span span, const char *format, __builtin_va_list arguments);
 
 DF_PRINTF(3) void diag_note(Diag *diag, Span span, const char *format, ...);
 DF_PRINTF(2) void diag_hint(Diag *diag, const char *format, ...);

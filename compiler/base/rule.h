@@ -1,57 +1,38 @@
-/* The rules that a finding can belong to. */
+/* A rule that findings belong to. Each is one file of compiler/rules/, which the build finds by itself: NAME.c defines
+ * RULE_NAME. `dflow explain`, SARIF and docs/rules.md are all made from these. */
 #pragma once
 
-#include "runtime/base/nearest.h"
-
-typedef enum Rule {
-    RULE_SYNTAX,
-    RULE_UNKNOWN_NAME,
-    RULE_UNKNOWN_FIELD,
-    RULE_DUPLICATE_NAME,
-    RULE_BAD_CALL,
-    RULE_RECURSION,
-    RULE_TYPE_MISMATCH,
-    RULE_MAYBE_NULL,
-    RULE_CANNOT_INFER,
-    RULE_UNMET_CONSTRAINT,
-    RULE_BAD_KEY,
-    RULE_KEY_MISMATCH,
-    RULE_CYCLE,
-    RULE_NO_SINK,
-    RULE_UNUSED,
-    RULE_BAD_PARAMETER,
-    RULE_NO_EVENT_TIME,
-    RULE_NEVER_CLOSES,
-    RULE_NOT_PARALLEL,
-    RULE_NEEDS_KEY,
-    RULE_TOO_PARALLEL,
-    RULE_NEEDS_STREAM,
-    RULE_WEAK_GUARANTEE,
-    RULE_NO_CHECKPOINTS,
-    RULE_INCOMPATIBLE_STATE,
-    RULE_UNBOUNDED_STATE,
-    RULE_UNSUPPORTED,
-    RULE_COUNT,
-} Rule;
+#include <stdbool.h>
 
 typedef enum Severity { SEVERITY_ERROR, SEVERITY_WARNING } Severity;
 
-typedef struct RuleInfo {
+struct Node;
+struct Review;
+
+typedef struct Rule {
     const char *name; /* "unknown-name" */
     Severity severity;
-    bool may_be_allowed;
+    bool may_be_allowed; /* Though it is an error. */
     const char *summary; /* One sentence. */
-} RuleInfo;
+    const char *explanation;
+    /* Whole files. In the wrong one, a comment marks the line of its only finding. */
+    const char *wrong, *right;
+    bool is_beyond_check; /* `dflow check FILE` alone does not give the finding, so nothing is marked. */
 
-const RuleInfo *rule_info(Rule rule);
-const char *severity_name(Severity severity);
+    /* Either may be NULL. Rules run in no particular order. */
+    void (*check_graph)(const struct Review *review);
+    void (*check_node)(const struct Review *review, const struct Node *node);
+    bool needs_sound_graph; /* It runs only if the others leave no error. */
+} Rule;
 
-/* False if no rule has that name. */
-bool rule_find(const char *name, Rule *rule);
-df_nearest rule_nearest(const char *typed);
+/* Those that the parser, the checker and the engines report as they go. */
+extern const Rule *const RULE_SYNTAX, *const RULE_UNKNOWN_NAME, *const RULE_UNKNOWN_FIELD, *const RULE_DUPLICATE_NAME;
+extern const Rule *const RULE_BAD_CALL, *const RULE_RECURSION, *const RULE_TYPE_MISMATCH, *const RULE_MAYBE_NULL;
+extern const Rule *const RULE_CANNOT_INFER, *const RULE_UNMET_CONSTRAINT, *const RULE_BAD_KEY, *const RULE_KEY_MISMATCH;
+extern const Rule *const RULE_CYCLE, *const RULE_BAD_PARAMETER, *const RULE_NEEDS_KEY, *const RULE_NEEDS_STREAM;
+extern const Rule *const RULE_UNSUPPORTED;
 
-/* A bit for each rule. */
-typedef uint32_t RuleSet;
-_Static_assert(RULE_COUNT <= 32, "RuleSet is too narrow");
-
-static inline RuleSet rule_bit(Rule rule) { return (RuleSet)1 << rule; }
+static inline const char *severity_name(Severity severity) { return severity == SEVERITY_ERROR ? "error" : "warning"; }
+static inline bool rule_may_be_allowed(const Rule *rule) {
+    return rule->may_be_allowed || rule->severity == SEVERITY_WARNING;
+}

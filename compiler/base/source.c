@@ -107,3 +107,7 @@ static uint32_t code_points_before(Span span) {
 }
 
 uint32_t span_column(Span span) { return code_points_before(span) - code_points_before(span_whole_line(span)) + 1; }
+
+const char *span_place(df_arena *arena, Span span) {
+    return df_arena_printf(arena, "%s:%u", span.file->path, span_line(span));
+}

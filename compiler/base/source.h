@@ -37,6 +37,8 @@ typedef struct Span {
 /* Both from 1. A column counts code points. */
 uint32_t span_line(Span span);
 uint32_t span_column(Span span);
+/* "FILE:LINE" */
+const char *span_place(df_arena *arena, Span span);
 
 /* The line on which `span` starts, without its line end. */
 Span span_whole_line(Span span);

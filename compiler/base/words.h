@@ -13,3 +13,9 @@ void words_add(df_arena *arena, Words *words, Words more);
 Words words_split(df_arena *arena, const char *text);
 /* Whether one of the words in `spaced` is that text, in any case. */
 bool words_include(const char *spaced, const char *text, size_t size);
+
+/* With `last` as " or ": "`a`, `b` or `c`". */
+const char *words_quoted(df_arena *arena, Words words, const char *last);
+
+/* ASCII letters, digits and `_`, with no digit first. */
+bool is_plain_name(const char *name);

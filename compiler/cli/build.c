@@ -48,54 +48,67 @@ static const char *depfile_problem(const JobProgram *job, const char *path, cons
     return !strcmp(path, output) || df_is_same_file(path, output) ? "is the output" : output_problem(job, path, true);
 }
 
-static int build(df_arena *arena, Words operands, const char *emit, const char *output, const char *depfile,
-                 Words allowed) {
-    bool is_binary = !strcmp(emit, "binary");
-    const Engine *engine = is_binary || !strcmp(emit, "c") ? &native_engine : engine_named(emit);
-    const char *extension = is_binary ? "" : engine->extension;
-    Words params = {operands.items + 1, operands.count - 1, 0};
-    if (params.count && !engine->sees_all_input)
-        return command_fail(DF_BAD_USAGE, "unexpected argument `%s`; params are given at launch", params.items[0]);
-    if (extension && output && !strcmp(output, "-"))
-        return command_fail(DF_BAD_USAGE, "a binary needs a file; `-o -` goes with `--emit c`");
+/* As the command line gives it. `output` and `depfile` may be NULL. */
+typedef struct BuildRequest {
+    const char *emit, *output, *depfile;
+    Words allowed;
+} BuildRequest;
 
-    JobProgram job;
-    int exit_status = job_load(arena, operands.items[0], allowed, &job.graph);
-    if (!exit_status) exit_status = job_check_engine(arena, job.graph, engine);
-    if (exit_status) return exit_status;
-    df_status status = {0};
-    if (!native_program(arena, job.graph, &job.c, &status)) return command_finish(&status);
+static bool wants_binary(const BuildRequest *request) { return !strcmp(request->emit, "binary"); }
 
+static int write_job(df_arena *arena, const JobProgram *job, const Engine *engine, Words params,
+                     const BuildRequest *request) {
+    bool is_binary = wants_binary(request);
+    const char *output = request->output, *depfile = request->depfile, *extension = is_binary ? "" : engine->extension;
     bool is_chosen = output != NULL;
-    if (!output) output = extension ? df_arena_printf(arena, "%s%s", job.c.name, extension) : "-";
-    const char *problem = strcmp(output, "-") != 0 ? output_problem(&job, output, is_chosen || !is_binary) : NULL;
+    if (!output) output = extension ? df_arena_printf(arena, "%s%s", job->c.name, extension) : "-";
+    const char *problem = strcmp(output, "-") != 0 ? output_problem(job, output, is_chosen || !is_binary) : NULL;
     if (problem) return command_fail(DF_BAD_USAGE, "the output %s %s; name another with `-o`", output, problem);
-    problem = depfile ? depfile_problem(&job, depfile, output) : NULL;
+    problem = depfile ? depfile_problem(job, depfile, output) : NULL;
     if (problem) return command_fail(DF_BAD_USAGE, "the depfile %s %s", depfile, problem);
-    if (depfile && !depfile_save(arena, job.graph, &job.c, output, depfile, &status)) return command_finish(&status);
+    df_status status = {0};
+    if (depfile && !depfile_save(arena, job->graph, &job->c, output, depfile, &status)) return command_finish(&status);
     df_buffer bytes = {0};
     if (is_binary)
-        emit_binary(arena, &job.c, &bytes, &status);
+        emit_binary(arena, &job->c, &bytes, &status);
     else if (engine->emit)
-        engine->emit(arena, job.graph, params, &bytes, &status);
+        engine->emit(arena, job->graph, params, &bytes, &status);
     else
-        df_buffer_append_text(&bytes, job.c.text);
+        df_buffer_append_text(&bytes, job->c.text);
     if (status.code == DF_OK) write_output(&bytes, output, is_binary, &status);
     df_buffer_free(&bytes);
     return command_finish(&status);
 }
 
+static int build(df_arena *arena, Words operands, const BuildRequest *request) {
+    bool is_native = wants_binary(request) || !strcmp(request->emit, "c");
+    const Engine *engine = is_native ? &native_engine : engine_named(request->emit);
+    Words params = {operands.items + 1, operands.count - 1, 0};
+    if (params.count && !engine->sees_all_input)
+        return command_fail(DF_BAD_USAGE, "unexpected argument `%s`; params are given at launch", params.items[0]);
+    if ((wants_binary(request) || engine->extension) && request->output && !strcmp(request->output, "-"))
+        return command_fail(DF_BAD_USAGE, "a binary needs a file; `-o -` goes with `--emit c`");
+
+    JobProgram job;
+    int exit_status = job_load(arena, operands.items[0], request->allowed, &job.graph);
+    if (!exit_status) exit_status = job_check_engine(arena, job.graph, engine);
+    if (exit_status) return exit_status;
+    df_status status = {0};
+    if (!native_program(arena, job.graph, &job.c, &status)) return command_finish(&status);
+    return write_job(arena, &job, engine, params, request);
+}
+
 int command_build(int argc, char **argv) {
-    const char *output = NULL, *depfile = NULL, *emit = "binary";
-    Words allowed = {0}, operands;
+    BuildRequest request = {.emit = "binary"};
+    Words operands;
     const Option options[] = {
-        {"--output", "-o", "OUT", .value = &output,
+        {"--output", "-o", "OUT", .value = &request.output,
          .help = "By default, a binary or jar is named after FILE, and C or SQL goes to standard output"},
-        {"--emit", .choices = (const char *[]){"binary", "c", "duckdb", "spark", "flink", NULL}, .value = &emit,
+        {"--emit", .choices = (const char *[]){"binary", "c", "duckdb", "spark", "flink", NULL}, .value = &request.emit,
          .help = "What to write; SQL is written for the params given"},
-        {"--depfile", .value_name = "FILE", .value = &depfile,
+        {"--depfile", .value_name = "FILE", .value = &request.depfile,
          .help = "Also list the files that the output is made of, for Make or Ninja"},
-        allow_option(&allowed),
+        allow_option(&request.allowed),
     };
     const Usage usage = {.operands = "FILE [OPTION...] [name=value...]",
                          .description = "Compiles a pipeline to a binary that runs without dflow.",
@@ -106,7 +119,7 @@ int command_build(int argc, char **argv) {
     df_arena arena = {0};
     int exit_status;
     if (options_parse(&arena, &usage, argc, argv, &operands, &exit_status))
-        exit_status = build(&arena, operands, emit, output, depfile, allowed);
+        exit_status = build(&arena, operands, &request);
     df_arena_free(&arena);
     return exit_status;
 }

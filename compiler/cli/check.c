@@ -45,7 +45,7 @@ static void print_tally(const Check *check) {
     if (errors) fprintf(stderr, "%zu error%s%s", errors, errors == 1 ? "" : "s", warnings ? " and " : "");
     if (warnings) fprintf(stderr, "%zu warning%s", warnings, warnings == 1 ? "" : "s");
     if (!errors && check->denies_warnings) fputs(", which `--deny-warnings` refuses", stderr);
-    fprintf(stderr, ". For more, run `dflow explain %s`.\n", rule_info(check->diags.found.items[0]->rule)->name);
+    fprintf(stderr, ". For more, run `dflow explain %s`.\n", check->diags.found.items[0]->rule->name);
 }
 
 static void print_findings(Check *check) {
@@ -123,10 +123,7 @@ int command_check(int argc, char **argv) {
          .choices = (const char *const[]){"text", "json", "sarif", "github", NULL},
          .help = "Text goes to standard error, the others to standard output",
          .value = &check.format},
-        {.name = "--allow",
-         .value_name = "RULE",
-         .help = "Silence a rule; may be repeated",
-         .values = &check.allowed_names},
+        allow_option(&check.allowed_names),
         {.name = "--deny-warnings", .help = "Fail on warnings too", .is_set = &check.denies_warnings},
         {.name = "--against",
          .value_name = "OLD",

@@ -2,7 +2,7 @@
 
 #include "compiler/cli/commands.h"
 #include "compiler/cli/front_end.h"
-#include "compiler/report/explanation.h"
+#include "compiler/report/explain.h"
 
 static int explain(df_buffer *out, Words operands, bool as_markdown) {
     if (as_markdown && operands.count) return command_fail(DF_BAD_USAGE, "`--markdown` prints every rule; name none");
@@ -10,7 +10,7 @@ static int explain(df_buffer *out, Words operands, bool as_markdown) {
         (as_markdown ? explain_manual : explain_list)(out);
         return DF_OK;
     }
-    Rule rule;
+    const Rule *rule;
     int exit_status = front_end_find_rule(operands.items[0], &rule);
     if (exit_status == DF_OK) explain_rule(out, rule);
     return exit_status;

@@ -2,25 +2,8 @@
 
 #include <elf.h>
 #include <errno.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-#include "compiler/graph/elaborate.h"
-#include "compiler/report/report.h"
-
-const Graph *front_end_check(const FrontEnd *front_end, const SourceFile *source) {
-    Diags found = {.arena = front_end->arena};
-    const Graph *graph = elaborate_in_editor(front_end->arena, source, &found, front_end->editor);
-    rules_run(graph, front_end->purpose, &found);
-    rules_apply_allowances(graph, front_end->allowed, &found);
-    if (front_end->against && !found.error_count) {
-        rule_incompatible_state(graph, front_end->against, &found);
-        rules_apply_allowances(graph, front_end->allowed, &found);
-    }
-    vec_each (diag, found.found) diags_add(front_end->diags, *diag);
-    return found.error_count ? NULL : graph;
-}
 
 int front_end_load(df_arena *arena, const char *path, Purpose purpose, RuleSet allowed, const Graph **graph) {
     const SourceFile *source;
@@ -29,15 +12,6 @@ int front_end_load(df_arena *arena, const char *path, Purpose purpose, RuleSet a
     Diags diags = {.arena = arena};
     *graph = front_end_check(&(FrontEnd){arena, purpose, allowed, .diags = &diags}, source);
     return front_end_print(&diags);
-}
-
-int front_end_print(Diags *diags) {
-    diags_sort(diags);
-    df_buffer out = {0};
-    report_text(&out, diags, report_wants_colour(STDERR_FILENO));
-    if (out.size) fwrite(out.data, 1, out.size, stderr);
-    df_buffer_free(&out);
-    return diags->error_count ? DF_BAD_DATA : DF_OK;
 }
 
 static const char *suggest_extension(df_arena *arena, const char *path) {
@@ -58,8 +32,9 @@ int front_end_read(df_arena *arena, const char *path, const SourceFile **source)
                         suggest_extension(arena, path));
 }
 
-int front_end_find_rule(const char *name, Rule *rule) {
-    if (rule_find(name, rule)) return DF_OK;
+int front_end_find_rule(const char *name, const Rule **rule) {
+    *rule = rule_named(name);
+    if (*rule) return DF_OK;
     const char *nearest = rule_nearest(name).best;
     if (nearest) return command_fail(DF_BAD_USAGE, "there is no rule `%s`; did you mean `%s`?", name, nearest);
     return command_fail(DF_BAD_USAGE, "there is no rule `%s`; `dflow explain` lists them", name);
@@ -68,7 +43,7 @@ int front_end_find_rule(const char *name, Rule *rule) {
 int front_end_allowed_rules(Words names, RuleSet *allowed) {
     *allowed = 0;
     vec_each (name, names) {
-        Rule rule;
+        const Rule *rule;
         int exit_status = front_end_find_rule(*name, &rule);
         if (exit_status != DF_OK) return exit_status;
         *allowed |= rule_bit(rule);

@@ -1,7 +1,6 @@
 #include "compiler/cli/options.h"
 
 #include <dflow/buffer.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -19,23 +18,6 @@ typedef struct OptionParser {
     bool wants_help;
     df_status status;
 } OptionParser;
-
-int command_fail(df_code code, const char *format, ...) {
-    va_list arguments;
-    va_start(arguments, format);
-    fputs("error: ", stderr);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
-    va_end(arguments);
-    return code;
-}
-
-int command_finish(df_status *status) {
-    df_code code = status->code;
-    if (code != DF_OK && *status->message) command_fail(code, "%s", status->message);
-    df_status_clear(status);
-    return code;
-}
 
 Option allow_option(Words *allowed) {
     return (Option){"--allow", .value_name = "RULE", .values = allowed,

@@ -5,6 +5,7 @@
 #include <dflow/status.h>
 
 #include "compiler/base/words.h"
+#include "compiler/cli/messages.h"
 
 typedef struct Option {
     const char *name, *short_name; /* "--output", and "-o" or NULL. */
@@ -34,8 +35,3 @@ typedef struct Usage {
 /* False if the command has nothing more to do, because help or a mistake was printed: it then returns `*exit_status`.
  */
 bool options_parse(df_arena *arena, const Usage *usage, int argc, char **argv, Words *operands, int *exit_status);
-
-/* Prints `error: ...` on standard error and returns `code`. */
-DF_PRINTF(2) int command_fail(df_code code, const char *format, ...);
-/* Prints the failure, if it is one, clears it and returns its code. */
-int command_finish(df_status *status);

@@ -34,10 +34,7 @@ int command_plan(int argc, char **argv) {
     Words allowed_names = {0}, operands = {0};
     const Option options[] = {
         {.name = "--format", .choices = format_names, .help = "How to write the plan", .value = &format},
-        {.name = "--allow",
-         .value_name = "RULE",
-         .help = "Silence a warning or a starred rule",
-         .values = &allowed_names},
+        allow_option(&allowed_names),
     };
     const Usage usage = {
         .operands = "FILE",

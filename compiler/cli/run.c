@@ -30,7 +30,20 @@ static int run_on_best(df_arena *arena, const EngineRun *job) {
                                                                                     : command_finish(&status);
 }
 
+/* The job reads its own flags, but this one must be known before it is built. */
+static bool asks_for_json_log(Words arguments) {
+    bool is_json = false;
+    for (size_t i = 0; i < arguments.count; i++) {
+        const char *argument = arguments.items[i], *next = i + 1 < arguments.count ? arguments.items[i + 1] : "";
+        if (strncmp(argument, "--log-format", strlen("--log-format")) == 0)
+            is_json =
+                !strcmp(argument, "--log-format=json") || (!strcmp(argument, "--log-format") && !strcmp(next, "json"));
+    }
+    return is_json;
+}
+
 static int run(df_arena *arena, Words operands, const char *engine_name, const char *cluster, Words allowed) {
+    if (asks_for_json_log(operands)) messages_become_json();
     const Engine *engine = engine_named(engine_name);
     if (cluster && !(engine && engine->has_clusters))
         return command_fail(DF_BAD_USAGE, "`--cluster` goes with `--engine spark` or `--engine flink`");

@@ -44,9 +44,7 @@ static void keep_result(TestRun *run, TestResult result) {
 
 static int run_suite(TestRun *run, df_arena *arena, const char *path, const Suite *suite) {
     df_status status = {0};
-    const char *binary = NULL;
-    if (suite->program.text && c_program_is_complete(&suite->program, &status))
-        binary = cached_binary(arena, &suite->program, &status);
+    const char *binary = suite->program.text ? cached_binary(arena, &suite->program, &status) : NULL;
     if (status.code == DF_OK && suite->tests.count) puts(path);
     vec_each (test, suite->tests) {
         TestResult result;

@@ -4,11 +4,14 @@
 
 #include "compiler/plan/label.h"
 
+static bool takes_range(const Step *step) {
+    return step->kind == STEP_COMBINE && step->node->aggregation->window_start;
+}
+
 static const char *c_call(Emitter *out, Callees callees, size_t index, const char *row) {
     const Step *step = callees.steps.items[index];
-    bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
     return c_text(out, "%s(stage, %s%s%s)", callees.names[index], row, step->stamp ? ", stamp" : "",
-                  takes_range ? ", range" : "");
+                  takes_range(step) ? ", range" : "");
 }
 
 static void emit_first_calls(Emitter *out, Callees callees, size_t count, const char *row) {
@@ -39,12 +42,11 @@ const char *c_step_linkage(const Step *step) { return step->is_called ? "DF_NO_I
 
 const char *emit_step_start(Emitter *out, const Step *step, const char *role) {
     const char *name = c_node_name(out, role, step->node);
-    bool takes_range = step->kind == STEP_COMBINE && step->node->aggregation->window_start;
     const char *row = c_type(out, step->row);
     emit_heading(out, step->kind == STEP_SEND || step->kind == STEP_SEND_KEYED ? "To the stage of " : "", step->node);
     emit_origin(out, step->node->call.span);
     emit_open(out, "%s bool %s(df_stage *stage, %s row%s%s)", c_step_linkage(step), name, row,
-              step->stamp ? ", df_stamp stamp" : "", takes_range ? ", df_range range" : "");
+              step->stamp ? ", df_stamp stamp" : "", takes_range(step) ? ", df_range range" : "");
     emit_declared(out, "stage");
     emit_declared(out, "row");
     if (step->stamp) emit_declared(out, "stamp");

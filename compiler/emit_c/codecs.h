@@ -3,7 +3,7 @@
 
 #include "compiler/emit_c/emitter.h"
 
-/* Defines a df_decode_function for the source's rows and returns its name. */
+/* A df_decode_function for the source's rows: one that it defines, or else the format's own. */
 const char *emit_decoder(Emitter *out, const Node *source);
 
 /* Defines an inline function for the sink's input, as df_format's `encode` but taking `const Row *`. Returns its name.

@@ -81,19 +81,15 @@ static const char *emit_converter(Emitter *out, const Node *source, bool has_nes
 }
 
 const char *emit_decoder(Emitter *out, const Node *source) {
-    const char *format = source->format.name;
-    if (strcmp(format, "parquet") == 0) return "NULL"; /* It is read by its index, and has no text to decode. */
-    bool is_csv = strcmp(format, "csv") == 0;
-    bool has_cells = is_csv || (strcmp(format, "json") == 0 && source->row->kind == TYPE_RECORD);
+    bool is_csv = source->format.text == TEXT_CSV;
+    bool has_cells = is_csv || (source->format.text == TEXT_JSON && source->row->kind == TYPE_RECORD);
+    if (!has_cells) return c_text(out, "%s.decode", source->format.symbol);
     emit_include(out, "dflow/codec.h");
-    const char *converter = has_cells ? emit_converter(out, source, !is_csv) : NULL;
+    const char *converter = emit_converter(out, source, !is_csv);
     const char *name = c_name(out, "decode", source->declaration->name);
     emit_begin(out);
     emit_open(out, "static void %s(void *decoder, const void *layout, df_chunk *chunk)", name);
-    if (converter)
-        emit_line(out, "df_%s_decode(decoder, layout, chunk, %s);", format, converter);
-    else
-        emit_line(out, "%s.decode(decoder, layout, chunk);", source->format.symbol);
+    emit_line(out, "df_%s_decode(decoder, layout, chunk, %s);", is_csv ? "csv" : "json", converter);
     emit_close(out, "");
     emit_end(out);
     return name;

@@ -148,7 +148,7 @@ const char *c_string(Emitter *out, const char *bytes, size_t size) {
 }
 
 const char *c_place(Emitter *out, Span span) {
-    const char *place = c_text(out, "%s:%u", span.file->path, span_line(span));
+    const char *place = span_place(emitter_arena(out), span);
     return c_string(out, place, strlen(place));
 }
 

@@ -23,8 +23,6 @@ static Value inside(Emitter *out, Value optional) {
     return (Value){optional.type->item, c_text(out, "%s.value", optional.place)};
 }
 
-static const Type *without_optional(const Type *type) { return type->kind == TYPE_OPTIONAL ? type->item : type; }
-
 /* NULL for the types that print.h does not write at a bounded size. */
 static const char *c_print(Emitter *out, Value value) {
     static const char *const printers[TYPE_RECORD + 1] = {[TYPE_BOOL] = "bool",
@@ -51,7 +49,7 @@ static const char *c_string_sizes(Emitter *out, Value value) {
 }
 
 static size_t count_name_bytes(const Type *type) {
-    type = without_optional(type);
+    type = type_required(type);
     size_t size = 0;
     for (size_t i = 0; i < type->field_count; i++)
         size += strlen(type->fields[i].name) + count_name_bytes(type->fields[i].type);
@@ -131,7 +129,7 @@ static void emit_csv_record(Emitter *out, Value row, const char *by_description)
 
 static bool is_flat_record(Emitter *out, const Type *row) {
     for (size_t i = 0; i < row->field_count; i++) {
-        const Type *type = without_optional(row->fields[i].type);
+        const Type *type = type_required(row->fields[i].type);
         if (type->kind != TYPE_STRING && !c_print(out, (Value){type, ""})) return false;
     }
     return row->field_count > 0;
@@ -139,8 +137,8 @@ static bool is_flat_record(Emitter *out, const Type *row) {
 
 static void emit_body(Emitter *out, const Builtin *format, const Type *type) {
     const char *by_description = c_text(out, "%s.encode(codec, text, row, status)", format->symbol);
-    bool is_json = strcmp(format->name, "json") == 0;
-    bool is_csv = strcmp(format->name, "csv") == 0 && is_flat_record(out, type);
+    bool is_json = format->text == TEXT_JSON;
+    bool is_csv = format->text == TEXT_CSV && is_flat_record(out, type);
     if (!(is_json || is_csv) || is_wide_row(type)) {
         emit_line(out, "return %s;", by_description);
         return;
@@ -171,6 +169,4 @@ const char *emit_encoder(Emitter *out, const Node *sink, const Type *row) {
     return name;
 }
 
-bool format_writes_lines(const Builtin *format) {
-    return format->name && (strcmp(format->name, "json") == 0 || strcmp(format->name, "csv") == 0);
-}
+bool format_writes_lines(const Builtin *format) { return format->text == TEXT_JSON || format->text == TEXT_CSV; }

@@ -136,7 +136,7 @@ void add_keyed_fields(Program *program, const Stage *stage, Texts *fields) {
     add_flag(out, fields, "is_timed", keyed->is_timed);
     add_flag(out, fields, "in_time_order", keyed->in_time_order);
     add_flag(out, fields, "ties_by_value", keyed->ties_by_value);
-    if (keyed->kind != KEYED_FINAL_ROWS) add_arguments(out, stage, fields);
+    if (!stage_is_helper(stage)) add_arguments(out, stage, fields);
     if (stage->node->aggregation) add_field(out, fields, "fold", c_text(out, "&%s", emit_fold(out, stage)));
     if (keyed->late.count)
         add_field(out, fields, "emit_late", emit_unpacking(program, stage, "emit_late", keyed->late));

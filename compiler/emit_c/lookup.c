@@ -4,10 +4,7 @@
 
 #include "compiler/emit_c/keyed.h"
 
-static const Type *key_type(const Node *lookup) {
-    const Type *type = lookup->right_key.body->type;
-    return type->kind == TYPE_OPTIONAL ? type->item : type;
-}
+static const Type *key_type(const Node *lookup) { return type_required(lookup->right_key.body->type); }
 
 static EntryNames entry_names(Program *program, const Step *step) {
     EntryNames *names = &program->lookups[step->slot];
@@ -74,9 +71,8 @@ const char *emit_lookup(Program *program, const Step *step) {
     if (node->function.body->type->kind == TYPE_OPTIONAL) find = c_text(out, "key.present ? %s : NULL", find);
     emit_line(out, "const %s *entry = %s;", names.type, find);
 
-    bool keeps_unmatched = strcmp(node->call.name, "leftLookup") == 0;
     emit_open(out, "if (!entry)");
-    emit_tail_calls(out, keeps_unmatched ? next : none,
+    emit_tail_calls(out, node->keeps_unmatched[0] ? next : none,
                     c_text(out, "(%s){.%s = row}", c_type(out, node->row), c_field(out, node->row, 0)));
     emit_close(out, "");
     emit_matches(out, node, next);

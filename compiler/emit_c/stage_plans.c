@@ -220,8 +220,7 @@ static void add_lags(Emitter *out, const Node *node, bool *visited, Texts *lags)
     if (visited[node->id] || node->kind == NODE_AGGREGATE) return;
     visited[node->id] = true;
     if (node->kind == NODE_EVENT_TIME) add_line(out, lags, emit_argument(out, &node->call, "lag", "0"));
-    for (size_t i = 0; i < (node->kind == NODE_LOOKUP ? 1 : node->inputs.count); i++)
-        add_lags(out, node->inputs.items[i], visited, lags);
+    for (size_t i = 0; i < driving_input_count(node); i++) add_lags(out, node->inputs.items[i], visited, lags);
 }
 
 static const char *emit_late_plans(Program *program) {

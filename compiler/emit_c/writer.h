@@ -1,9 +1,9 @@
 /* The inside of an Emitter, for the files that implement emitter.h, types.h and expr.h. */
 #pragma once
 
+#include "compiler/base/table.h"
 #include "compiler/emit_c/emitter.h"
 #include "compiler/graph/fold.h"
-#include "compiler/types/table.h"
 
 /* Lines are linked, so that one can be put in above others, and are indented only when the file is finished. */
 typedef struct Line {

@@ -4,32 +4,33 @@
 #include "compiler/emit_sql/printer.h"
 #include "compiler/emit_sql/steps/steps.h"
 
-static bool is_called(const Builtin *call, const char *names) {
-    return words_include(names, call->name, strlen(call->name));
+/* A script that stands alone needs SQL for each connector and format, which steps/ has for these. */
+static bool has_own_sql(const Builtin *call) {
+    static const char names[] = "fromFile fromList fromSequence print toFile toDirectory csv json lines parquet";
+    return !call->name || words_include(names, call->name, strlen(call->name));
 }
 
 static const char *connector_problem(Step step) {
     const Node *node = step.node;
-    if (!is_called(&node->call, "fromFile fromList fromSequence print toFile toDirectory discard"))
-        return TEXT(step.writer, "run `%s`", node->call.name);
+    if (node->traits.discards) return NULL;
+    if (!node->call.is_relayed || node->traits.takes_changes) return TEXT(step.writer, "run `%s`", node->call.name);
     if (node->kind == NODE_SOURCE && !node->traits.bounded) return "read a source that may have no end";
-    if (!node->format.name || is_called(&node->format, "csv json lines parquet")) return NULL;
-    if (!is_called(&node->format, "avro protobuf")) return TEXT(step.writer, "take the format `%s`", node->format.name);
-    return step.writer->request.staging
-               ? NULL
-               : TEXT(step.writer, "take `%s`, in a script that stands alone", node->format.name);
+    if (node->format.name && !node->format.is_relayed)
+        return TEXT(step.writer, "take the format `%s`", node->format.name);
+    const Builtin *call = has_own_sql(&node->call) ? &node->format : &node->call;
+    if (step.writer->request.staging || has_own_sql(call)) return NULL;
+    return TEXT(step.writer, "take `%s`, in a script that stands alone", call->name);
 }
 
 /* NULL if SQL can express it. */
 static const char *problem_with(Step step) {
     const Node *node = step.node;
+    if (node_is_connector(node)) return connector_problem(step);
     if (node->kind != NODE_AS_OF_JOIN && step_has(step, &node->call, "ttl")) return "let state expire by a `ttl`";
     switch (node->kind) {
-    case NODE_SOURCE:
-    case NODE_SINK: return connector_problem(step);
     case NODE_EVENT_TIME: return node->function.body ? NULL : "go by the clock, as `processingTime` does";
     case NODE_PARTITION:
-        return is_called(&node->call, "broadcast") ? "`broadcast`, which repeats rows by the parallelism" : NULL;
+        return builtin_is(&node->call, "broadcast") ? "`broadcast`, which repeats rows by the parallelism" : NULL;
     case NODE_CHANGES: return "give the `changes` of a table, since it computes only the final rows";
     case NODE_OPERATOR: return TEXT(step.writer, "run the operator `%s`", node->call.name);
     default: return NULL;

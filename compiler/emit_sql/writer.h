@@ -7,8 +7,8 @@
  * result is then tentative. */
 #pragma once
 
+#include "compiler/base/table.h"
 #include "compiler/emit_sql/dialects/dialect.h"
-#include "compiler/types/table.h"
 
 typedef struct Sql {
     const char *text;

@@ -13,15 +13,8 @@ static const char *remark_on(const View *view, const Engine *engine) {
 
 void view_engines(View *view) {
     for (const Engine *const *engine = engines; *engine; engine++) {
-        Diags refusals = {.arena = view->arena};
-        (*engine)->refuse(view->plan->graph, &refusals);
-        diags_sort(&refusals);
-        ViewEngine described = {(*engine)->name, !refusals.error_count, remark_on(view, *engine)};
-        if (!described.can_run) {
-            const Diag *first = refusals.found.items[0];
-            described.remark =
-                df_arena_printf(view->arena, "%s: %s", place_of(view->arena, first->span), first->message);
-        }
-        vec_push(view->arena, &view->engines, described);
+        const char *refusal = engine_refusal(view->arena, *engine, view->plan->graph);
+        vec_push(view->arena, &view->engines,
+                 (ViewEngine){(*engine)->name, !refusal, refusal ?: remark_on(view, *engine)});
     }
 }

@@ -1,13 +1,9 @@
 #include "compiler/engines/engine.h"
 
-#include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "compiler/native/process.h"
-#include "runtime/base/files.h"
+#include "compiler/native/scratch.h"
 
 const Engine *const engines[] = {
     &native_engine, &duckdb_engine, &spark_engine, &flink_engine, NULL,
@@ -19,53 +15,40 @@ const Engine *engine_named(const char *name) {
     return NULL;
 }
 
-/* NULL if there is none. */
+const char *engine_refusal(df_arena *arena, const Engine *engine, const Graph *graph) {
+    Diags refusals = {.arena = arena};
+    if (engine->refuse) engine->refuse(graph, &refusals);
+    if (!refusals.found.count) return NULL;
+    diags_sort(&refusals);
+    const Diag *first = refusals.found.items[0];
+    return df_arena_printf(arena, "%s: %s", span_place(arena, first->span), first->message);
+}
+
 static const char *able_engines(df_arena *arena, const Graph *graph) {
-    const char *names = NULL;
-    for (const Engine *const *engine = engines; *engine; engine++) {
-        Diags refusals = {.arena = arena};
-        (*engine)->refuse(graph, &refusals);
-        if (refusals.error_count) continue;
-        names = df_arena_printf(arena, "%s%s`--engine %s`", names ? names : "", names ? " or " : "", (*engine)->name);
-    }
-    return names;
+    Words flags = {0};
+    for (const Engine *const *engine = engines; *engine; engine++)
+        if (!engine_refusal(arena, *engine, graph))
+            vec_push(arena, &flags, df_arena_printf(arena, "--engine %s", (*engine)->name));
+    return words_quoted(arena, flags, " or ");
 }
 
 bool engine_accepts(const Engine *engine, const Graph *graph, Diags *diags) {
     Diags refusals = {.arena = diags->arena};
-    engine->refuse(graph, &refusals);
+    if (engine->refuse) engine->refuse(graph, &refusals);
     if (!refusals.error_count) return true;
     const char *able = able_engines(diags->arena, graph);
     vec_each (refusal, refusals.found) {
-        if (able) diag_hint(*refusal, "%s can run this pipeline", able);
+        diag_hint(*refusal, "%s can run this pipeline", able);
         diags_add(diags, *refusal);
     }
     return false;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place) {
-    (void)facts, (void)kind, (void)place;
-    remove(path);
-    return 0;
-}
-
-const char *engine_make_scratch(df_arena *arena, const Engine *engine, df_status *status) {
-    char *scratch = df_arena_printf(arena, "%s/dflow-%s-XXXXXX", df_temporary_folder(), engine->name);
-    if (mkdtemp(scratch)) return scratch;
-    df_fail(status, DF_OUTSIDE, "cannot make a folder in %s: %s", df_temporary_folder(), strerror(errno));
-    return NULL;
-}
-
-void engine_remove_scratch(const char *scratch) {
-    enum { OPEN_FOLDERS = 16 };
-    nftw(scratch, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
-}
-
 static bool run_in_scratch_folder(const Engine *engine, EngineRun *run, df_status *status) {
-    run->scratch = engine_make_scratch(run->arena, engine, status);
+    run->scratch = scratch_make(run->arena, engine->name, status);
     if (!run->scratch) return false;
     bool ran = engine->run(run, status);
-    engine_remove_scratch(run->scratch);
+    scratch_remove(run->scratch);
     return ran;
 }
 

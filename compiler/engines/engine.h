@@ -28,7 +28,8 @@ typedef struct Engine {
     bool sees_all_input; /* So it finds no row late. */
     bool has_clusters;
 
-    /* Reports, as RULE_UNSUPPORTED, each part of the graph that it cannot run. Needs nothing installed. */
+    /* Reports, as RULE_UNSUPPORTED, each part of the graph that it cannot run. Needs nothing installed. NULL for
+     * one that runs the whole language. */
     void (*refuse)(const Graph *graph, Diags *diags);
     /* If not, fails with DF_OUTSIDE and says how to install it. */
     bool (*is_installed)(df_arena *arena, df_status *status);
@@ -55,8 +56,8 @@ const Engine *engine_named(const char *name);
 /* Gains the engine's refusals, each with a hint that names the engines that can run the graph. False if there is one.
  */
 bool engine_accepts(const Engine *engine, const Graph *graph, Diags *diags);
+/* The first of them as "FILE:LINE: message", or NULL if there is none. */
+const char *engine_refusal(df_arena *arena, const Engine *engine, const Graph *graph);
+
 /* Calls `run` with a scratch folder, and with Ctrl-C put off until that is removed. */
 bool engine_run(const Engine *engine, EngineRun *run, df_status *status);
-/* An empty folder, or NULL; and removing it with all that is in it. */
-const char *engine_make_scratch(df_arena *arena, const Engine *engine, df_status *status);
-void engine_remove_scratch(const char *scratch);

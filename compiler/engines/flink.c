@@ -11,19 +11,14 @@
 #include "compiler/engines/flink_kit.h"
 #include "compiler/native/cache.h"
 #include "compiler/native/compile.h"
+#include "compiler/native/scratch.h"
 #include "runtime/base/files.h"
 
-static bool captures_changes(const Node *node) {
-    return node->kind == NODE_SOURCE &&
-           (!strcmp(node->call.name, "fromPostgres") || !strcmp(node->call.name, "fromMysql"));
-}
-
+/* Its host keeps only offsets in checkpoints, which cannot say where a snapshot and a log were left. */
 static void refuse(const Graph *graph, Diags *diags) {
     vec_each (node, graph->nodes)
-        if (captures_changes(*node))
-            diag_hint(
-                diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "Flink cannot run `%s`", (*node)->call.name),
-                "`--engine native` can run this pipeline");
+        if ((*node)->traits.captures_changes)
+            diag_report(diags, RULE_UNSUPPORTED, (*node)->call.span, "Flink cannot run `%s`", (*node)->call.name);
 }
 
 static bool is_installed(df_arena *arena, df_status *status) { return flink_kit_find(arena, &(FlinkKit){0}, status); }
@@ -34,7 +29,7 @@ static bool prepare(df_arena *arena, FlinkKit *kit, const Graph *graph, const ch
 
 static bool emit_jar(df_arena *arena, const Graph *graph, Words arguments, df_buffer *out, df_status *status) {
     (void)arguments;
-    const char *scratch = engine_make_scratch(arena, &flink_engine, status);
+    const char *scratch = scratch_make(arena, flink_engine.name, status);
     if (!scratch) return false;
     process_defer_stop();
     FlinkKit kit;
@@ -45,7 +40,7 @@ static bool emit_jar(df_arena *arena, const Graph *graph, Words arguments, df_bu
         if (flink_kit_run_tool(arena, java, "the jar cannot be written", status) && !df_read_file(jar, out))
             df_fail(status, DF_OUTSIDE, "cannot read %s: %s", jar, strerror(errno));
     }
-    engine_remove_scratch(scratch);
+    scratch_remove(scratch);
     return process_allow_stop(status) && status->code == DF_OK;
 }
 

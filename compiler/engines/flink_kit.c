@@ -147,7 +147,8 @@ static bool build_library(df_arena *arena, FlinkKit *kit, const Graph *graph, df
         WORDS(host_file(arena, "jni.c"), df_arena_printf(arena, "-I%s/include", kit->jdk),
               df_arena_printf(arena, "-I%s/include/linux", kit->jdk), "-Xlinker", "--version-script", "-Xlinker",
               host_file(arena, "exports.map"), "-Wl,--wrap=__assert_fail,--wrap=abort,-z,nodelete,-z,defs");
-    return c_program_is_complete(&program, status) && (kit->library = cached_binary(arena, &program, status)) != NULL;
+    kit->library = cached_binary(arena, &program, status);
+    return kit->library;
 }
 
 bool flink_kit_build(df_arena *arena, FlinkKit *kit, const Graph *graph, const char *scratch, df_status *status) {

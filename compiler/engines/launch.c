@@ -2,11 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/graph/secrets.h"
 #include "runtime/launch/arguments.h"
-
-const char *place_of(df_arena *arena, Span span) {
-    return df_arena_printf(arena, "%s:%u", span.file->path, span_line(span));
-}
 
 static const char *as_text(df_arena *arena, Folded folded) {
     const IrExpr *value = folded.value;
@@ -25,6 +22,7 @@ static df_param describe_param(df_arena *arena, const Graph *graph, Folder *fold
     const df_type *layout = fold_layout(folder, global->type);
     df_param param = {global->name, type_name(graph->types, global->type), global->documentation,
                       layout,       df_arena_zeroed(arena, layout->size),  .environment = global->environment};
+    param.is_secret = param_may_be_secret(graph, global);
     if (global->value)
         param.default_text =
             df_arena_text(arena, span_text(global->value->span), global->value->span.end - global->value->span.start);
@@ -33,7 +31,7 @@ static df_param describe_param(df_arena *arena, const Graph *graph, Folder *fold
 
 static bool report_fault(df_arena *arena, Folded folded, df_status *status) {
     return folded.outcome != FOLD_FAULT ||
-           df_fail(status, DF_BAD_DATA, "%s: %s", place_of(arena, folded.fault_span), folded.fault);
+           df_fail(status, DF_BAD_DATA, "%s: %s", span_place(arena, folded.fault_span), folded.fault);
 }
 
 static bool compute_globals(df_arena *arena, const Graph *graph, const Launch *launch, df_status *status) {
@@ -56,7 +54,7 @@ static bool check_requirements(df_arena *arena, const Graph *graph, Folder *fold
         if (!report_fault(arena, holds, status)) return false;
         if (!holds.value || holds.value->constant.boolean) continue;
         const char *message = as_text(arena, fold(folder, requirement->message));
-        return df_fail(status, DF_BAD_USAGE, "%s: %s", place_of(arena, requirement->span),
+        return df_fail(status, DF_BAD_USAGE, "%s: %s", span_place(arena, requirement->span),
                        message ? message : "a bad argument");
     }
     return true;

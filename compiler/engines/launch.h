@@ -18,5 +18,3 @@ bool launch_read(df_arena *arena, const Graph *graph, Words arguments, bool read
 
 /* NULL if the argument is absent, null or cannot be computed here. */
 const char *launch_text(df_arena *arena, const Launch *launch, const Builtin *call, const char *name);
-/* "FILE:LINE" */
-const char *place_of(df_arena *arena, Span span);

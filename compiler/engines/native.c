@@ -16,9 +16,6 @@ const char *native_binary(df_arena *arena, const Graph *graph, df_status *status
     return native_program(arena, graph, &program, status) ? cached_binary(arena, &program, status) : NULL;
 }
 
-/* It runs the whole language. */
-static void refuse(const Graph *graph, Diags *diags) { (void)graph, (void)diags; }
-
 /* A missing C compiler shows when it is needed: the binary may be in the cache. */
 static bool is_installed(df_arena *arena, df_status *status) {
     (void)arena, (void)status;
@@ -37,4 +34,4 @@ static bool run_binary(EngineRun *run, df_status *status) {
     return !job.exit_status || df_fail(status, job.exit_status, "%s", "");
 }
 
-const Engine native_engine = {.name = "native", .refuse = refuse, .is_installed = is_installed, .run = run_binary};
+const Engine native_engine = {.name = "native", .is_installed = is_installed, .run = run_binary};

@@ -55,15 +55,16 @@ const char *redirected_path(df_arena *arena, const char *folder, const Node *sin
 
 static void redirect_sink(df_arena *arena, Types *types, Node *sink, const char *folder) {
     Span span = sink->call.span;
-    sink->traits = (ConnectorTraits){.transactional = true, .takes_tables = true, .waits_for_end = folder};
+    sink->traits =
+        (ConnectorTraits){.transactional = true, .takes_tables = true, .waits_for_end = folder, .discards = !folder};
     sink->parallelism = NULL;
     sink->sink_key = (IrLambda){0};
     sink->call = (Builtin){.name = "discard", "df_discard", span};
     sink->format = (Builtin){0};
     sink->function = sink->partition_by = (IrLambda){0};
     if (!folder) return;
-    sink->call = (Builtin){.name = "toFile", "df_to_file", span};
-    sink->format = (Builtin){.name = "json", "df_format_json", span};
+    sink->call = (Builtin){.name = "toFile", "df_to_file", span, .is_relayed = true};
+    sink->format = (Builtin){.name = "json", "df_format_json", span, .is_relayed = true, .text = TEXT_JSON};
     add_text(arena, types, &sink->call, "path", redirected_path(arena, folder, sink));
     add_text(arena, types, &sink->format, "zone", "UTC");
 }

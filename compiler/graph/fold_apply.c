@@ -23,7 +23,7 @@ static const df_type *operand_layout(Machine *machine, const IrExpr *expr, size_
     return machine_layout(machine, operand_type(expr, index));
 }
 
-const void *machine_some(Machine *machine, const Type *optional, const void *value) {
+static const void *machine_some(Machine *machine, const Type *optional, const void *value) {
     char *some = machine_new(machine, optional);
     size_t size = machine_layout(machine, optional->item)->size;
     some[size] = true;

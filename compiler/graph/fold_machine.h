@@ -3,8 +3,8 @@
 
 #include <dflow/context.h>
 
+#include "compiler/base/table.h"
 #include "compiler/graph/fold.h"
-#include "compiler/types/table.h"
 
 struct Folder {
     df_arena *arena;
@@ -57,7 +57,6 @@ static inline void *machine_copy(Machine *machine, const Type *type, const void 
 
 /* Operations on operands that have all been computed. */
 const void *machine_apply(Machine *machine, const IrExpr *expr, const void *const *operands);
-const void *machine_some(Machine *machine, const Type *optional, const void *value);
 
 /* The `@runtime` functions of stdlib/, from which fold_calls.cmake writes this list. It ends with a NULL symbol. */
 typedef struct RuntimeCall {

@@ -9,8 +9,4 @@ const IrExpr *builtin_argument(const Builtin *builtin, const char *name) {
     return NULL;
 }
 
-const char *node_weakness(const Node *node) {
-    if (node->kind == NODE_SOURCE && !node->traits.replayable) return "cannot read its rows again after a crash";
-    if (node->kind == NODE_SINK && !node->traits.transactional) return "may write rows again after a crash";
-    return NULL;
-}
+bool builtin_is(const Builtin *builtin, const char *name) { return builtin->name && strcmp(builtin->name, name) == 0; }

@@ -12,25 +12,35 @@ typedef struct Argument {
     const IrExpr *value;
 } Argument;
 
+/* The syntaxes that decoders and encoders are generated for. */
+typedef enum TextSyntax { TEXT_OTHER, TEXT_CSV, TEXT_JSON, TEXT_LINES } TextSyntax;
+
 /* A call of a built-in that configures something: an operator, a connector, a format, a kind of window. */
 typedef struct Builtin {
     const char *name;   /* As in stdlib/: "fromFile", "csv", "tumbling". NULL where there is none. */
-    const char *symbol; /* What stands for a connector or format in the runtime. NULL while it has nothing. */
+    const char *symbol; /* What stands for a connector or format in the runtime. */
     Span span;
     Vec(Argument) arguments;
+    /* What stdlib/ declares of a connector or format. */
+    const char *shown, *secrets; /* Names of parameters, or NULL. */
+    bool is_relayed;
+    TextSyntax text;
 } Builtin;
 
 /* NULL if there is no such argument or it is a literal null. */
 const IrExpr *builtin_argument(const Builtin *builtin, const char *name);
+bool builtin_is(const Builtin *builtin, const char *name);
 
 /* What stdlib/ declares of a connector, for the arguments that it was given. */
 typedef struct ConnectorTraits {
+    bool carries_files, carries_messages;
     bool bounded, replayable, parallel; /* A source's. */
     bool has_message_fields;            /* A source whose rows declare some, such as `_key`. */
-    bool has_tombstones;
+    bool has_tombstones, captures_changes;
     bool transactional, takes_tables; /* A sink's. */
     bool takes_changes;               /* A sink that takes each row apart, as in dflow/changes.h. */
     bool waits_for_end;               /* A sink that writes nothing until its input ends. */
+    bool discards;
 } ConnectorTraits;
 
 /* One aggregator, instantiated for one call. Its `const` arguments are written into its bodies. */
@@ -126,10 +136,11 @@ struct Node {
     /* Over the first input's rows: a map's function, a filter's test, the time of `eventTime`, a sink's `orderBy`, a
      * lookup's `on` or a join's left key. The last two have the type of `right_key`, but either may be optional. */
     IrLambda function;
-    IrLambda right_key; /* Of a lookup or join, over its second input's rows. */
-    Builtin window;     /* Of NODE_WINDOW. */
-    Builtin format;     /* Of a source or sink. */
-    IrLambda table_key; /* Of a source whose changes name rows only by their key. */
+    IrLambda right_key;      /* Of a lookup or join, over its second input's rows. */
+    bool keeps_unmatched[2]; /* Of a lookup or join, for each input. */
+    Builtin window;          /* Of NODE_WINDOW. */
+    Builtin format;          /* Of a source or sink. */
+    IrLambda table_key;      /* Of a source whose changes name rows only by their key. */
     ConnectorTraits traits;
     IrLambda sink_key, partition_by; /* A sink's `key:` and `partitionBy:`. */
     Vec(size_t) key_fields;          /* For a sink that has columns, those of the row that `key:` is made of. */
@@ -140,9 +151,6 @@ struct Node {
     Span parallelism_span;
     const char *uid;
 };
-
-/* What keeps a source or sink from being exactly-once, to follow its name; or NULL. */
-const char *node_weakness(const Node *node);
 
 /* What stdlib/ demands of a call's arguments, where they are fixed at launch. Those that the compiler can compute are
  * findings; the rest are checked by the job. */

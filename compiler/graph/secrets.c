@@ -1,7 +1,10 @@
 #include "compiler/graph/secrets.h"
 
+#include <string.h>
+
 #include <dflow/buffer.h>
 
+#include "compiler/base/words.h"
 #include "compiler/graph/walk.h"
 
 typedef struct Search {
@@ -22,14 +25,18 @@ static bool holds_here_or_beyond(const IrExpr *expr, const void *context) {
     return ir_any(beyond, holds_here_or_beyond, search);
 }
 
+static bool any_in_secrets(const Builtin *call, const Search *search) {
+    vec_each (argument, call->arguments) {
+        bool is_secret = call->secrets && words_include(call->secrets, argument->name, strlen(argument->name));
+        if (is_secret && ir_any(argument->value, holds_here_or_beyond, search)) return true;
+    }
+    return false;
+}
+
 bool any_in_login(const Node *node, bool (*holds)(const IrExpr *expr, const void *context), const void *context) {
-    static const char *const names[] = {"config", "dsn", "url", "registry"};
     df_buffer followed = {0};
     Search search = {holds, context, &followed};
-    bool is_found = false;
-    for (size_t i = 0; !is_found && i < DF_COUNT(names); i++)
-        is_found = ir_any(builtin_argument(&node->call, names[i]), holds_here_or_beyond, &search) ||
-                   ir_any(builtin_argument(&node->format, names[i]), holds_here_or_beyond, &search);
+    bool is_found = any_in_secrets(&node->call, &search) || any_in_secrets(&node->format, &search);
     df_buffer_free(&followed);
     return is_found;
 }

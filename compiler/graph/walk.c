@@ -23,3 +23,7 @@ bool ir_any(const IrExpr *expr, Test *holds, const void *context) {
 static bool is_kind(const IrExpr *expr, const void *kind) { return expr->kind == *(const IrKind *)kind; }
 
 bool ir_has_kind(const IrExpr *expr, IrKind kind) { return ir_any(expr, is_kind, &kind); }
+
+static bool is_local(const IrExpr *expr, const void *local) { return ir_is_local(expr, local); }
+
+bool ir_reads(const IrExpr *expr, const IrLocal *local) { return ir_any(expr, is_local, local); }

@@ -1,8 +1,8 @@
 /* JSON: the values of all records are laid over each other in one tree, which then gives the type. */
 #include <dflow/strings.h>
 
+#include "compiler/base/table.h"
 #include "compiler/infer/tally.h"
-#include "compiler/types/table.h"
 #include "runtime/formats/json/framing.h"
 #include "runtime/formats/style.h"
 

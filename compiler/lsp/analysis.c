@@ -2,13 +2,13 @@
 
 #include <string.h>
 
-#include "compiler/graph/elaborate.h"
-#include "compiler/graph/members.h"
-#include "compiler/graph/streams.h"
+#include "compiler/checker/closures.h"
+#include "compiler/checker/convert.h"
+#include "compiler/checker/elaborate.h"
+#include "compiler/checker/members.h"
+#include "compiler/checker/names.h"
+#include "compiler/checker/streams.h"
 #include "compiler/lsp/rehearse.h"
-#include "compiler/types/closures.h"
-#include "compiler/types/convert.h"
-#include "compiler/types/names.h"
 
 /* What has been sighted of one expression. */
 typedef struct Seen {

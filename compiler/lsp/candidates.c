@@ -2,14 +2,14 @@
 
 #include <string.h>
 
-#include "compiler/graph/aggregators.h"
-#include "compiler/graph/streams.h"
-#include "compiler/graph/user_operators.h"
+#include "compiler/checker/aggregators.h"
+#include "compiler/checker/entities.h"
+#include "compiler/checker/intrinsics/intrinsics.h"
+#include "compiler/checker/names.h"
+#include "compiler/checker/resolve.h"
+#include "compiler/checker/streams.h"
+#include "compiler/checker/user_operators.h"
 #include "compiler/lsp/describe.h"
-#include "compiler/types/entities.h"
-#include "compiler/types/intrinsics/intrinsics.h"
-#include "compiler/types/names.h"
-#include "compiler/types/resolve.h"
 
 typedef struct Search {
     df_arena *arena;

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
+#include "compiler/checker/modules.h"
 #include "compiler/lsp/requests.h"
-#include "compiler/types/modules.h"
 
 /* A field keeps the very text of its name as it is copied from record to record. */
 static const Mention *find_origin(const Analysis *analysis, const Mention *use) {

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compiler/graph/streams.h"
+#include "compiler/checker/streams.h"
 #include "compiler/syntax/token.h"
 
 enum { WIDEST_SIGNATURE = 80 };

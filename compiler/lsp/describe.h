@@ -1,7 +1,7 @@
 /* Declarations and types as an editor shows them: dflow text, without Markdown. */
 #pragma once
 
-#include "compiler/types/checker.h"
+#include "compiler/checker/checker.h"
 
 /* Of a function, aggregator or operator, as written, on one line unless `may_wrap`. */
 const char *describe_signature(df_arena *arena, const Entity *entity, bool may_wrap);

@@ -3,9 +3,9 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "compiler/cli/front_end.h"
 #include "compiler/lsp/isolate.h"
 #include "compiler/lsp/transport.h"
+#include "compiler/review/check.h"
 
 enum { PROTOCOL_ERROR = 1, PROTOCOL_WARNING = 2, MOST_FINDINGS = 1000 };
 
@@ -32,7 +32,7 @@ static void write_related_places(df_arena *arena, const Workspace *workspace, co
 static void write_finding(df_arena *arena, const Workspace *workspace, const Diag *diag, df_buffer *out) {
     df_buffer_printf(out, "%s\t{\"range\":%s,\"severity\":%d,\"source\":\"dflow\",\"code\":\"%s\",\"message\":%s",
                      uri_json(arena, workspace, diag->span.file), range_json(arena, diag->span),
-                     diag->severity == SEVERITY_ERROR ? PROTOCOL_ERROR : PROTOCOL_WARNING, rule_info(diag->rule)->name,
+                     diag->severity == SEVERITY_ERROR ? PROTOCOL_ERROR : PROTOCOL_WARNING, diag->rule->name,
                      json_quote(arena, full_message(arena, diag)));
     if (workspace->client.takes_related_places) write_related_places(arena, workspace, diag, out);
     df_buffer_append_text(out, "}\n");

@@ -1,10 +1,10 @@
 /* What is under the cursor, in Markdown. */
-#include "compiler/graph/streams.h"
+#include "compiler/checker/convert.h"
+#include "compiler/checker/names.h"
+#include "compiler/checker/streams.h"
 #include "compiler/lsp/analysis.h"
 #include "compiler/lsp/describe.h"
 #include "compiler/lsp/requests.h"
-#include "compiler/types/convert.h"
-#include "compiler/types/names.h"
 
 static const char *code_block(df_arena *arena, const char *text) {
     return df_arena_printf(arena, "```dflow\n%s\n```\n", text);

@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "compiler/base/find_sources.h"
+#include "compiler/checker/modules.h"
 #include "compiler/lsp/kinship.h"
 #include "compiler/syntax/builder.h"
-#include "compiler/types/modules.h"
 #include "runtime/base/files.h"
 
 /* The files to look at. */

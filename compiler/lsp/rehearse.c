@@ -1,13 +1,13 @@
 #include "compiler/lsp/rehearse.h"
 
-#include "compiler/graph/streams.h"
-#include "compiler/types/build.h"
-#include "compiler/types/closures.h"
-#include "compiler/types/entities.h"
-#include "compiler/types/expr.h"
-#include "compiler/types/names.h"
-#include "compiler/types/resolve.h"
-#include "compiler/types/statements.h"
+#include "compiler/checker/build.h"
+#include "compiler/checker/closures.h"
+#include "compiler/checker/entities.h"
+#include "compiler/checker/expr.h"
+#include "compiler/checker/names.h"
+#include "compiler/checker/resolve.h"
+#include "compiler/checker/statements.h"
+#include "compiler/checker/streams.h"
 
 static Value stand_in(Checker *checker, const Type *type, Span span) {
     if (!type_is_stream(type) || type->kind == TYPE_WINDOWED) return placeholder_value(checker, type, span);

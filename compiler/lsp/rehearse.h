@@ -2,7 +2,7 @@
  * made up from its parameters' types, so that there are sightings of its rows even if nothing calls it. */
 #pragma once
 
-#include "compiler/types/checker.h"
+#include "compiler/checker/checker.h"
 
 /* For a checker that has finished. Findings are dropped: a real argument may have more than its parameter says. */
 void rehearse_functions(Checker *checker);

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "compiler/base/words.h"
+#include "compiler/checker/editor.h"
 #include "compiler/lsp/client.h"
 #include "compiler/lsp/positions.h"
-#include "compiler/types/editor.h"
 
 typedef struct Document {
     struct Document *next;

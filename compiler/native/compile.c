@@ -1,12 +1,11 @@
 #include "compiler/native/compile.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "compiler/native/scratch.h"
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/base/log.h"
 #include "runtime/connectors/file/pending_file.h"
 
 typedef struct Build {
@@ -28,7 +27,14 @@ bool save_file(const char *path, const void *bytes, size_t size, bool is_executa
 
 /* If the tool refuses its input, that is a failure of kind `blame` with the message `refusal`. */
 static bool run_tool(const Build *build, Process tool, df_code blame, const char *refusal) {
-    if (!process_run(build->arena, &tool, build->status)) return false;
+    df_buffer messages = {0};
+    tool.errors = &messages;
+    bool has_run = process_run(build->arena, &tool, build->status);
+    if (messages.size)
+        df_say(df_process_log, DF_NOTICE, "%.*s", (int)messages.size - (messages.data[messages.size - 1] == '\n'),
+               messages.data);
+    df_buffer_free(&messages);
+    if (!has_run) return false;
     if (tool.signal)
         return df_fail(build->status, DF_OUTSIDE, "`%s` was ended by a signal: %s", tool.command.items[0],
                        strsignal(tool.signal));
@@ -113,28 +119,13 @@ static bool link_binary(Build *build, df_buffer *binary) {
            df_fail(build->status, DF_OUTSIDE, "cannot read %s: %s", path, strerror(errno));
 }
 
-static bool make_work_folder(Build *build) {
-    char *folder = df_arena_printf(build->arena, "%s/dflow-build-XXXXXX", df_temporary_folder());
-    build->folder = mkdtemp(folder);
-    return build->folder || df_fail(build->status, DF_OUTSIDE, "cannot make a folder in %s (TMPDIR): %s",
-                                    df_temporary_folder(), strerror(errno));
-}
-
-static void remove_work_folder(const Build *build) {
-    df_listing listing;
-    df_status ignored = {0};
-    df_list_files(build->arena, build->folder, &listing, &ignored);
-    df_status_clear(&ignored);
-    for (size_t i = 0; i < listing.count; i++) unlink(listing.paths[i]);
-    rmdir(build->folder);
-}
-
 bool compile_program(df_arena *arena, const Toolchain *toolchain, const CProgram *program, df_buffer *binary,
                      df_status *status) {
     Build build = {.arena = arena, .toolchain = toolchain, .program = program, .status = status};
     process_defer_stop();
-    bool built = make_work_folder(&build) && compile_extern_files(&build) && compile_generated(&build) &&
-                 link_binary(&build, binary);
-    if (build.folder) remove_work_folder(&build);
+    build.folder = scratch_make(arena, "build", status);
+    bool built =
+        build.folder && compile_extern_files(&build) && compile_generated(&build) && link_binary(&build, binary);
+    if (build.folder) scratch_remove(build.folder);
     return process_allow_stop(status) && built;
 }

@@ -1,4 +1,4 @@
-/* From C to a binary that needs only the C library. The C compiler's own messages go to standard error. A mistake in
+/* From C to a binary that needs only the C library. The C compiler's own messages go to the process's log. A mistake in
  * the user's C is DF_BAD_DATA. */
 #pragma once
 

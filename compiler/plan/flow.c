@@ -2,8 +2,6 @@
 
 #include <string.h>
 
-#include "compiler/rules/review.h"
-
 /* What only the tracing needs. */
 typedef struct Notes {
     bool is_watched;    /* Something downstream needs its table's changes as they happen. */
@@ -18,9 +16,6 @@ typedef struct Tracer {
     Flow *flows;
     Notes *notes;
 } Tracer;
-
-/* The right side of a lookup is only consulted. */
-static size_t driving_input_count(const Node *node) { return node->kind == NODE_LOOKUP ? 1 : node->inputs.count; }
 
 bool lookup_is_changing(const Flow *flows, const Node *lookup) {
     return flows[lookup->inputs.items[1]->id].is_endless || node_has(lookup, "ttl");
@@ -54,7 +49,7 @@ static bool keeps_order_of_time(const Node *node) {
     case NODE_LOOKUP:
     case NODE_DEDUPE:
     case NODE_RUNNING: return true;
-    case NODE_PARTITION: return strcmp(node->call.name, "newChain") == 0;
+    case NODE_PARTITION: return builtin_is(&node->call, "newChain");
     default: return false;
     }
 }
@@ -121,7 +116,7 @@ static bool inputs_share_source(Tracer tracer, const Node *node) {
 /* Whether rows that reach the node's input one after the other may no longer do so after it. */
 static bool loses_order(const Node *node) {
     const Node *input = node->inputs.items[0];
-    if (node->kind == NODE_PARTITION && strcmp(node->call.name, "newChain") != 0) return true;
+    if (node->kind == NODE_PARTITION && !builtin_is(&node->call, "newChain")) return true;
     if (input->key.body) return node->kind == NODE_KEY_BY || !node->key.body;
     return node->inputs.count > 1 || (node->parallelism && node->kind != NODE_KEY_BY && node->kind != NODE_EVENT_TIME);
 }

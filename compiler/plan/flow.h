@@ -1,7 +1,7 @@
 /* What the planner must know of each node's rows, from one pass over the graph each way. */
 #pragma once
 
-#include "compiler/graph/graph.h"
+#include "compiler/graph/nodes.h"
 
 typedef struct Flow {
     bool reaches_sink;

@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "compiler/base/table.h"
 #include "compiler/plan/state_types.h"
-#include "compiler/types/table.h"
 #include "runtime/base/checksum.h"
 #include "runtime/checkpoint/schema.h"
 

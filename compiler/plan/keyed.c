@@ -5,9 +5,6 @@
 #include "compiler/plan/keys.h"
 #include "compiler/plan/planner.h"
 
-static bool is_named(const Builtin *call, const char *name) { return strcmp(call->name, name) == 0; }
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
-
 static const Node *window_of(const Node *node) { return input_of(node)->kind == NODE_WINDOW ? input_of(node) : NULL; }
 
 /* An operator takes its parallelism from its window or `keyBy`, if it has none of its own. */
@@ -18,7 +15,7 @@ static Parallelism keyed_parallelism(Planner *planner, const Node *node) {
 
 static KeyedKind kind_of(const Plan *plan, const Node *node) {
     const Node *window = window_of(node);
-    bool has_sessions = window && is_named(&window->window, "session");
+    bool has_sessions = window && builtin_is(&window->window, "session");
     switch (node->kind) {
     case NODE_ORDERED: return KEYED_ORDERED;
     case NODE_DEDUPE: return KEYED_DEDUPE;
@@ -34,7 +31,7 @@ static KeyedKind kind_of(const Plan *plan, const Node *node) {
                                                          : KEYED_JOIN;
     default:
         if (has_sessions) return KEYED_SESSIONS;
-        return window && is_named(&window->window, "counting") ? KEYED_COUNTING_WINDOWS : KEYED_CHANGING_GROUPS;
+        return window && builtin_is(&window->window, "counting") ? KEYED_COUNTING_WINDOWS : KEYED_CHANGING_GROUPS;
     }
 }
 
@@ -50,8 +47,7 @@ static KeyedInput describe_input(const Plan *plan, const Node *node, size_t inde
         described.key = node->user_operator->is_keyed ? node->user_operator->keys.items[index] : (IrLambda){0};
     if (!is_join(node)) return described;
     described.key = index == 0 ? node->function : node->right_key;
-    described.keeps_unmatched =
-        starts_with(node->call.name, "full") || (index == 0 && starts_with(node->call.name, "left"));
+    described.keeps_unmatched = node->keeps_unmatched[index];
     described.has_late_output = input->kind == NODE_WINDOW && plan_has_consumer(plan, input, NODE_LATE);
     return described;
 }

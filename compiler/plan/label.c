@@ -1,5 +1,7 @@
 #include "compiler/plan/label.h"
 
+#include "compiler/graph/nodes.h"
+
 enum { MOST_BYTES = 80 };
 
 const char *span_label(df_arena *arena, Span span) {
@@ -16,18 +18,13 @@ const char *span_label(df_arena *arena, Span span) {
 }
 
 static const char *connector_label(df_arena *arena, const Node *node) {
-    static const char *const shown_arguments[] = {"path", "topic", "table"};
-    const char *subject = "";
-    for (size_t i = 0; i < DF_COUNT(shown_arguments); i++) {
-        const IrExpr *value = builtin_argument(&node->call, shown_arguments[i]);
-        if (value) subject = span_label(arena, value->span);
-    }
+    const IrExpr *shown = node->call.shown ? builtin_argument(&node->call, node->call.shown) : NULL;
+    const char *subject = shown ? span_label(arena, shown->span) : "";
     const char *format =
         node->format.name ? df_arena_printf(arena, "%s%s()", *subject ? ", " : "", node->format.name) : "";
     return df_arena_printf(arena, "%s(%s%s)", node->call.name, subject, format);
 }
 
 const char *node_label(df_arena *arena, const Node *node) {
-    bool is_connector = node->kind == NODE_SOURCE || node->kind == NODE_SINK;
-    return is_connector ? connector_label(arena, node) : span_label(arena, node->call.span);
+    return node_is_connector(node) ? connector_label(arena, node) : span_label(arena, node->call.span);
 }

@@ -30,15 +30,10 @@ Parallelism parallelism_of(Planner *planner, const Node *node, Parallelism other
     return (Parallelism){.fixed = folded.value->constant.integer};
 }
 
-static bool is_transform(const Node *node) {
-    return node->kind == NODE_MAP || node->kind == NODE_FILTER || node->kind == NODE_FLAT_MAP ||
-           node->kind == NODE_FILTER_MAP;
-}
-
 /* Whether the node is an `eventTime` or on the way to one, with the first on that way that sets a parallelism. */
 static bool leads_to_event_time(const Node *node, const Node **setter) {
     bool leads = node->kind == NODE_EVENT_TIME;
-    if (node->kind == NODE_SOURCE || is_transform(node))
+    if (node->kind == NODE_SOURCE || node_is_transform(node))
         vec_each (consumer, node->consumers) leads = leads || leads_to_event_time(*consumer, setter);
     if (leads && node->parallelism) *setter = node;
     return leads;
@@ -217,8 +212,8 @@ static Outlet place(Planner *planner, const Node *node) {
 static Outlet changes_for_sink(Planner *planner, Outlet from, const Node *sink) {
     Types *types = planner->builder.plan->graph->types;
     const Type *row = from.row, *text = type_scalar(types, TYPE_STRING);
-    if (strcmp(sink->format.name, "lines") == 0) return add_changes(planner, from, sink, CHANGE_TEXT, text);
-    if (strcmp(sink->format.name, "csv") != 0 || row->kind != TYPE_RECORD || type_find_field(row, "op"))
+    if (sink->format.text == TEXT_LINES) return add_changes(planner, from, sink, CHANGE_TEXT, text);
+    if (sink->format.text != TEXT_CSV || row->kind != TYPE_RECORD || type_find_field(row, "op"))
         return add_changes(planner, from, sink, CHANGE_NESTED,
                            type_record(types, (Field[]){{"op", text}, {"row", row}}, 2));
     Field *fields = DF_NEW_ARRAY(planner->builder.arena, Field, row->field_count + 1);
@@ -242,7 +237,7 @@ static void place_sink(Planner *planner, const Node *sink) {
     bool is_endless = flow_of(builder->plan, sink)->is_endless, has_changes = is_endless && input_of(sink)->is_table;
     builder->plan->is_endless |= is_endless;
     if (sink->traits.takes_changes) return send_changes(planner, sink, from, has_changes);
-    if (!sink->format.name) {
+    if (sink->traits.discards) {
         add_step(builder, from, STEP_DISCARD, sink);
         return;
     }

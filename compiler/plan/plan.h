@@ -148,6 +148,11 @@ const Plan *plan_graph(df_arena *arena, const Graph *graph, Folder *folder);
 
 static inline const Flow *flow_of(const Plan *plan, const Node *node) { return &plan->flows[node->id]; }
 
+/* A keyed stage that the plan has added for a node, whose arguments are not for it. */
+static inline bool stage_is_helper(const Stage *stage) {
+    return stage->keyed.kind == KEYED_FINAL_ROWS || node_is_connector(stage->node);
+}
+
 /* A `latest` that the plan has put before a sink. */
 static inline bool stage_settles_keys(const Stage *stage) {
     return stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_LATEST && stage->node->kind == NODE_SINK;

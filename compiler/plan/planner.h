@@ -18,8 +18,6 @@ typedef struct Planner {
     NodeFacts *facts;
 } Planner;
 
-static inline const Node *input_of(const Node *node) { return node->inputs.items[0]; }
-
 /* plan.c */
 Parallelism parallelism_of(Planner *planner, const Node *node, Parallelism otherwise);
 /* The rows of `input`, in a chain with the parallelism `wanted`, or with any if that is not set. */

@@ -87,7 +87,7 @@ static df_keyed_plan keyed_plan(Sketch *sketch, const Stage *stage) {
         .is_timed = keyed->is_timed,
         .in_time_order = keyed->in_time_order,
     };
-    if (keyed->kind != KEYED_FINAL_ROWS) add_arguments(sketch, stage, &plan);
+    if (!stage_is_helper(stage)) add_arguments(sketch, stage, &plan);
     return plan;
 }
 

@@ -1,7 +1,7 @@
 #include "compiler/plan/state_types.h"
 
+#include "compiler/base/table.h"
 #include "compiler/graph/walk.h"
-#include "compiler/types/table.h"
 
 bool call_can_skip_rows(const AggregatorCall *call) {
     for (size_t i = 0; i < call->arguments.count; i++)
@@ -9,12 +9,10 @@ bool call_can_skip_rows(const AggregatorCall *call) {
     return call->where != NULL;
 }
 
-static bool is_local(const IrExpr *expr, const void *local) { return expr->kind == IR_LOCAL && expr->local == local; }
-
 /* The field of the result that reads the call, looking from `*next` on. Calls come in the order of their fields. */
 static const char *field_of(const IrExpr *output, const AggregatorCall *call, size_t *next) {
     for (size_t i = *next; output->kind == IR_RECORD && i < output->operands.count; i++)
-        if (ir_any(output->operands.items[i], is_local, call->value)) return output->type->fields[*next = i].name;
+        if (ir_reads(output->operands.items[i], call->value)) return output->type->fields[*next = i].name;
     return NULL;
 }
 

@@ -1,6 +1,8 @@
+#include "compiler/report/explain.h"
+
 #include <string.h>
 
-#include "compiler/report/explanation.h"
+#include "compiler/review/catalog.h"
 
 enum { TERMINAL_WIDTH = 100, MANUAL_WIDTH = 120 };
 
@@ -22,29 +24,27 @@ static void append_indented(df_buffer *out, const char *code) {
     }
 }
 
-void explain_rule(df_buffer *out, Rule rule) {
-    const RuleInfo *info = rule_info(rule);
-    const Explanation *explanation = explanation_of(rule);
-    df_buffer_printf(out, "%s[%s]: %s\n\n", severity_name(info->severity), info->name, info->summary);
-    append_wrapped(out, explanation->text, TERMINAL_WIDTH);
+void explain_rule(df_buffer *out, const Rule *rule) {
+    df_buffer_printf(out, "%s[%s]: %s\n\n", severity_name(rule->severity), rule->name, rule->summary);
+    append_wrapped(out, rule->explanation, TERMINAL_WIDTH);
     df_buffer_append_text(out, "\nWrong:\n\n");
-    append_indented(out, explanation->wrong);
+    append_indented(out, rule->wrong);
     df_buffer_append_text(out, "\nRight:\n\n");
-    append_indented(out, explanation->right);
-    if (info->may_be_allowed)
-        df_buffer_printf(out, "\nTo accept it, write `@allow(\"%s\")` before the declaration.\n", info->name);
+    append_indented(out, rule->right);
+    if (rule_may_be_allowed(rule))
+        df_buffer_printf(out, "\nTo accept it, write `@allow(\"%s\")` before the declaration.\n", rule->name);
 }
 
 void explain_list(df_buffer *out) {
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        const RuleInfo *info = rule_info(rule);
-        df_buffer_printf(out, "%-20s%-9s%s\n", info->name, severity_name(info->severity), info->summary);
+    for (size_t i = 0; rule_at(i); i++) {
+        const Rule *rule = rule_at(i);
+        df_buffer_printf(out, "%-20s%-9s%s\n", rule->name, severity_name(rule->severity), rule->summary);
     }
 }
 
 static const char manual_opening[] =
     "# Rules\n\n"
-    "<!-- Made by `dflow explain --markdown` from compiler/report/explanation.c. -->\n\n"
+    "<!-- Made by `dflow explain --markdown` from compiler/rules/. -->\n\n"
     "Every finding of `dflow check` belongs to one of these rules, and `dflow explain RULE` prints its entry.\n"
     "`@allow(\"rule\")` before a declaration silences a rule there, and `--allow rule` everywhere; only the rules "
     "marked\n"
@@ -54,16 +54,15 @@ static const char manual_opening[] =
 
 void explain_manual(df_buffer *out) {
     df_buffer_append_text(out, manual_opening);
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        const RuleInfo *info = rule_info(rule);
-        df_buffer_printf(out, "| [`%s`](#%s) | %s | %s | %s |\n", info->name, info->name, severity_name(info->severity),
-                         info->may_be_allowed ? "yes" : "", info->summary);
+    for (size_t i = 0; rule_at(i); i++) {
+        const Rule *rule = rule_at(i);
+        df_buffer_printf(out, "| [`%s`](#%s) | %s | %s | %s |\n", rule->name, rule->name, severity_name(rule->severity),
+                         rule_may_be_allowed(rule) ? "yes" : "", rule->summary);
     }
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        const Explanation *explanation = explanation_of(rule);
-        df_buffer_printf(out, "\n## %s\n\n", rule_info(rule)->name);
-        append_wrapped(out, explanation->text, MANUAL_WIDTH);
-        df_buffer_printf(out, "\nWrong:\n\n```dflow\n%s```\n\nRight:\n\n```dflow\n%s```\n", explanation->wrong,
-                         explanation->right);
+    for (size_t i = 0; rule_at(i); i++) {
+        const Rule *rule = rule_at(i);
+        df_buffer_printf(out, "\n## %s\n\n", rule->name);
+        append_wrapped(out, rule->explanation, MANUAL_WIDTH);
+        df_buffer_printf(out, "\nWrong:\n\n```dflow\n%s```\n\nRight:\n\n```dflow\n%s```\n", rule->wrong, rule->right);
     }
 }

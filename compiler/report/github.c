@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "compiler/report/prose.h"
+#include "compiler/base/prose.h"
 #include "compiler/report/report.h"
 
 /* Takes the text out of `text`. Its glyphs leave no line end but "\n", and no zero byte. */
@@ -22,7 +22,7 @@ static void write_annotation(df_buffer *out, const Diag *diag) {
     df_buffer_printf(out, ",line=%u,endLine=%u", span_line(start), span_line(end));
     if (span_line(start) == span_line(end)) /* GitHub takes columns only within one line. */
         df_buffer_printf(out, ",col=%u,endColumn=%u", span_column(start), span_column(end));
-    df_buffer_printf(out, ",title=%s::", rule_info(diag->rule)->name);
+    df_buffer_printf(out, ",title=%s::", diag->rule->name);
     write_escaped(out, &message, "%\n");
     df_buffer_append_text(out, "\n");
 }

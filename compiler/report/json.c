@@ -2,9 +2,9 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "compiler/report/explanation.h"
-#include "compiler/report/prose.h"
+#include "compiler/base/prose.h"
 #include "compiler/report/report.h"
+#include "compiler/review/catalog.h"
 
 static void write_place(df_buffer *out, Span span) {
     df_buffer_append_text(out, "\"file\":");
@@ -17,7 +17,7 @@ static void write_finding(df_buffer *out, const Diag *diag) {
     df_buffer_append_text(out, "{");
     write_place(out, diag->span);
     df_buffer_printf(out, "\"severity\":\"%s\",\"rule\":\"%s\",\"message\":", severity_name(diag->severity),
-                     rule_info(diag->rule)->name);
+                     diag->rule->name);
     prose_append_json(out, diag->message);
     df_buffer_append_text(out, ",\"notes\":[");
     vec_each (note, diag->notes) {
@@ -77,8 +77,9 @@ static void write_sarif_notes(df_buffer *out, const Diag *diag) {
 }
 
 static void write_sarif_result(df_buffer *out, const Diag *diag) {
-    df_buffer_printf(out, "{\"ruleId\":\"%s\",\"ruleIndex\":%d,\"level\":\"%s\",\"message\":{\"text\":",
-                     rule_info(diag->rule)->name, diag->rule, severity_name(diag->severity));
+    df_buffer_printf(out,
+                     "{\"ruleId\":\"%s\",\"ruleIndex\":%zu,\"level\":\"%s\",\"message\":{\"text\":", diag->rule->name,
+                     rule_index(diag->rule), severity_name(diag->severity));
     df_buffer text = {0};
     prose_append_finding(&text, diag);
     df_buffer_append(&text, "", 1);
@@ -91,20 +92,20 @@ static void write_sarif_result(df_buffer *out, const Diag *diag) {
     df_buffer_append_text(out, "]}");
 }
 
-static void write_sarif_rule(df_buffer *out, Rule rule) {
-    const RuleInfo *info = rule_info(rule);
-    df_buffer_printf(out, "%s\n{\"id\":\"%s\",\"shortDescription\":{\"text\":", rule ? "," : "", info->name);
-    prose_append_json(out, info->summary);
+static void write_sarif_rule(df_buffer *out, const Rule *rule) {
+    df_buffer_printf(out, "%s\n{\"id\":\"%s\",\"shortDescription\":{\"text\":", rule_index(rule) ? "," : "",
+                     rule->name);
+    prose_append_json(out, rule->summary);
     df_buffer_append_text(out, "},\"help\":{\"text\":");
-    prose_append_json(out, explanation_of(rule)->text);
-    df_buffer_printf(out, "},\"defaultConfiguration\":{\"level\":\"%s\"}}", severity_name(info->severity));
+    prose_append_json(out, rule->explanation);
+    df_buffer_printf(out, "},\"defaultConfiguration\":{\"level\":\"%s\"}}", severity_name(rule->severity));
 }
 
 void report_sarif(df_buffer *out, const Diags *diags) {
     df_buffer_append_text(out, "{\"$schema\":\"https://json.schemastore.org/sarif-2.1.0.json\",\"version\":\"2.1.0\","
                                "\"runs\":[{\"columnKind\":\"unicodeCodePoints\",\"tool\":{\"driver\":{"
                                "\"name\":\"dflow\",\"version\":\"" DFLOW_VERSION "\",\"rules\":[");
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) write_sarif_rule(out, rule);
+    for (size_t i = 0; rule_at(i); i++) write_sarif_rule(out, rule_at(i));
     df_buffer_append_text(out, "\n]}},\"results\":");
     write_each(out, diags, write_sarif_result);
     df_buffer_append_text(out, "}]}\n");

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "compiler/report/prose.h"
+#include "compiler/base/prose.h"
 #include "compiler/report/report.h"
 
 /* Of a line longer than WINDOW characters, that many are shown, starting up to LEAD before the marker. */
@@ -109,7 +109,7 @@ static void print_finding(const Page *page, const Diag *diag) {
     prose_append_place(page->out, diag->span);
     df_buffer_append_text(page->out, ": ");
     set_style(page, style);
-    df_buffer_printf(page->out, "%s[%s]", severity_name(diag->severity), rule_info(diag->rule)->name);
+    df_buffer_printf(page->out, "%s[%s]", severity_name(diag->severity), diag->rule->name);
     set_style(page, PLAIN);
     df_buffer_append_text(page->out, ": ");
     prose_append(page->out, diag->message);

@@ -1,22 +1,10 @@
-#include "compiler/rules/incompatible_state.h"
-
 #include <string.h>
 
-#include "compiler/plan/schema.h"
-#include "compiler/types/table.h"
+#include "compiler/base/table.h"
+#include "compiler/base/words.h"
+#include "compiler/review/examples.h"
+#include "compiler/review/review.h"
 #include "runtime/checkpoint/schema.h"
-
-Version version_of_graph(df_arena *arena, const Graph *graph) {
-    Version version = {.name = graph->file->path};
-    Folder *folder = folder_new(arena, graph->types);
-    const Plan *plan = plan_graph(arena, graph, folder);
-    vec_each (stage, plan->stages) {
-        df_schema schema = (*stage)->state_id ? stage_schema(arena, folder, plan, *stage) : (df_schema){0};
-        if (schema.kind)
-            vec_push(arena, &version.states, (FiledState){(*stage)->state_id, schema, (*stage)->node->call.span});
-    }
-    return version;
-}
 
 static Table by_id(df_arena *arena, const Version *version) {
     Table states = {0};
@@ -25,19 +13,18 @@ static Table by_id(df_arena *arena, const Version *version) {
 }
 
 typedef struct Comparison {
-    const Graph *graph;
+    const Review *review;
     const Version *earlier;
     Version present;
     Table earlier_states, present_states;
     Table heirs; /* By id: the new states that have been offered to a lost one. */
-    Diags *diags;
 } Comparison;
 
 typedef Vec(const FiledState *) FiledStates;
 
 /* New state that the lost one would fit, since that is what a renaming leaves. */
 static const FiledState *find_heir(Comparison *self, const FiledState *lost) {
-    df_arena *arena = self->diags->arena;
+    df_arena *arena = self->review->arena;
     vec_each (state, self->present.states) {
         if (table_find_name(&self->earlier_states, state->id) || table_find_name(&self->heirs, state->id) ||
             df_schema_problem(arena, lost->schema, state->schema))
@@ -72,20 +59,15 @@ static void hint_dropping(df_arena *arena, Diag *diag, FiledStates states) {
 }
 
 static const char *list_ids(df_arena *arena, FiledStates states) {
-    const char *text = "";
-    for (size_t i = 0; i < states.count; i++)
-        text = df_arena_printf(arena, "%s%s`%s`", text,
-                               !i                     ? ""
-                               : i + 1 < states.count ? ", "
-                                                      : " and ",
-                               states.items[i]->id);
-    return text;
+    Words ids = {0};
+    vec_each (state, states) vec_push(arena, &ids, (*state)->id);
+    return words_quoted(arena, ids, " and ");
 }
 
 /* All that was filed under one name is lost by one mistake. */
 static void report_lost(Comparison *self, FiledStates lost) {
-    df_arena *arena = self->diags->arena;
-    const Graph *graph = self->graph;
+    df_arena *arena = self->review->arena;
+    const Graph *graph = self->review->graph;
     Span span = graph->nodes.count ? graph->nodes.items[graph->nodes.count - 1]->declaration->span
                                    : (Span){.file = graph->file};
     const char *uids = "";
@@ -96,9 +78,8 @@ static void report_lost(Comparison *self, FiledStates lost) {
         if (!*uids) span = heir->span;
         uids = df_arena_printf(arena, "%s%s%s", uids, *uids ? " and " : "", uid);
     }
-    Diag *diag =
-        diag_report(self->diags, RULE_INCOMPATIBLE_STATE, span, "the state %s of %s has no place in this pipeline",
-                    list_ids(arena, lost), self->earlier->name);
+    Diag *diag = review_report_at(self->review, span, "the state %s of %s has no place in this pipeline",
+                                  list_ids(arena, lost), self->earlier->name);
     if (lost.items[0]->span.file) diag_note(diag, lost.items[0]->span, "it was kept here");
     if (*uids) diag_hint(diag, "if this was renamed, keep its state with %s", uids);
     hint_dropping(arena, diag, lost);
@@ -110,25 +91,27 @@ static FiledStates lost_with(const Comparison *self, const FiledState *first) {
     vec_each (old, self->earlier->states) {
         if (!have_one_name(old->id, first->id) || table_find_name(&self->present_states, old->id)) continue;
         if (old < first) break;
-        vec_push(self->diags->arena, &lost, old);
+        vec_push(self->review->arena, &lost, old);
     }
     return lost;
 }
 
 static void check_fit(const Comparison *self, const FiledState *old, const FiledState *state) {
-    df_arena *arena = self->diags->arena;
+    df_arena *arena = self->review->arena;
     const char *problem = df_schema_problem(arena, old->schema, state->schema);
     if (!problem) return;
-    Diag *diag = diag_report(self->diags, RULE_INCOMPATIBLE_STATE, state->span, "the state `%s` of %s does not fit: %s",
-                             old->id, self->earlier->name, problem);
+    Diag *diag = review_report_at(self->review, state->span, "the state `%s` of %s does not fit: %s", old->id,
+                                  self->earlier->name, problem);
     if (old->span.file) diag_note(diag, old->span, "it was kept here");
     hint_dropping(arena, diag, (FiledStates){.items = &old, .count = 1});
 }
 
-void rule_incompatible_state(const Graph *graph, const Version *earlier, Diags *diags) {
-    Comparison self = {graph, earlier, version_of_graph(diags->arena, graph), .diags = diags};
-    self.earlier_states = by_id(diags->arena, earlier);
-    self.present_states = by_id(diags->arena, &self.present);
+static void check_graph(const Review *review) {
+    const Version *earlier = review->against;
+    if (!earlier) return;
+    Comparison self = {review, earlier, .present = version_of_graph(review->arena, review->graph)};
+    self.earlier_states = by_id(review->arena, earlier);
+    self.present_states = by_id(review->arena, &self.present);
     vec_each (old, earlier->states) {
         const FiledState *state = table_find_name(&self.present_states, old->id);
         FiledStates lost = state ? (FiledStates){0} : lost_with(&self, old);
@@ -136,3 +119,21 @@ void rule_incompatible_state(const Graph *graph, const Version *earlier, Diags *
         if (lost.count) report_lost(&self, lost);
     }
 }
+
+const Rule *const RULE_INCOMPATIBLE_STATE = &(const Rule){
+    .name = "incompatible-state",
+    .may_be_allowed = true,
+    .summary = "An earlier version's state would be lost.",
+    .explanation =
+        "State is filed under the name of the declaration that it stands in, or under its `uid`, so renaming one "
+        "leaves its state behind. `dflow check --against` also finds state whose key, window or types have changed, "
+        "given the earlier file or its checkpoints. The job would refuse to start from those.",
+    .wrong = ORDERS "// This sink was called `totals` when the checkpoint was taken.\n"
+                    "sink counts = orders |> keyBy(.country) |> aggregate({ n: count() }) |> print()\n",
+    .right =
+        ORDERS "// Its state was filed under this uid then, too.\n"
+               "sink counts = orders |> keyBy(.country) |> aggregate({ n: count() }) |> uid(\"totals\") |> print()\n",
+    .is_beyond_check = true,
+    .check_graph = check_graph,
+    .needs_sound_graph = true,
+};

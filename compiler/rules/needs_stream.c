@@ -1,28 +1,14 @@
-#include "compiler/rules/review.h"
+#include "compiler/review/examples.h"
+#include "compiler/review/review.h"
 
-bool node_refuses_tables(const Node *node) {
-    switch (node->kind) {
-    case NODE_WINDOW:
-    case NODE_RUNNING:
-    case NODE_ORDERED:
-    case NODE_DEDUPE:
-    case NODE_AS_OF_JOIN:
-    case NODE_OPERATOR: return true;
-    case NODE_EVENT_TIME: return node->function.body == NULL; /* `processingTime`. */
-    case NODE_JOIN: return node_waits_for_watermark(node);
-    case NODE_SINK: return !node->traits.takes_tables;
-    default: return false;
-    }
-}
-
-void rule_needs_stream(const Review *review, const Node *node) {
+static void check_node(const Review *review, const Node *node) {
     if (!node_refuses_tables(node)) return;
     vec_each (input, node->inputs) {
         const Node *maker = lineage_of(review, *input)->table_maker;
         if (!maker) continue;
-        Diag *diag = review_report(review, RULE_NEEDS_STREAM, node,
-                                   "`%s` cannot take a row back, but this is a table, whose rows change and leave",
-                                   node->call.name);
+        Diag *diag =
+            review_report(review, node, "`%s` cannot take a row back, but this is a table, whose rows change and leave",
+                          node->call.name);
         diag_note(diag, maker->call.span, "`%s` gives a table", maker->call.name);
         if (node->kind == NODE_SINK)
             diag_hint(diag, "`toFile` and `print` take a table, and so does a sink that is given a `key:`");
@@ -34,3 +20,18 @@ void rule_needs_stream(const Review *review, const Node *node) {
         return;
     }
 }
+
+const Rule *const RULE_NEEDS_STREAM = &(const Rule){
+    .name = "needs-stream",
+    .summary = "A table goes where rows can only be added.",
+    .explanation =
+        "An aggregate without a window, `latest()` and outer joins give tables, whose rows change and leave. Windows, "
+        "interval and as-of joins, `running`, `ordered`, `dedupe`, `processingTime`, users' operators and "
+        "`toDirectory` cannot take a row back. `changes()` turns a table into a stream of inserts and deletes. "
+        "`toKafka`, `toPostgres` and `toClickHouse` take a table if they have a `key:`.",
+    .wrong = ORDERS "let totals = orders |> keyBy(.country) |> aggregate({ n: count() })\n"
+                    "sink report = totals |> toDirectory(\"out\", csv()) // error: needs-stream\n",
+    .right = ORDERS "let totals = orders |> keyBy(.country) |> aggregate({ n: count() })\n"
+                    "sink report = totals |> toFile(\"totals.csv\", csv())\n",
+    .check_node = check_node,
+};

@@ -1,6 +1,7 @@
 #include <string.h>
 
-#include "compiler/rules/review.h"
+#include "compiler/review/examples.h"
+#include "compiler/review/review.h"
 
 static bool keeps_every_value(const Aggregation *aggregation) {
     static const char *const hoarders[] = {"collect", "countDistinct", "percentile"};
@@ -53,14 +54,27 @@ static const char *remedy_for(const Node *node) {
 }
 
 /* State over a table shrinks as rows leave it, so only what made the table is judged. */
-void rule_unbounded_state(const Review *review, const Node *node) {
+static void check_node(const Review *review, const Node *node) {
     for (size_t i = 0; i < node->inputs.count; i++) {
         const Node *source = lineage_of(review, node->inputs.items[i])->endless_source;
         const char *kept = source && !node->inputs.items[i]->is_table ? what_is_kept(node, i) : NULL;
         if (!kept) continue;
-        Diag *diag = review_report(review, RULE_UNBOUNDED_STATE, node, "`%s` keeps %s, and `%s` never ends",
-                                   node->call.name, kept, source->declaration->name);
+        Diag *diag = review_report(review, node, "`%s` keeps %s, and `%s` never ends", node->call.name, kept,
+                                   source->declaration->name);
         diag_hint(diag, "%s", remedy_for(node));
         return;
     }
 }
+
+const Rule *const RULE_UNBOUNDED_STATE = &(const Rule){
+    .name = "unbounded-state",
+    .severity = SEVERITY_WARNING,
+    .summary = "Input that never ends is kept for ever.",
+    .explanation = "An aggregate without a window, `dedupe`, `latest`, `running`, a join over all rows and a keyed "
+                   "operator keep something for every key that they have seen. On an unbounded source that grows "
+                   "without limit. Use a window or `ttl:`, or allow the rule where the keys are few.",
+    .wrong = CLICKS
+    "sink visits = clicks |> keyBy(.user) |> aggregate({ n: count() }) |> print() // warning: unbounded-state\n",
+    .right = CLICKS "sink visits = clicks |> keyBy(.user) |> aggregate({ n: count() }, ttl: 7d) |> print()\n",
+    .check_node = check_node,
+};

@@ -94,11 +94,13 @@ static Node discarding_sink(const Node *node) {
                   .declaration = node->declaration,
                   .call = {.name = "discard", .symbol = "df_discard", .span = node->call.span},
                   .row = node->row,
-                  .is_table = node->is_table};
+                  .is_table = node->is_table,
+                  .traits.discards = true};
 }
 
 static Node probe(Bench *bench, const Node *node) {
     Node sink = discarding_sink(node);
+    sink.traits.discards = false;
     sink.call = port_call(bench, "probe", "df_to_probe", node);
     sink.format = (Builtin){.name = "probe", .symbol = "df_format_probe", .span = node->call.span};
     return sink;

@@ -51,6 +51,7 @@ static inline bool type_is_stream(const Type *type) { return type->kind >= TYPE_
 /* Whether its values can exist while the job runs. */
 static inline bool type_is_data(const Type *type) { return type->kind < TYPE_FUNCTION; }
 
+df_arena *types_arena(Types *types);
 /* The type with the kind, scale, item, key and fields of `shape`. */
 const Type *type_intern(Types *types, Type shape);
 /* Each is a type of its own. `traits` and `fields`, which may be NULL, are its constraint. */

@@ -1,15 +1,11 @@
 #include <assert.h>
-#include <ctype.h>
 #include <string.h>
 
-#include <dflow/buffer.h>
-
+#include "compiler/base/table.h"
 #include "compiler/types/static_type.h"
-#include "compiler/types/table.h"
 
 enum {
     FEW_FIELDS = 16,
-    LONGEST_NAME = 600,
     LARGEST_SIZE = 1 << 30,
     INNER_TRAITS = TRAIT_HAS_ERROR | TRAIT_HAS_LOOSE | TRAIT_HAS_UNKNOWN | TRAIT_HAS_VARIABLE,
     ORDERED = TRAIT_ORD | TRAIT_SORTABLE,
@@ -29,6 +25,8 @@ Types *types_new(df_arena *arena) {
     types->arena = arena;
     return types;
 }
+
+df_arena *types_arena(Types *types) { return types->arena; }
 
 /* Those of the kind alone. A part that fails a constraint takes it away. */
 static uint32_t own_traits(TypeKind kind) {
@@ -91,8 +89,7 @@ static Type *new_type(Types *types, Type shape) {
 }
 
 static void add_to_key(Types *types, const void *bytes, size_t size) {
-    for (size_t i = 0; i < size; i++) vec_push(types->arena, &types->key, 0);
-    if (size) memcpy(types->key.items + types->key.count - size, bytes, size);
+    for (const char *byte = bytes; size--; byte++) vec_push(types->arena, &types->key, *byte);
 }
 
 const Type *type_intern(Types *types, Type shape) {
@@ -132,10 +129,6 @@ const Type *type_list(Types *types, const Type *item) {
     return type_intern(types, (Type){.kind = TYPE_LIST, .item = item});
 }
 
-const Type *type_map(Types *types, const Type *key, const Type *item) {
-    return type_intern(types, (Type){.kind = TYPE_MAP, .key = key, .item = item});
-}
-
 const Type *type_record(Types *types, const Field *fields, size_t count) {
     return type_intern(types, (Type){.kind = TYPE_RECORD, .fields = fields, .field_count = count});
 }
@@ -159,111 +152,3 @@ const Field *type_find_field(const Type *record, const char *name) {
     }
     return NULL;
 }
-
-/* Names. */
-
-static bool is_plain_word(const char *name) {
-    if (!*name || isdigit((unsigned char)*name)) return false;
-    while (isalnum((unsigned char)*name) || *name == '_') name++;
-    return !*name;
-}
-
-const char *field_name_as_written(df_arena *arena, const char *name) {
-    return is_plain_word(name) ? name : df_arena_printf(arena, "`%s`", name);
-}
-
-static const char *const KIND_NAMES[] = {
-    [TYPE_BOOL] = "bool",
-    [TYPE_INT] = "int",
-    [TYPE_FLOAT] = "float",
-    [TYPE_STRING] = "string",
-    [TYPE_BYTES] = "bytes",
-    [TYPE_TIMESTAMP] = "timestamp",
-    [TYPE_DURATION] = "duration",
-    [TYPE_JSON] = "json",
-    [TYPE_LIST] = "list",
-    [TYPE_MAP] = "map",
-    [TYPE_ERROR] = "_",
-    [TYPE_UNKNOWN] = "_",
-    [TYPE_INTEGER_LITERAL] = "int",
-    [TYPE_FRACTION_LITERAL] = "float",
-    [TYPE_SOME_NUMBER] = "Num",
-    [TYPE_STREAM] = "Stream",
-    [TYPE_TABLE] = "Table",
-    [TYPE_KEYED] = "Keyed",
-    [TYPE_WINDOWED] = "Windowed",
-    [TYPE_FORMAT] = "Format",
-    [TYPE_WINDOW] = "Window",
-    [TYPE_SINK] = "Sink",
-    [TYPE_AGGREGATES] = "Aggregates",
-};
-
-static void write_type(df_buffer *text, const Type *type);
-
-static void write_fields(df_buffer *text, const Type *type) {
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (i) df_buffer_append_text(text, ", ");
-        if (text->size > LONGEST_NAME) {
-            df_buffer_append_text(text, "...");
-            return;
-        }
-        const char *name = type->fields[i].name;
-        if (type->kind == TYPE_RECORD) df_buffer_printf(text, is_plain_word(name) ? "%s: " : "`%s`: ", name);
-        write_type(text, type->fields[i].type);
-    }
-}
-
-static void write_arguments(df_buffer *text, const Type *type) {
-    df_buffer_append_text(text, "<");
-    if (type->key) {
-        write_type(text, type->key);
-        df_buffer_append_text(text, ", ");
-    }
-    write_type(text, type->item);
-    df_buffer_append_text(text, ">");
-}
-
-static void write_structure(df_buffer *text, const Type *type) {
-    switch ((int)type->kind) {
-    case TYPE_VARIABLE: df_buffer_append_text(text, type->alias ? type->alias : "_"); break;
-    case TYPE_DECIMAL: df_buffer_printf(text, "decimal(%d)", type->scale); break;
-    case TYPE_OPTIONAL:
-        if (type->item->kind != TYPE_UNKNOWN) write_type(text, type->item);
-        df_buffer_append_text(text, type->item->kind == TYPE_UNKNOWN ? "null" : "?");
-        break;
-    case TYPE_RECORD:
-        df_buffer_append_text(text, type->field_count ? "{ " : "{");
-        write_fields(text, type);
-        df_buffer_append_text(text, type->field_count ? " }" : "}");
-        break;
-    case TYPE_FUNCTION:
-        df_buffer_append_text(text, "fn(");
-        write_fields(text, type);
-        df_buffer_append_text(text, ") -> ");
-        write_type(text, type->item);
-        break;
-    default:
-        df_buffer_append_text(text, KIND_NAMES[type->kind]);
-        if (type->item) write_arguments(text, type);
-    }
-}
-
-static void write_type(df_buffer *text, const Type *type) {
-    if (text->size > 2 * LONGEST_NAME)
-        df_buffer_append_text(text, "...");
-    else if (type->alias)
-        df_buffer_append_text(text, type->alias);
-    else
-        write_structure(text, type);
-}
-
-static const char *name_with(Types *types, const Type *type, void (*write)(df_buffer *, const Type *)) {
-    df_buffer text = {0};
-    write(&text, type);
-    const char *name = df_arena_text(types->arena, text.data, text.size);
-    df_buffer_free(&text);
-    return name;
-}
-
-const char *type_name(Types *types, const Type *type) { return name_with(types, type, write_type); }
-const char *type_name_in_full(Types *types, const Type *type) { return name_with(types, type, write_structure); }

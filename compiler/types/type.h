@@ -51,7 +51,6 @@ const Type *type_scalar(Types *types, TypeKind kind);
 const Type *type_decimal(Types *types, int scale);
 const Type *type_optional(Types *types, const Type *item);
 const Type *type_list(Types *types, const Type *item);
-const Type *type_map(Types *types, const Type *key, const Type *item);
 const Type *type_record(Types *types, const Field *fields, size_t count);
 
 /* What an optional holds, or any other type itself. */

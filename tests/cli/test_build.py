@@ -1,4 +1,5 @@
 import gzip
+import json
 import signal
 import subprocess
 
@@ -67,6 +68,17 @@ class Build(Workspace):
             with self.subTest(text):
                 self.put("udf.c", text)
                 self.dflow("build", "job.dflow", status=1, says=message)
+
+    def test_a_json_log_holds_the_findings_and_what_the_c_compiler_says(self):
+        self.put("udf.c", "long scale(long n) { return n }")
+        self.put("job.dflow", EXTERN + "let idle = numbers |> map(it)\n")
+        process = self.start(DFLOW, "run", "job.dflow", "--log-format", "json")
+        finding, said, last = map(json.loads, process.communicate()[1].splitlines())
+        self.assertEqual(
+            [finding[name] for name in ("event", "level", "rule", "line")], ["finding", "warning", "unused", 4]
+        )
+        self.assertIn("udf.c:1", said["message"])
+        self.assertEqual((last["event"], last["exit_status"], process.returncode), ("exit", 1, 1))
 
     def test_extern_names_do_not_displace_those_of_libraries(self):
         self.put("udf.c", "#include <dflow/value.h>\nint64_t crc32(df_str text) { return (int64_t)text.size; }")

@@ -4,7 +4,7 @@ import json
 import re
 import socket
 
-from workspace import NUMBERS, Workspace
+from workspace import DFLOW, NUMBERS, Workspace
 
 CHANGES = NUMBERS + "let table = numbers |> keyBy(it) |> latest()\nsink out = table\n  |> changes()\n  |> print()\n"
 STEPS = NUMBERS + (
@@ -32,6 +32,13 @@ class Engines(Workspace):
         for command in (["run", "--engine", "duckdb"], ["build", "--emit", "spark"]):
             self.dflow(*command, "job.dflow", status=1, says="job.dflow:4:6: error[unsupported]:")
             self.dflow(*command, "job.dflow", status=1, says="`--engine native` or `--engine flink` can run")
+
+    def test_flink_refuses_change_capture_with_one_hint(self):
+        self.put("job.dflow", 'source rows: { id: int } = fromMysql("unused", "t")\nsink out = rows |> discard()\n')
+        hint = "^\n    = hint: `--engine native` can run this pipeline\n"
+        process = self.start(DFLOW, "build", "--emit", "flink", "job.dflow")
+        self.assertTrue(process.communicate()[1].decode().endswith(hint))
+        self.assertEqual(process.returncode, 1)
 
     def test_databases_are_refused(self):
         for sink in ("toPostgres", "toClickHouse"):

@@ -65,8 +65,21 @@ class WithOrders(Workspace):
 
 class Running(WithOrders):
     def test_it_needs_no_c_compiler_and_leaves_nothing_behind(self):
-        self.assertEqual(self.on_duckdb(TOTALS, CC="/no/cc", says="rows read: 3, rows written: 2"), TOTAL_ROWS)
+        self.assertEqual(
+            self.on_duckdb(TOTALS, CC="/no/cc", says="3 rows read, 2 written, 0 late, 0 rejected"), TOTAL_ROWS
+        )
         self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
+    def test_it_closes_as_a_native_job_does(self):
+        self.put("orders.csv", ORDERS + "four,tea,,2026-01-01\n")
+        text = TOTALS + "sink bad = rejected(orders) |> print()\n"
+        self.on_duckdb(text, says=": 3 rows read, 3 written, 0 late, 1 rejected\n")
+        self.dflow("run", "job.dflow", says=": 3 rows read, 3 written, 0 late, 1 rejected\n")
+
+    def test_it_says_nothing_once_its_reader_has_gone(self):
+        process = self.start(DFLOW, "run", "totals.dflow", "--engine", "duckdb")
+        process.stdout.close()
+        self.assertEqual((process.stderr.read(), process.wait()), (b"", 0))
 
     def test_files_and_partitions_are_those_of_a_native_job(self):
         self.put(

@@ -4,8 +4,8 @@
 #include <dflow/json.h>
 #include <dflow/strings.h>
 
+#include "compiler/checker/elaborate.h"
 #include "compiler/cli/front_end.h"
-#include "compiler/graph/elaborate.h"
 #include "compiler/graph/fold.h"
 
 static void write_folded(df_arena *arena, df_buffer *text, Folded folded) {

@@ -12,7 +12,6 @@ typedef struct Helper {
 } Helper;
 
 typedef struct FileAccess FileAccess;
-extern const FileAccess duckdb_files, spark_files;
 
 struct Dialect {
     const char *name, *title;

@@ -25,6 +25,34 @@ static const Helper helpers[] = {
     {0},
 };
 
+static const FileAccess duckdb_files = {
+    .standard_input = "/dev/stdin",
+    .whole_directory = "$1/**/[!._]*",
+    .column = "$1: $2",
+    .delimiter = ", delim = $1",
+    .read_csv = "CREATE TEMP VIEW $1 AS\n"
+                "FROM read_csv($2, header = true, all_varchar = true, quote = '\"', escape = '\"'$4)",
+    .read_bare_csv = "CREATE TEMP VIEW $1 AS\nFROM read_csv($2, header = false, columns = {$3}$4)",
+    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}$4)",
+    .read_lines = "CREATE TEMP VIEW $1 AS\n"
+                  "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3})",
+    .read_parquet = "CREATE TEMP VIEW $1 AS\nFROM read_parquet($2, hive_types_autocast = false)",
+    .json_array_option = "",
+    .json_lines_option = ", format = 'newline_delimited'",
+    .read_timestamp = "epoch_us($1::TIMESTAMPTZ)",
+    .row_number = "row_number() OVER ()",
+
+    .print = "COPY (\n$1\n) TO '/dev/stdout' ($3)",
+    .write_file = "COPY (\n$1\n) TO $2 ($3)",
+    .write_directory = "COPY (\n$1\n) TO $2 ($3, PER_THREAD_OUTPUT, APPEND)",
+    .csv_options = "FORMAT csv, HEADER $1, DELIMITER $2",
+    .json_options = "FORMAT json",
+    .lines_options = "FORMAT csv, HEADER false, QUOTE ''",
+    .parquet_options = "FORMAT parquet, COMPRESSION $1",
+    .instant = "make_timestamptz($1)",
+    .named_field = "$1: $2",
+};
+
 const Dialect duckdb_dialect = {
     .name = "duckdb",
     .title = "DuckDB",
@@ -121,32 +149,4 @@ const Dialect duckdb_dialect = {
                    "maximum_object_size = 134217728, columns = {'row': '$3', 'position': 'BIGINT'})",
     .write_staged = "COPY (\n$1\n) TO $2 (FORMAT json)",
     .files = &duckdb_files,
-};
-
-const FileAccess duckdb_files = {
-    .standard_input = "/dev/stdin",
-    .whole_directory = "$1/**/[!._]*",
-    .column = "$1: $2",
-    .delimiter = ", delim = $1",
-    .read_csv = "CREATE TEMP VIEW $1 AS\n"
-                "FROM read_csv($2, header = true, all_varchar = true, quote = '\"', escape = '\"'$4)",
-    .read_bare_csv = "CREATE TEMP VIEW $1 AS\nFROM read_csv($2, header = false, columns = {$3}$4)",
-    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}$4)",
-    .read_lines = "CREATE TEMP VIEW $1 AS\n"
-                  "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3})",
-    .read_parquet = "CREATE TEMP VIEW $1 AS\nFROM read_parquet($2, hive_types_autocast = false)",
-    .json_array_option = "",
-    .json_lines_option = ", format = 'newline_delimited'",
-    .read_timestamp = "epoch_us($1::TIMESTAMPTZ)",
-    .row_number = "row_number() OVER ()",
-
-    .print = "COPY (\n$1\n) TO '/dev/stdout' ($3)",
-    .write_file = "COPY (\n$1\n) TO $2 ($3)",
-    .write_directory = "COPY (\n$1\n) TO $2 ($3, PER_THREAD_OUTPUT, APPEND)",
-    .csv_options = "FORMAT csv, HEADER $1, DELIMITER $2",
-    .json_options = "FORMAT json",
-    .lines_options = "FORMAT csv, HEADER false, QUOTE ''",
-    .parquet_options = "FORMAT parquet, COMPRESSION $1",
-    .instant = "make_timestamptz($1)",
-    .named_field = "$1: $2",
 };

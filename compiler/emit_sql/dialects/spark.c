@@ -1,5 +1,36 @@
 #include "compiler/emit_sql/dialects/dialect.h"
 
+static const FileAccess spark_files = {
+    .whole_directory = "$1",
+    .column = "$3 $4",
+    .delimiter = ", sep $1",
+    .read_csv = "CREATE TEMPORARY VIEW $1\nUSING csv OPTIONS (path $2, recursiveFileLookup true, header true, "
+                "enforceSchema false, escape '\"', mode 'FAILFAST'$4)",
+    .read_bare_csv = "CREATE TEMPORARY VIEW $1 ($3)\n"
+                     "USING csv OPTIONS (path $2, recursiveFileLookup true, escape '\"', mode 'FAILFAST'$4)",
+    .read_json = "CREATE TEMPORARY VIEW $1 ($3)\n"
+                 "USING json OPTIONS (path $2, recursiveFileLookup true, mode 'FAILFAST'$4)",
+    .read_lines = "CREATE TEMPORARY VIEW $1 ($3)\nUSING text OPTIONS (path $2, recursiveFileLookup true)",
+    .read_parquet = "SET spark.sql.sources.partitionColumnTypeInference.enabled = false;\n"
+                    "CREATE TEMPORARY VIEW $1\nUSING parquet OPTIONS (path $2)",
+    .json_array_option = ", multiLine true",
+    .json_lines_option = "",
+    .read_timestamp = "unix_micros($1::TIMESTAMP)",
+    .row_number = "row_number() OVER (ORDER BY _read)",
+    .row_order = "struct(input_file_name(), input_file_block_start(), monotonically_increasing_id()) AS _read",
+
+    .print = "$1",
+    .write_file = "INSERT OVERWRITE DIRECTORY $2 USING $3\n$1",
+    .csv_options = "csv OPTIONS (header $1, sep $2, escape '\"', emptyValue '', ignoreLeadingWhiteSpace false, "
+                   "ignoreTrailingWhiteSpace false)",
+    .json_options = "json OPTIONS (ignoreNullFields false)",
+    .lines_options = "text",
+    .parquet_options = "parquet OPTIONS (compression $1)",
+    .instant = "timestamp_micros($1)",
+    .named_field = "$1, $2",
+    .print_json = "to_json(struct($1), map('ignoreNullFields', 'false'))",
+};
+
 const Dialect spark_dialect = {
     .name = "spark",
     .title = "Spark",
@@ -96,35 +127,4 @@ const Dialect spark_dialect = {
                    "USING json OPTIONS (path $2, mode 'FAILFAST')",
     .write_staged = "INSERT OVERWRITE DIRECTORY $2 USING json\n$1",
     .files = &spark_files,
-};
-
-const FileAccess spark_files = {
-    .whole_directory = "$1",
-    .column = "$3 $4",
-    .delimiter = ", sep $1",
-    .read_csv = "CREATE TEMPORARY VIEW $1\nUSING csv OPTIONS (path $2, recursiveFileLookup true, header true, "
-                "enforceSchema false, escape '\"', mode 'FAILFAST'$4)",
-    .read_bare_csv = "CREATE TEMPORARY VIEW $1 ($3)\n"
-                     "USING csv OPTIONS (path $2, recursiveFileLookup true, escape '\"', mode 'FAILFAST'$4)",
-    .read_json = "CREATE TEMPORARY VIEW $1 ($3)\n"
-                 "USING json OPTIONS (path $2, recursiveFileLookup true, mode 'FAILFAST'$4)",
-    .read_lines = "CREATE TEMPORARY VIEW $1 ($3)\nUSING text OPTIONS (path $2, recursiveFileLookup true)",
-    .read_parquet = "SET spark.sql.sources.partitionColumnTypeInference.enabled = false;\n"
-                    "CREATE TEMPORARY VIEW $1\nUSING parquet OPTIONS (path $2)",
-    .json_array_option = ", multiLine true",
-    .json_lines_option = "",
-    .read_timestamp = "unix_micros($1::TIMESTAMP)",
-    .row_number = "row_number() OVER (ORDER BY _read)",
-    .row_order = "struct(input_file_name(), input_file_block_start(), monotonically_increasing_id()) AS _read",
-
-    .print = "$1",
-    .write_file = "INSERT OVERWRITE DIRECTORY $2 USING $3\n$1",
-    .csv_options = "csv OPTIONS (header $1, sep $2, escape '\"', emptyValue '', ignoreLeadingWhiteSpace false, "
-                   "ignoreTrailingWhiteSpace false)",
-    .json_options = "json OPTIONS (ignoreNullFields false)",
-    .lines_options = "text",
-    .parquet_options = "parquet OPTIONS (compression $1)",
-    .instant = "timestamp_micros($1)",
-    .named_field = "$1, $2",
-    .print_json = "to_json(struct($1), map('ignoreNullFields', 'false'))",
 };

@@ -74,8 +74,8 @@ Rows write_source(Step step) {
         sql_refuse(step.writer, NULL, "tell which records are unreadable, in a script that stands alone");
         return no_rows(step);
     }
-    if (!strcmp(step.node->call.name, "fromList")) return write_list(step);
-    return strcmp(step.node->call.name, "fromSequence") != 0 ? read_file(step) : write_sequence(step);
+    if (builtin_is(&step.node->call, "fromList")) return write_list(step);
+    return !builtin_is(&step.node->call, "fromSequence") ? read_file(step) : write_sequence(step);
 }
 
 static void write_staged(Step step, Rows rows, const char *order) {
@@ -94,7 +94,7 @@ static void write_staged(Step step, Rows rows, const char *order) {
 void write_sink(Step step) {
     Writer *writer = step.writer;
     Rows rows = step.inputs[0];
-    if (!strcmp(step.node->call.name, "discard")) {
+    if (step.node->traits.discards) {
         Query *count =
             add_query(step, "count", WORDS("count(*) AS discarded"), "FROM %s", query_name(writer, rows.query));
         return make_statement(writer, count, "$1", sql_syntax(""), sql_syntax(""));

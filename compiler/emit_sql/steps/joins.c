@@ -49,10 +49,8 @@ static const char *time_column(Writer *writer, int which, Sql time) {
 /* `more` are further conditions, and `stamp` the result's columns after the pair. */
 static Query *write_pairs(Step step, Query *const *sides, size_t key_parts, const char *more, Words stamp) {
     Writer *writer = step.writer;
-    const char *name = step.node->call.name;
-    const char *kind = !strncmp(name, "left", strlen("left")) ? "LEFT JOIN"
-                       : !strcmp(name, "fullJoin")            ? "FULL JOIN"
-                                                              : "JOIN";
+    const bool *is_outer = step.node->keeps_unmatched;
+    const char *kind = is_outer[RIGHT] ? "FULL JOIN" : is_outer[LEFT] ? "LEFT JOIN" : "JOIN";
     Words conditions = {0}, columns = row_columns(writer, row_of(writer, (Rows){.type = step.node->row}));
     for (size_t i = 1; i <= key_parts; i++)
         vec_push(writer->arena, &conditions, TEXT(writer, "_left_key%zu = _right_key%zu", i, i));
@@ -113,7 +111,7 @@ static void share_sessions(Step step, Side *sides) {
 
 static Rows write_window_join(Step step, Side *sides) {
     Writer *writer = step.writer;
-    bool has_sessions = !strcmp(step.node->inputs.items[LEFT]->window.name, "session");
+    bool has_sessions = builtin_is(&step.node->inputs.items[LEFT]->window, "session");
     if (has_sessions) share_sessions(step, sides);
     Query *queries[2];
     for (int which = LEFT; which <= RIGHT; which++) {
@@ -144,7 +142,7 @@ Rows write_join(Step step) {
         Sql before = sql_number(writer, step_setting(step, &step.node->call, "before", 0));
         Sql after = sql_number(writer, step_setting(step, &step.node->call, "after", 0));
         near = SYNTAX(writer, "_right_time BETWEEN _left_time - $1 AND _left_time + $2", before, after);
-        if (strcmp(step.node->call.name, "join") != 0)
+        if (step.node->keeps_unmatched[LEFT])
             time = SYNTAX(writer,
                           "CASE WHEN _right_time IS NULL THEN _left_time + $2 WHEN _left_time IS NULL "
                           "THEN _right_time + $1 ELSE greatest(_left_time, _right_time) END AS _time",
@@ -205,7 +203,7 @@ Rows write_as_of_join(Step step) {
 
     int64_t ttl = step_setting(step, &step.node->call, "ttl", 0);
     const char *matches = ttl ? TEXT(writer, "_newest.since + %" PRId64 " > _time", ttl) : "_newest IS NOT NULL";
-    bool is_outer = strcmp(step.node->call.name, "asOfJoin") != 0;
+    bool is_outer = step.node->keeps_unmatched[LEFT];
     Sql pair[] = {
         sql_column(sql_identifier(writer, "left"), sides[LEFT].row.type),
         sql_value(ttl ? TEXT(writer, "CASE WHEN %s THEN _newest.found END", matches) : "_newest.found", parts[1].type)};

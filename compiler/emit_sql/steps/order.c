@@ -67,9 +67,8 @@ bool comes_in_read_order(const Node *node) {
 bool needs_order(const Node *node, size_t input, bool is_needed_later) {
     switch (node->kind) {
     case NODE_SINK:
-        return strcmp(node->call.name, "discard") != 0 &&
-               (node->function.body || comes_in_read_order(node->inputs.items[0]));
-    case NODE_WINDOW: return is_needed_later || !strcmp(node->window.name, "counting");
+        return !node->traits.discards && (node->function.body || comes_in_read_order(node->inputs.items[0]));
+    case NODE_WINDOW: return is_needed_later || builtin_is(&node->window, "counting");
     case NODE_AGGREGATE:
         vec_each (call, node->aggregation->calls)
             if (aggregator_needs_order(call)) return true;

@@ -135,8 +135,8 @@ static Query *add_file_reader(Reader reader, const Type *record) {
     const char *path = step_text(step, &step.node->call, "path", ""),
                *delimiter = step_text(step, format, "delimiter", NULL);
     const char *form = reader.is_json ? reader.files->read_json : reader.files->read_lines, *options = "";
-    if (!strcmp(format->name, "parquet")) form = reader.files->read_parquet;
-    if (!strcmp(format->name, "csv"))
+    if (builtin_is(format, "parquet")) form = reader.files->read_parquet;
+    if (builtin_is(format, "csv"))
         form = step_setting(step, format, "header", true) ? reader.files->read_csv : reader.files->read_bare_csv;
     if (delimiter) options = SYNTAX(step.writer, reader.files->delimiter, sql_string(step.writer, delimiter));
     if (reader.is_json) options = json_options(reader, path);
@@ -151,10 +151,10 @@ Rows read_file(Step step) {
     Reader reader = {step,
                      writer,
                      writer->dialect->files,
-                     !strcmp(format->name, "json"),
+                     builtin_is(format, "json"),
                      step_text(step, format, "timeFormat", NULL),
                      step_zone(step, format)};
-    bool is_lines = !strcmp(format->name, "lines");
+    bool is_lines = builtin_is(format, "lines");
     if (step_has(step, format, "encoding"))
         sql_refuse(writer, NULL, "take an `encoding`, in a script that stands alone");
     if (!is_lines && !type->field_count)
@@ -164,8 +164,8 @@ Rows read_file(Step step) {
     Query *input = add_file_reader(reader, record);
     if (step.keeps_order && reader.files->row_order)
         input = add_query(step, "read", WORDS("*", reader.files->row_order), "FROM %s", query_name(writer, input));
-    Sql row = strcmp(format->name, "parquet") != 0 ? read_record(reader, NULL, record)
-                                                   : read_parquet_record(writer, NULL, record);
+    Sql row =
+        !builtin_is(format, "parquet") ? read_record(reader, NULL, record) : read_parquet_record(writer, NULL, record);
     Words columns = row_columns(writer, is_lines ? row.fields[0] : row);
     if (step.keeps_order)
         add_column(writer, &columns, SQL(writer, writer->integer, "($1)::$T", sql_syntax(reader.files->row_number)),

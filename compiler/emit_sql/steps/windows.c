@@ -89,13 +89,13 @@ static Windows assign_counted(Step step, Rows rows, Words key, int64_t count) {
 
 Windows assign_windows(Step step, const Node *node, Rows rows, Words key) {
     const Builtin *window = &node->window;
-    if (!strcmp(window->name, "counting")) return assign_counted(step, rows, key, step_setting(step, window, "n", 1));
-    if (!strcmp(window->name, "session")) return assign_sessions(step, rows, key, step_setting(step, window, "gap", 1));
+    if (builtin_is(window, "counting")) return assign_counted(step, rows, key, step_setting(step, window, "n", 1));
+    if (builtin_is(window, "session")) return assign_sessions(step, rows, key, step_setting(step, window, "gap", 1));
     return assign_tumbling(step, window, rows);
 }
 
 int64_t pane_size(Step step, const Node *node) {
-    if (node->kind != NODE_WINDOW || strcmp(node->window.name, "sliding") != 0) return 0;
+    if (node->kind != NODE_WINDOW || !builtin_is(&node->window, "sliding")) return 0;
     Grid grid = grid_of(step, &node->window);
     int64_t size = grid.size, rest = grid.every;
     if (size <= rest) return 0;

@@ -88,13 +88,13 @@ void write_file(Step step, Rows rows, Words terms) {
     const char *form = statement_form(step), *order = order_clause(step, &rows, terms), *options = files->lines_options;
     Sql row = row_of(writer, rows);
     Words columns = {0};
-    bool is_json = !strcmp(format->name, "json");
-    if (!strcmp(format->name, "csv")) {
+    bool is_json = builtin_is(format, "json");
+    if (builtin_is(format, "csv")) {
         columns = shown_columns(step, row, true);
         options = SYNTAX(writer, files->csv_options,
                          sql_syntax(step_setting(step, format, "header", true) ? "true" : "false"),
                          sql_string(writer, step_text(step, format, "delimiter", ",")));
-    } else if (!strcmp(format->name, "parquet")) {
+    } else if (builtin_is(format, "parquet")) {
         columns = parquet_columns(writer, row);
         const char *codec = step_text(step, format, "compression", "zstd");
         options = SYNTAX(writer, files->parquet_options,

@@ -40,8 +40,8 @@ static int64_t size_of_files(df_arena *arena, const char *path) {
 
 static int64_t size_of_source(const Chooser *chooser, const Node *source) {
     const Builtin *call = &source->call;
-    if (!strcmp(call->name, "fromList")) return 0;
-    if (strcmp(call->name, "fromSequence") != 0)
+    if (builtin_is(call, "fromList")) return 0;
+    if (!builtin_is(call, "fromSequence"))
         return size_of_files(chooser->arena, launch_text(chooser->arena, &chooser->launch, call, "path"));
     const int64_t *count = fold_value(chooser->launch.folder, builtin_argument(call, "count"), SIZE_MAX);
     return count ? df_least(*count, INT64_C(1) << 50) * (int64_t)sizeof *count : UNKNOWN_SIZE;
@@ -118,7 +118,7 @@ static const char *how_rows_could_change(const Chooser *chooser) {
     const Node *lag = find_lag(graph);
     if (lag)
         return df_arena_printf(chooser->arena, "it would keep rows that the `lag` at %s makes late",
-                               place_of(chooser->arena, lag->call.span));
+                               span_place(chooser->arena, lag->call.span));
     bool has_checkpoints =
         chooser->launch.flags.checkpoints || chooser->launch.flags.from || builtin_argument(&graph->job, "checkpoints");
     return has_checkpoints ? "it would not resume from a checkpoint" : NULL;
@@ -138,7 +138,7 @@ static const char *why_it_could_crawl(const Chooser *chooser) {
         if (goes_row_by_row(*node, flows))
             return df_arena_printf(chooser->arena,
                                    "the `%s` at %s could take time that grows with the square of a key's rows",
-                                   (*node)->call.name, place_of(chooser->arena, (*node)->call.span));
+                                   (*node)->call.name, span_place(chooser->arena, (*node)->call.span));
     return NULL;
 }
 
@@ -148,18 +148,15 @@ static const char *what_it_could_not_read(const Chooser *chooser, const Engine *
     const Node *piped = find_source_read_once(chooser->arena, chooser->run->graph, &chooser->launch);
     if (!piped || !engine_rules_cluster(&chooser->rules, engine)) return NULL;
     return df_arena_printf(chooser->arena, "a cluster cannot read the pipe at %s",
-                           place_of(chooser->arena, piped->call.span));
+                           span_place(chooser->arena, piped->call.span));
 }
 
 /* NULL if nothing speaks against it. */
 static const char *objection_to(const Chooser *chooser, const Engine *engine) {
     const char *flag = df_native_only_flag(&chooser->launch.flags);
     if (flag && engine != &native_engine) return df_arena_printf(chooser->arena, "`%s` is for native jobs", flag);
-    Diags refusals = {.arena = chooser->arena};
-    engine->refuse(chooser->run->graph, &refusals);
-    diags_sort(&refusals);
-    vec_each (first, refusals.found)
-        return df_arena_printf(chooser->arena, "%s: %s", place_of(chooser->arena, (*first)->span), (*first)->message);
+    const char *refusal = engine_refusal(chooser->arena, engine, chooser->run->graph);
+    if (refusal) return refusal;
     const char *objection = engine->sees_all_input ? how_rows_could_change(chooser) ?: why_it_could_crawl(chooser)
                                                    : what_it_could_not_read(chooser, engine);
     df_status missing = {0};

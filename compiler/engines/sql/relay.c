@@ -4,35 +4,22 @@
 #include <dflow/partition.h>
 #include <dflow/print.h>
 #include <dflow/strings.h>
-#include <fcntl.h>
-#include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #include "compiler/emit_sql/script.h"
+#include "compiler/engines/sql/relayed.h"
 #include "compiler/engines/sql/staged.h"
 #include "compiler/plan/flow.h"
 #include "runtime/base/cores.h"
 #include "runtime/connectors/connector.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/recovery_options.h"
+#include "runtime/monitor/wording.h"
 #include "runtime/storage/system.h"
 
-extern const df_source_connector df_from_file, df_from_list, df_from_sequence;
-extern const df_sink_connector df_print, df_to_file, df_to_directory;
-
-static const struct {
-    const char *name;
-    const void *calls;
-} symbols[] = {
-    {"fromFile", &df_from_file}, {"fromList", &df_from_list},       {"fromSequence", &df_from_sequence},
-    {"print", &df_print},        {"toFile", &df_to_file},           {"toDirectory", &df_to_directory},
-    {"csv", &df_format_csv},     {"json", &df_format_json},         {"lines", &df_format_lines},
-    {"avro", &df_format_avro},   {"protobuf", &df_format_protobuf}, {"parquet", &df_format_parquet},
-};
+extern const df_source_connector df_from_file;
+extern const df_sink_connector df_to_file;
 
 /* What a branch of a source stage does with its rows. Its output has the branch's number. */
 typedef struct Way {
@@ -59,7 +46,8 @@ struct Relay {
     const Launch *launch;
     df_status *status;
     Job sources, sinks;
-    atomic_uint_least64_t rows_read, rows_written;
+    atomic_uint_least64_t rows_read, rows_rejected, rows_written;
+    bool is_output_closed;
 };
 
 static const Way *way_of(const df_stage *stage, size_t branch) {
@@ -103,9 +91,9 @@ static bool deliver_rows(df_stage *stage, df_slice *slice) {
 
 /* The emitter has refused all others. */
 static const void *calls_of(const Builtin *call) {
-    size_t i = 0;
-    while (strcmp(symbols[i].name, call->name) != 0) i++;
-    return symbols[i].calls;
+    const Relayed *relayed = RELAYED;
+    while (strcmp(relayed->symbol, call->symbol) != 0) relayed++;
+    return relayed->calls;
 }
 
 static df_settings settings_of(Relay *relay, const Builtin *call) {
@@ -117,7 +105,7 @@ static df_settings settings_of(Relay *relay, const Builtin *call) {
         if (!value) {
             Folded folded = fold(folder, argument->value);
             df_fail(relay->status, DF_BAD_DATA, "%s: %s",
-                    place_of(relay->arena, folded.fault ? folded.fault_span : call->span),
+                    span_place(relay->arena, folded.fault ? folded.fault_span : call->span),
                     folded.fault
                         ?: df_arena_printf(relay->arena, "only a native job can compute this `%s`", argument->name));
         }
@@ -133,7 +121,8 @@ static df_format_plan configure(Relay *relay, const Builtin *format, const df_ty
     if (relay->status->code) return plan;
     df_status cause = {0};
     plan.codec = plan.format->configure(relay->arena, plan.settings, row, &cause);
-    if (!plan.codec) df_fail(relay->status, cause.code, "%s: %s", place_of(relay->arena, format->span), cause.message);
+    if (!plan.codec)
+        df_fail(relay->status, cause.code, "%s: %s", span_place(relay->arena, format->span), cause.message);
     df_status_clear(&cause);
     return plan;
 }
@@ -154,7 +143,7 @@ static Way way_for(Relay *relay, const Type *type, atomic_uint_least64_t *count)
 }
 
 static df_format_plan staged_format(Relay *relay, const Node *node, const df_type *row) {
-    return configure(relay, &(Builtin){.name = "json", .span = node->call.span}, row);
+    return configure(relay, &(Builtin){"json", "df_format_json", .span = node->call.span}, row);
 }
 
 static uint32_t add_source(Relay *relay, Job *job, const Node *node, df_source_plan source) {
@@ -180,7 +169,7 @@ static void plan_source(Relay *relay, const Node *node, const Node *rejected) {
     Ways *ways = DF_NEW(relay->arena, Ways);
     *ways = (Ways){{{DF_BRANCH_PLAIN, .run = stage_rows}, {DF_BRANCH_REJECTED, .run = stage_rejected}},
                    .items[0] = way_for(relay, node->row, &relay->rows_read)};
-    if (rejected) ways->items[1] = way_for(relay, rejected->row, &relay->rows_read);
+    if (rejected) ways->items[1] = way_for(relay, rejected->row, &relay->rows_rejected);
     const df_type *row = ways->items[0].layout;
     df_source_plan source = {calls_of(&node->call),
                              settings_of(relay, &node->call),
@@ -208,7 +197,7 @@ static void plan_sink(Relay *relay, const Node *node) {
     for (size_t i = 0; i < count; i++)
         ((df_field *)way->staged->fields)[i].name = df_str_from_text(relay->arena, fields[i].name);
     way->format = configure(relay, &node->format, way->layout->fields[0].type);
-    way->place = place_of(relay->arena, node->call.span);
+    way->place = span_place(relay->arena, node->call.span);
 
     df_source_plan source = {&df_from_file,
                              staged_file(relay, node),
@@ -235,11 +224,7 @@ Relay *relay_new(const EngineRun *run, const Launch *launch, df_status *status) 
     return status->code ? NULL : relay;
 }
 
-static void print_warnings(df_level level, const char *message) {
-    if (level == DF_WARNING) fprintf(stderr, "warning: %s\n", message);
-}
-
-static bool run_job(const Relay *relay, const Job *job, df_status *status) {
+static bool run_job(Relay *relay, const Job *job, df_status *status) {
     const df_job_flags *flags = &relay->launch->flags;
     df_job_plan plan = {.stages = job->stages.items,
                         .edges = job->edges.items,
@@ -247,30 +232,16 @@ static bool run_job(const Relay *relay, const Job *job, df_status *status) {
                         .edge_count = (uint32_t)job->edges.count};
     uint32_t parallelism = (uint32_t)df_least(flags->parallelism ?: df_core_count(), DF_KEY_GROUPS);
     df_threads_options options = {
-        {parallelism, DF_DEFAULT_CHUNK_BYTES, .run_id = df_random_bits(), .log = print_warnings},
+        {parallelism, DF_DEFAULT_CHUNK_BYTES, .run_id = df_random_bits(), .log = df_standard_error_log(true)},
         .most_threads = df_core_count()};
-    return !plan.stage_count || (df_choose_recovery_options(&(df_program){0}, &plan, flags, relay->arena,
-                                                            &options.execution.recovery, status) &&
-                                 (df_run_on_threads(&plan, options, status) || df_excuse_closed_output(&plan, status)));
+    if (!plan.stage_count) return true;
+    if (!df_choose_recovery_options(&(df_program){0}, &plan, flags, relay->arena, &options.execution.recovery, status))
+        return false;
+    if (df_run_on_threads(&plan, options, status)) return true;
+    return relay->is_output_closed = df_excuse_closed_output(&plan, status);
 }
 
 bool relay_sources(Relay *relay, df_status *status) { return run_job(relay, &relay->sources, status); }
-
-/* It goes from one line end to the last within the limit, and so touches few pages. */
-static bool has_long_line(const char *path) {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0) return false;
-    off_t size = lseek(descriptor, 0, SEEK_END);
-    char *text =
-        size > DF_MAX_RECORD_BYTES ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
-    close(descriptor);
-    if (text == MAP_FAILED) return false;
-    const char *line_end = text;
-    while (line_end && text + size - line_end > DF_MAX_RECORD_BYTES)
-        line_end = memrchr(line_end + 1, '\n', DF_MAX_RECORD_BYTES);
-    munmap(text, (size_t)size);
-    return !line_end;
-}
 
 bool relay_check_sinks(const Relay *relay, df_status *status) {
     vec_each (each, relay->run->graph->nodes) {
@@ -280,18 +251,18 @@ bool relay_check_sinks(const Relay *relay, df_status *status) {
             !df_list_files(relay->arena, sql_staged_path(relay->arena, relay->run->scratch, sink), &parts, status))
             return false;
         for (size_t i = 0; i < parts.count; i++)
-            if (has_long_line(parts.paths[i]))
+            if (staged_has_long_line(parts.paths[i]))
                 return df_fail(status, DF_OUTSIDE,
                                "%s: `%s` has a row of over 16 MiB, which cannot come back from SQL\n"
                                "  hint: `--engine native` can run this pipeline",
-                               place_of(relay->arena, sink->call.span), sink->declaration->name);
+                               span_place(relay->arena, sink->call.span), sink->declaration->name);
     }
     return true;
 }
 
 bool relay_sinks(Relay *relay, df_status *status) { return run_job(relay, &relay->sinks, status); }
 
-const char *relay_summary(const Relay *relay) {
-    return df_arena_printf(relay->arena, "rows read: %" PRIu64 ", rows written: %" PRIu64, (uint64_t)relay->rows_read,
-                           (uint64_t)relay->rows_written);
+const char *relay_summary(const Relay *relay, int64_t took) {
+    df_totals rows = {relay->rows_read, relay->rows_written, .rejected = relay->rows_rejected};
+    return relay->is_output_closed ? NULL : df_summary_text(relay->arena, rows, took, true);
 }

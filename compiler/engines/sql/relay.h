@@ -15,5 +15,5 @@ bool relay_sources(Relay *relay, df_status *status);
 bool relay_check_sinks(const Relay *relay, df_status *status);
 /* From each sink's staged rows to the sink. Nothing is put in place until all are written. */
 bool relay_sinks(Relay *relay, df_status *status);
-/* How many rows went in and out. */
-const char *relay_summary(const Relay *relay);
+/* The closing line of a native job, which has none if nobody reads its rows any more. */
+const char *relay_summary(const Relay *relay, int64_t took);

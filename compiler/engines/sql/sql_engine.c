@@ -29,7 +29,7 @@ static bool write_script(df_arena *arena, const SqlRequest *request, df_buffer *
     const Diag *first = diags.found.items[0];
     const char *hint = request->staging ? "`--engine native` can run this pipeline"
                                         : "`dflow run --engine` reads and writes files itself, and has fewer limits";
-    return df_fail(status, DF_BAD_DATA, "%s: %s\n  hint: %s", place_of(arena, first->span), first->message, hint);
+    return df_fail(status, DF_BAD_DATA, "%s: %s\n  hint: %s", span_place(arena, first->span), first->message, hint);
 }
 
 bool sql_engine_emit(const SqlShell *shell, df_arena *arena, const Graph *graph, Words arguments, df_buffer *out,
@@ -135,8 +135,7 @@ bool sql_engine_run(const SqlShell *shell, EngineRun *run, df_status *status) {
         return false;
     run->has_effects = true;
     if (!relay_sinks(relay, status)) return false;
-    if (!launch.flags.quiet)
-        fprintf(stderr, "%s took %.1f s; %s\n", shell->title, (double)(df_wall_clock() - start) / 1e6,
-                relay_summary(relay));
+    const char *summary = relay_summary(relay, df_wall_clock() - start);
+    if (summary && !launch.flags.quiet) fprintf(stderr, "%s\n", summary);
     return true;
 }

@@ -1,5 +1,11 @@
 #include "compiler/engines/sql/staged.h"
 
+#include <fcntl.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <dflow/format.h>
 #include <dflow/json.h>
 #include <dflow/map.h>
 #include <dflow/strings.h>
@@ -104,4 +110,20 @@ void staged_finish(df_arena *arena, const df_type *layout, void *value) {
         staged_finish(arena, layout->item, df_list_item(*(df_list *)value, layout->item, i));
     for (size_t i = 0; i < layout->field_count; i++)
         staged_finish(arena, layout->fields[i].type, (char *)value + layout->fields[i].offset);
+}
+
+/* It goes from one line end to the last within the limit, and so touches few pages. */
+bool staged_has_long_line(const char *path) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) return false;
+    off_t size = lseek(descriptor, 0, SEEK_END);
+    char *text =
+        size > DF_MAX_RECORD_BYTES ? mmap(NULL, (size_t)size, PROT_READ, MAP_PRIVATE, descriptor, 0) : MAP_FAILED;
+    close(descriptor);
+    if (text == MAP_FAILED) return false;
+    const char *line_end = text;
+    while (line_end && text + size - line_end > DF_MAX_RECORD_BYTES)
+        line_end = memrchr(line_end + 1, '\n', DF_MAX_RECORD_BYTES);
+    munmap(text, (size_t)size);
+    return !line_end;
 }

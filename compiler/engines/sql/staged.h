@@ -13,3 +13,6 @@ void staged_write(df_buffer *text, const df_type *layout, const df_type *staged,
 /* Mends in place what such reading leaves unfinished, which is the hex of bytes. Maps can then be written, but not
  * searched. */
 void staged_finish(df_arena *arena, const df_type *layout, void *value);
+
+/* Whether the file has a row that is too long to be read back. */
+bool staged_has_long_line(const char *path);

@@ -6,6 +6,7 @@
 #include "compiler/engines/redirect.h"
 #include "compiler/engines/verify/rows.h"
 #include "compiler/native/process.h"
+#include "compiler/native/scratch.h"
 #include "runtime/hosts/threads/watcher.h"
 
 enum { SHOWN_ROWS = 5, LONGEST_SHOWN_ROW = 300 };
@@ -50,12 +51,9 @@ static bool run_on(Verifier *verifier, const Engine *engine, const Graph *graph,
 /* NULL if it can take part. */
 static const char *obstacle(Verifier *verifier, const Engine *engine, df_code *code) {
     df_arena *arena = verifier->arena;
-    Diags refusals = {.arena = arena};
-    engine->refuse(redirect_sinks(arena, verifier->run->graph, verifier->folder), &refusals);
-    diags_sort(&refusals);
+    const char *refusal = engine_refusal(arena, engine, redirect_sinks(arena, verifier->run->graph, verifier->folder));
     *code = DF_BAD_DATA;
-    vec_each (first, refusals.found)
-        return df_arena_printf(arena, "%s: %s", place_of(arena, (*first)->span), (*first)->message);
+    if (refusal) return refusal;
     df_status missing = {0};
     const char *message = engine->is_installed(arena, &missing) ? NULL : df_arena_printf(arena, "%s", missing.message);
     *code = missing.code;
@@ -172,7 +170,7 @@ static bool check_input(Verifier *verifier) {
     }
     return !source || df_fail(verifier->status, DF_BAD_USAGE,
                               "%s: `verify` needs input that ends and can be read again, which `%s` is not",
-                              place_of(arena, source->call.span), source->declaration->name);
+                              span_place(arena, source->call.span), source->declaration->name);
 }
 
 bool verify(const EngineRun *run, Engines chosen, df_status *status) {
@@ -180,10 +178,10 @@ bool verify(const EngineRun *run, Engines chosen, df_status *status) {
     if (!launch_read(run->arena, run->graph, run->arguments, true, &verifier.launch, status) || !check_input(&verifier))
         return false;
     process_defer_stop();
-    verifier.folder = engine_make_scratch(run->arena, &native_engine, status);
+    verifier.folder = scratch_make(run->arena, native_engine.name, status);
     if (verifier.folder) {
         run_and_compare(&verifier, chosen);
-        engine_remove_scratch(verifier.folder);
+        scratch_remove(verifier.folder);
     }
     return process_allow_stop(status) && status->code == DF_OK;
 }

@@ -7,8 +7,6 @@ static void add_drop(View *view, const Node *node, const char *rows) {
     vec_push(view->arena, &view->drops, (ViewDrop){node, rows});
 }
 
-static bool starts_with(const char *text, const char *start) { return strncmp(text, start, strlen(start)) == 0; }
-
 static bool may_have_gaps(const View *view, const Builtin *window) {
     const IrExpr *every = builtin_argument(window, "every");
     if (!every) return false;
@@ -17,16 +15,9 @@ static bool may_have_gaps(const View *view, const Builtin *window) {
            step.value->constant.integer > size.value->constant.integer;
 }
 
-bool judges_lateness(const Node *node) {
-    if (node->kind == NODE_WINDOW) return strcmp(node->window.name, "counting") != 0;
-    return node->kind == NODE_ORDERED || node->kind == NODE_AS_OF_JOIN ||
-           (node->kind == NODE_JOIN && builtin_argument(&node->call, "before"));
-}
-
 static const char *unmatched_rows(const Node *node) {
-    if (starts_with(node->call.name, "full")) return NULL;
-    if (starts_with(node->call.name, "left"))
-        return node->kind == NODE_LOOKUP ? NULL : "right rows that match no left row";
+    if (node->keeps_unmatched[1]) return NULL;
+    if (node->keeps_unmatched[0]) return node->kind == NODE_LOOKUP ? NULL : "right rows that match no left row";
     return node->kind == NODE_LOOKUP ? "left rows with no match, or a null key" : "rows with no match, or a null key";
 }
 
@@ -43,7 +34,7 @@ static const char *own_drops(const View *view, const Node *node) {
     case NODE_DEDUPE: return "rows whose key has been seen";
     case NODE_LATEST: return "rows that a later one replaces";
     case NODE_OPERATOR: return "rows that it does not emit";
-    case NODE_SINK: return strcmp(node->call.name, "discard") == 0 ? "all rows" : NULL;
+    case NODE_SINK: return node->traits.discards ? "all rows" : NULL;
     default: return NULL;
     }
 }
@@ -56,7 +47,7 @@ typedef struct Lateness {
 
 static void trace_lateness(const Node *node, Lateness *all) {
     Lateness *own = &all[node->id];
-    size_t input_count = node->kind == NODE_LOOKUP ? 1 : node->inputs.count;
+    size_t input_count = driving_input_count(node);
     for (size_t i = 0; i < input_count; i++) {
         Lateness input = all[node->inputs.items[i]->id];
         own->is_possible |= input.is_possible || (input.may_be_idle && input_count > 1);
@@ -64,8 +55,8 @@ static void trace_lateness(const Node *node, Lateness *all) {
     }
     if (node->kind == NODE_AGGREGATE) own->is_possible = false;
     if (node->kind != NODE_EVENT_TIME) return;
-    own->is_possible = builtin_argument(&node->call, "lag");
-    own->may_be_idle = builtin_argument(&node->call, "idle");
+    own->is_possible = node_has(node, "lag");
+    own->may_be_idle = node_has(node, "idle");
 }
 
 /* A join's `late` also takes the late rows of its windows. */
@@ -87,11 +78,10 @@ void view_drops(View *view) {
         const Node *node = *each;
         if (!flow_of(view->plan, node)->reaches_sink) continue;
         trace_lateness(node, lateness);
-        if (lateness[node->id].is_possible && judges_lateness(node) && !keeps_late_rows(view, node))
+        if (lateness[node->id].is_possible && node_judges_lateness(node) && !keeps_late_rows(view, node))
             add_drop(view, node, "late rows, with a warning; `late` would keep them");
         const char *rows = own_drops(view, node);
         if (rows) add_drop(view, node, rows);
-        if (builtin_argument(&node->call, "ttl"))
-            add_drop(view, node, "what it keeps for a key, when the `ttl` runs out");
+        if (node_has(node, "ttl")) add_drop(view, node, "what it keeps for a key, when the `ttl` runs out");
     }
 }

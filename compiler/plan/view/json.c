@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <inttypes.h>
 
+#include "compiler/base/prose.h"
 #include "compiler/plan/view/view.h"
-#include "compiler/report/prose.h"
 
 static void write_member(df_buffer *out, const char *key, const char *text) {
     df_buffer_printf(out, ",\"%s\":", key);

@@ -48,8 +48,6 @@ typedef struct Upstream {
     bool was_keyed, is_endless, has_lag, follows_files, follows_topics;
 } Upstream;
 
-static bool is_call(const Builtin *call, const char *name) { return call->name && strcmp(call->name, name) == 0; }
-
 static Upstream inherit(const Upstream *all, const Node *node) {
     Upstream own = {0};
     vec_each (each, node->inputs) {
@@ -68,17 +66,19 @@ static Upstream inherit(const Upstream *all, const Node *node) {
     return own;
 }
 
-static bool has_one_split(const Node *source) { return !source->format.name || !source->traits.parallel; }
+static bool has_one_split(const Node *source) {
+    return !source->traits.carries_files && !source->traits.carries_messages;
+}
 
 static bool minds_order(const Node *node) {
     return node->kind == NODE_DEDUPE || node->kind == NODE_RUNNING || node->kind == NODE_OPERATOR ||
-           is_call(&node->window, "counting");
+           builtin_is(&node->window, "counting");
 }
 
 /* Its one instance takes the rows of all keys. */
 static bool gathers(const Node *node) {
     if (node->kind == NODE_OPERATOR) return !node->user_operator->is_keyed;
-    return is_call(&node->window, "counting") && !node->inputs.items[0]->key.body;
+    return builtin_is(&node->window, "counting") && !node->inputs.items[0]->key.body;
 }
 
 static Order order_after(const Node *node, const Keyed *keyed, Upstream before) {
@@ -87,7 +87,7 @@ static Order order_after(const Node *node, const Keyed *keyed, Upstream before) 
     case NODE_SOURCE: return has_one_split(node) ? ORDER_AS_READ : ORDER_AS_READ_IF_ONE_SPLIT;
     case NODE_ORDERED: return ORDER_BY_TIME;
     case NODE_KEY_BY: return before.was_keyed ? ORDER_UNKNOWN : before.order;
-    case NODE_PARTITION: return is_call(&node->call, "newChain") ? before.order : ORDER_UNKNOWN;
+    case NODE_PARTITION: return builtin_is(&node->call, "newChain") ? before.order : ORDER_UNKNOWN;
     case NODE_UNION:
     case NODE_JOIN:
     case NODE_AS_OF_JOIN: return ORDER_UNKNOWN;
@@ -106,23 +106,21 @@ static bool adds_floats(const Aggregation *aggregation) {
     return false;
 }
 
-static bool is_local(const IrExpr *expr, const void *local) { return expr->kind == IR_LOCAL && expr->local == local; }
-
 static bool sees_watermark(const Operator *own) {
-    bool sees = own->on_watermark.body || ir_any(own->on_timer.body, is_local, own->watermark);
-    vec_each (handler, own->on_row) sees |= ir_any(handler->body, is_local, own->watermark);
+    bool sees = own->on_watermark.body || ir_reads(own->on_timer.body, own->watermark);
+    vec_each (handler, own->on_row) sees |= ir_reads(handler->body, own->watermark);
     return sees;
 }
 
 static bool uses_clock(const Node *node) {
     if (node->kind == NODE_OPERATOR) return node->user_operator->on_clock.body;
     return node->kind == NODE_EVENT_TIME &&
-           (!node->function.body || builtin_argument(&node->call, "idle") || builtin_argument(&node->call, "maxAhead"));
+           (!node->function.body || node_has(node, "idle") || node_has(node, "maxAhead"));
 }
 
 /* An as-of join's is measured between the times of two rows. */
 static bool has_running_ttl(const Node *node) {
-    if (node->kind != NODE_OPERATOR) return node->kind != NODE_AS_OF_JOIN && builtin_argument(&node->call, "ttl");
+    if (node->kind != NODE_OPERATOR) return node->kind != NODE_AS_OF_JOIN && node_has(node, "ttl");
     vec_each (variable, node->user_operator->states)
         if (variable->ttl) return true;
     return false;
@@ -143,10 +141,11 @@ static Upstream trace(const View *view, const Upstream *all, const Node *node) {
     Upstream own = inherit(all, node);
     own.order = order_after(node, keyed, own);
     own.was_keyed = node->kind == NODE_KEY_BY || (own.was_keyed && !gathers(node));
-    own.is_endless |= node->kind == NODE_SOURCE && !node->traits.bounded;
-    own.has_lag |= node->kind == NODE_EVENT_TIME && builtin_argument(&node->call, "lag");
-    own.follows_files |= is_call(&node->call, "fromFile") && !node->traits.bounded;
-    own.follows_topics |= is_call(&node->call, "fromKafka") && !node->traits.bounded;
+    bool is_endless = node->kind == NODE_SOURCE && !node->traits.bounded;
+    own.is_endless |= is_endless;
+    own.has_lag |= node->kind == NODE_EVENT_TIME && node_has(node, "lag");
+    own.follows_files |= is_endless && node->traits.carries_files;
+    own.follows_topics |= is_endless && node->traits.carries_messages;
     if (node->kind == NODE_SOURCE && !node->traits.replayable) own.unreplayable = node;
 
     bool varies[VARIATION_COUNT] = {
@@ -155,12 +154,12 @@ static Upstream trace(const View *view, const Upstream *all, const Node *node) {
                            (node->kind == NODE_SINK && node->inputs.items[0]->is_table && own.is_endless),
         [VARIES_CLOCK] = uses_clock(node),
         [VARIES_WATERMARK] = node->kind == NODE_OPERATOR && sees_watermark(node->user_operator),
-        [VARIES_BROADCAST] = node->kind == NODE_PARTITION && is_call(&node->call, "broadcast"),
+        [VARIES_BROADCAST] = node->kind == NODE_PARTITION && builtin_is(&node->call, "broadcast"),
         [VARIES_LOOKUP] = node->kind == NODE_LOOKUP && all[node->inputs.items[1]->id].is_endless,
         [VARIES_SPLITS] = minds_order(node) && own.order == ORDER_AS_READ_IF_ONE_SPLIT,
         [VARIES_ORDER] = minds_order(node) && own.order == ORDER_UNKNOWN,
-        [VARIES_NEW_FILES] = own.follows_files && own.has_lag && judges_lateness(node),
-        [VARIES_NEW_PARTITIONS] = own.follows_topics && own.has_lag && judges_lateness(node),
+        [VARIES_NEW_FILES] = own.follows_files && own.has_lag && node_judges_lateness(node),
+        [VARIES_NEW_PARTITIONS] = own.follows_topics && own.has_lag && node_judges_lateness(node),
     };
     if (keyed && has_running_ttl(node)) note_ttl(varies, keyed, own.has_lag);
     for (size_t i = 0; i < VARIATION_COUNT; i++)
@@ -179,7 +178,7 @@ static ViewSink guarantee_of(const View *view, const Node *sink, const Node *unr
     if (!builtin_argument(&view->plan->graph->job, "checkpoints"))
         return (ViewSink){sink, "none",
                           .reason =
-                              sink->traits.waits_for_end
+                              sink->traits.waits_for_end || sink->function.body
                                   ? "the job has no checkpoints, so after a crash it starts over"
                                   : "the job has no checkpoints, so after a crash it starts over and may repeat rows"};
     if (unreplayable)

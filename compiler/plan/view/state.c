@@ -10,9 +10,8 @@ static const char *operator_contents(const View *view, const Node *node) {
 
 /* Otherwise an aggregate keeps only its aggregators' state. */
 static bool keeps_rows(const View *view, const Node *node) {
-    bool has_ttl = builtin_argument(&node->call, "ttl");
-    if (node->kind == NODE_RUNNING)
-        return builtin_argument(&node->call, "last") || builtin_argument(&node->call, "over");
+    bool has_ttl = node_has(node, "ttl");
+    if (node->kind == NODE_RUNNING) return node_has(node, "last") || node_has(node, "over");
     if (!flow_of(view->plan, node->inputs.items[0])->retracts) return false;
     vec_each (call, node->aggregation->calls)
         if (!call->remove) return true;
@@ -42,7 +41,7 @@ static const char *contents(const View *view, const Node *node) {
     bool is_keyed = node->inputs.items[0]->key.body, is_windowed = node->inputs.items[0]->kind == NODE_WINDOW;
     const char *scope = is_keyed ? (is_windowed ? " for each key and window" : " for each key")
                                  : (is_windowed ? " for each window" : "");
-    if (keeps_rows(view, node)) calls = builtin_argument(&node->call, "last") ? "the last rows" : "the rows";
+    if (keeps_rows(view, node)) calls = node_has(node, "last") ? "the last rows" : "the rows";
     return df_arena_printf(view->arena, "%s%s", *calls ? calls : "an entry", scope);
 }
 
@@ -52,10 +51,10 @@ static const char *lifetime(const Node *node) {
         return "";
     if (node->inputs.items[0]->kind == NODE_WINDOW)
         return node->is_table ? ", until its `allowedLateness` is over" : ", until the window closes";
-    if (builtin_argument(&node->call, "ttl")) return ", until its `ttl` runs out";
-    if (builtin_argument(&node->call, "before")) return ", while another row could match";
-    if (builtin_argument(&node->call, "within")) return ", until `within` has passed";
-    return builtin_argument(&node->call, "over") ? ", until `over` has passed" : ", until the input ends";
+    if (node_has(node, "ttl")) return ", until its `ttl` runs out";
+    if (node_has(node, "before")) return ", while another row could match";
+    if (node_has(node, "within")) return ", until `within` has passed";
+    return node_has(node, "over") ? ", until `over` has passed" : ", until the input ends";
 }
 
 const char *state_of(const View *view, const Node *node) {

@@ -22,9 +22,7 @@ const char *partitioner_name(df_partitioner partitioner) {
     return names[partitioner];
 }
 
-const char *view_place(const View *view, const Node *node) {
-    return df_arena_printf(view->arena, "%s:%u", node->call.span.file->path, span_line(node->call.span));
-}
+const char *view_place(const View *view, const Node *node) { return span_place(view->arena, node->call.span); }
 
 /* Without a parent, it is the head of its stage and takes the stage's inputs. */
 static ViewOperator *add_operator(Viewer *viewer, ViewOperator *parent, const Node *node, const char *role) {

@@ -67,7 +67,6 @@ View *view_plan(df_arena *arena, const Plan *plan, Folder *folder, int64_t cores
 
 /* Its parts. */
 const char *state_of(const View *view, const Node *node);
-bool judges_lateness(const Node *node);
 void view_drops(View *view);
 void view_sinks(View *view);
 

@@ -1,9 +1,11 @@
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "compiler/report/report.h"
+#include "compiler/review/catalog.h"
 #include "tests/unit/unit.h"
 
 static df_arena arena;
@@ -24,7 +26,8 @@ static Span find(const SourceFile *file, const char *part) {
 }
 
 static Diag *report_on(const char *path, const char *text, const char *marked) {
-    return diag_report(&diags, RULE_UNUSED, find(source_from_text(&arena, path, text, strlen(text)), marked), "why");
+    Span span = find(source_from_text(&arena, path, text, strlen(text)), marked);
+    return diag_report(&diags, rule_named("unused"), span, "why");
 }
 
 static const char *output(void) { return df_arena_text(&arena, out.data, out.size); }
@@ -114,7 +117,10 @@ static void writes_sarif_with_paths_as_uris(void **state) {
     Diag *diag = report_on("my jobs/#1.dflow", "let one", "one");
     diag_note(diag, find(diag->span.file, "let"), "see");
     report_sarif(&out, &diags);
-    assert_holds("{\"ruleId\":\"unused\",\"ruleIndex\":14,\"level\":\"warning\"");
+    char result[80];
+    snprintf(result, sizeof result, "{\"ruleId\":\"unused\",\"ruleIndex\":%zu,\"level\":\"warning\"",
+             rule_index(rule_named("unused")));
+    assert_holds(result);
     assert_holds("{\"uri\":\"my%20jobs/%231.dflow\"},\"region\":{\"startLine\":1,\"startColumn\":5,");
     assert_holds("\"relatedLocations\":[{\"id\":0,");
 }

@@ -1,7 +1,7 @@
 #include <string.h>
 
 #include "compiler/cli/front_end.h"
-#include "compiler/report/explanation.h"
+#include "compiler/report/explain.h"
 #include "tests/unit/unit.h"
 
 static df_arena arena;
@@ -28,25 +28,25 @@ static void assert_count(Diags diags, size_t count, const char *text) {
 
 static void each_wrong_example_gives_its_finding_where_marked(void **state) {
     (void)state;
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        const Explanation *explanation = explanation_of(rule);
-        Diags diags = check_text(explanation->wrong, PURPOSE_CHECK);
-        assert_count(diags, explanation->is_beyond_check ? 0 : 1, explanation->wrong);
+    for (size_t i = 0; rule_at(i); i++) {
+        const Rule *rule = rule_at(i);
+        Diags diags = check_text(rule->wrong, PURPOSE_CHECK);
+        assert_count(diags, rule->is_beyond_check ? 0 : 1, rule->wrong);
         vec_each (diag, diags.found) {
-            assert_string_equal(rule_info((*diag)->rule)->name, rule_info(rule)->name);
-            const char *mark =
-                df_arena_printf(&arena, "// %s: %s\n", severity_name((*diag)->severity), rule_info(rule)->name);
+            assert_string_equal((*diag)->rule->name, rule->name);
+            const char *mark = df_arena_printf(&arena, "// %s: %s\n", severity_name((*diag)->severity), rule->name);
             const char *text = span_text((*diag)->span);
             assert_ptr_equal(strstr(text, mark), strchr(text, '\n') + 1 - strlen(mark));
-            if ((*diag)->hints.count == 0) fail_msg("no hint for `%s`", rule_info(rule)->name);
+            if ((*diag)->hints.count == 0) fail_msg("no hint for `%s`", rule->name);
         }
     }
 }
 
 static void each_right_example_gives_none(void **state) {
     (void)state;
-    for (Rule rule = 0; rule < RULE_COUNT; rule++) {
-        const char *text = explanation_of(rule)->right;
+    for (size_t i = 0; rule_at(i); i++) {
+        const Rule *rule = rule_at(i);
+        const char *text = rule->right;
         assert_count(check_text(text, PURPOSE_CHECK), 0, text);
     }
 }
@@ -69,7 +69,7 @@ static void the_need_for_a_sink_depends_on_the_purpose(void **state) {
     assert_count(check_text(sinkless, PURPOSE_TEST), 0, sinkless);
     Diags diags = check_text(library, PURPOSE_BUILD);
     assert_count(diags, 1, library);
-    assert_int_equal(diags.found.items[0]->rule, RULE_NO_SINK);
+    assert_string_equal(diags.found.items[0]->rule->name, "no-sink");
 }
 
 int main(void) {

@@ -4,7 +4,7 @@
 
 #include <dflow/buffer.h>
 
-#include "compiler/graph/elaborate.h"
+#include "compiler/checker/elaborate.h"
 #include "tests/unit/types/verify.h"
 #include "tests/unit/unit.h"
 
@@ -36,7 +36,7 @@ static void traits_follow_the_arguments(void **state) {
     assert_false(last_node("param f: bool  source s: int = fromFile(\"a\", json(), follow: f)")->traits.bounded);
     assert_true(last_node("param p: string  source s: int = fromFile(p, json())")->traits.replayable);
     assert_false(last_node("let p = \"-\"  source s: int = fromFile(p, json())")->traits.replayable);
-    assert_true(last_node(ROWS "sink s = rows |> print(orderBy: .id)")->traits.waits_for_end);
+    assert_true(last_node(ROWS "sink s = rows |> toPostgres(\"d\", \"t\", key: .id)")->traits.takes_tables);
     assert_false(last_node(ROWS "sink s = rows |> toKafka(\"b\", \"t\", json())")->traits.takes_tables);
 }
 

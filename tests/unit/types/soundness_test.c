@@ -3,7 +3,7 @@
 #include <glob.h>
 #include <string.h>
 
-#include "compiler/graph/elaborate.h"
+#include "compiler/checker/elaborate.h"
 #include "tests/unit/types/verify.h"
 #include "tests/unit/unit.h"
 

@@ -1,7 +1,7 @@
 #include "tests/unit/types/verify.h"
 
+#include "compiler/base/table.h"
 #include "compiler/types/static_type.h"
-#include "compiler/types/table.h"
 
 typedef struct Verifier {
     df_arena *arena;

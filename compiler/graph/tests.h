@@ -1,7 +1,0 @@
-/* `test "title" { ... }`. */
-#pragma once
-
-#include "compiler/types/checker.h"
-
-/* Adds it to the graph if it is sound and in the file that is being run. */
-void define_test(Checker *checker, const Entity *entity);

@@ -1,7 +1,0 @@
-/* `as`, and `${}`. */
-#pragma once
-
-#include "compiler/types/checker.h"
-
-const IrExpr *check_cast(Checker *checker, const AstExpr *expr);
-const IrExpr *write_as_text(Checker *checker, const IrExpr *value);
