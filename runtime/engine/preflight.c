@@ -8,10 +8,9 @@
 
 static bool check_parallelism(const df_job_plan *job, df_status *status) {
     for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
-        int most = df_stage_is_keyed(stage) ? DF_KEY_GROUPS : DF_MOST_INSTANCES;
-        if (stage->parallelism > most)
+        if (stage->parallelism > DF_KEY_GROUPS)
             return df_fail(status, DF_BAD_USAGE, "`%s` has a parallelism of %" PRId64 ", above its limit of %d",
-                           stage->name, stage->parallelism, most);
+                           stage->name, stage->parallelism, DF_KEY_GROUPS);
     }
     return true;
 }

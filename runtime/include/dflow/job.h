@@ -57,9 +57,6 @@ typedef struct df_stage_plan {
     };
 } df_stage_plan;
 
-/* A keyed stage has at most one for each key group. */
-enum { DF_MOST_INSTANCES = 1024 };
-
 DF_INLINE bool df_stage_is_keyed(const df_stage_plan *stage) {
     return stage->calls == &df_aggregate_stage || stage->calls == &df_keyed_stage;
 }
