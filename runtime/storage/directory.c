@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <fts.h>
 #include <inttypes.h>
 #include <pthread.h>
 #include <stdatomic.h>
@@ -16,6 +15,7 @@
 #include "runtime/storage/direct_writer.h"
 #include "runtime/storage/objects.h"
 #include "runtime/storage/system.h"
+#include "runtime/storage/walk.h"
 
 #define DRAFT_PREFIX ".dflow-upload-"
 
@@ -69,58 +69,19 @@ static bool lock(df_storage *storage, df_status *status) {
     return df_fail(status, DF_BAD_USAGE, "another job is using %s", storage->place);
 }
 
-static bool is_unreadable(const FTSENT *entry) {
-    bool has_failed = entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR || entry->fts_info == FTS_NS;
-    return has_failed && entry->fts_errno != ENOENT && strcmp(entry->fts_name, "lost+found") != 0;
-}
-
-/* What is in it belongs to whoever locks it. */
-static bool is_another_storage(df_arena *arena, const FTSENT *entry) {
-    return entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL &&
-           access(df_path_join(arena, entry->fts_path, DF_LOCK_NAME), F_OK) == 0;
-}
-
-/* Appends a df_object for each file or empty folder that is `wanted`. What vanishes meanwhile is passed over. */
-static bool find_files(const directory *self, bool (*wanted)(const char *name), df_arena *arena, df_buffer *found,
-                       df_status *status) {
-    FTS *walk = fts_open((char *[]){(char *)self->root, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
-    if (!walk) return cannot("read", self->storage.place, errno, status);
-    const FTSENT *entry;
-    for (bool was_entered = false; (entry = fts_read(walk)) && !is_unreadable(entry);) {
-        bool is_empty_folder = was_entered && entry->fts_info == FTS_DP, is_skipped = is_another_storage(arena, entry);
-        was_entered = entry->fts_info == FTS_D && entry->fts_level > FTS_ROOTLEVEL && !is_skipped;
-        if (is_skipped) fts_set(walk, (FTSENT *)entry, FTS_SKIP);
-        const char *name = entry->fts_path + strlen(self->root);
-        if ((entry->fts_info != FTS_F && !is_empty_folder) || !wanted(name)) continue;
-        df_object object = {df_arena_printf(arena, "%s%s", name, is_empty_folder ? "/" : ""),
-                            is_empty_folder ? 0 : (uint64_t)entry->fts_statp->st_size};
-        df_buffer_append(found, &object, sizeof object);
-    }
-    bool is_whole = !entry || cannot("read", entry->fts_path, entry->fts_errno, status);
-    fts_close(walk);
-    return is_whole;
-}
-
 static bool is_published(const char *name) { return !df_object_is_hidden(name); }
 
 static bool is_draft(const char *name) { return !strncmp(df_path_name(name), DRAFT_PREFIX, strlen(DRAFT_PREFIX)); }
 
 static bool list(df_storage *storage, df_arena *arena, df_objects *objects, df_status *status) {
-    df_buffer found = {0};
-    bool listed = find_files((directory *)storage, is_published, arena, &found, status);
-    *objects = df_objects_sorted(arena, &found);
-    return listed;
+    return df_walk_directory(((directory *)storage)->root, is_published, arena, objects, status);
 }
 
 static bool read_range(int descriptor, const char *path, uint64_t offset, size_t size, df_buffer *bytes,
                        df_status *status) {
-    char *room = df_buffer_reserve(bytes, size);
-    for (size_t done = 0; done < size;) {
-        ssize_t count = TEMP_FAILURE_RETRY(pread(descriptor, room + done, size - done, (off_t)(offset + done)));
-        if (count < 0) return cannot("read", path, errno, status);
-        if (count == 0) return df_fail(status, DF_OUTSIDE, "cannot read %s: it is shorter than expected", path);
-        done += (size_t)count;
-    }
+    ssize_t count = df_read_at(descriptor, df_buffer_reserve(bytes, size), size, offset);
+    if (count < 0) return cannot("read", path, errno, status);
+    if ((size_t)count < size) return df_fail(status, DF_OUTSIDE, "cannot read %s: it is shorter than expected", path);
     bytes->size += size;
     return true;
 }
@@ -218,22 +179,40 @@ static bool prepare(df_upload *upload, df_buffer *ticket, df_status *status) {
     return true;
 }
 
-/* A draft that is gone was renamed before, perhaps by a process that died before it could sync the folder. */
+/* An `fsync` that has failed may succeed the next time without writing anything. So the name is taken back, and the
+ * next run has to make it anew. */
+static bool move_into_place(const char *draft_path, const char *target, const char *folder) {
+    bool replaces = access(target, F_OK) == 0, is_moved = rename(draft_path, target) == 0;
+    /* A draft that is gone was renamed before, perhaps by a process that died before it could sync the folder. */
+    if (!is_moved && errno != ENOENT) return false;
+    if (df_sync_folder(folder) || errno == ENOENT) return true;
+    int error = errno;
+    if (is_moved && !replaces) rename(target, draft_path);
+    errno = error;
+    return false;
+}
+
 static bool publish(df_storage *storage, const char *name, const char *ticket, df_status *status) {
     df_arena arena = {0};
     const char *target = path_of(storage, &arena, name), *folder = df_path_folder(&arena, target);
-    bool published = (rename(df_path_join(&arena, folder, ticket), target) == 0 || errno == ENOENT) &&
-                     (df_sync_folder(folder) || errno == ENOENT);
-    if (!published) cannot("write", target, errno, status);
+    bool published =
+        move_into_place(df_path_join(&arena, folder, ticket), target, folder) || cannot("write", target, errno, status);
     df_arena_free(&arena);
     return published;
 }
 
+static bool make_lasting(df_storage *storage, const char *name, df_status *status) {
+    df_arena arena = {0};
+    const char *path = path_of(storage, &arena, name);
+    bool lasts = df_sync_folder(df_path_folder(&arena, path)) || cannot("write", path, errno, status);
+    df_arena_free(&arena);
+    return lasts;
+}
+
 static bool drop_unpublished(df_storage *storage, df_status *status) {
     df_arena arena = {0};
-    df_buffer found = {0};
-    bool dropped = find_files((directory *)storage, is_draft, &arena, &found, status);
-    df_objects drafts = df_objects_sorted(&arena, &found);
+    df_objects drafts;
+    bool dropped = df_walk_directory(((directory *)storage)->root, is_draft, &arena, &drafts, status);
     for (size_t i = 0; dropped && i < drafts.count; i++) dropped = remove_object(storage, drafts.items[i].name, status);
     df_arena_free(&arena);
     return dropped;
@@ -259,6 +238,7 @@ static const df_storage_calls calls = {
     .publish = publish,
     .drop_unpublished = drop_unpublished,
     .close = close_directory,
+    .make_lasting = make_lasting,
 };
 
 df_storage *df_directory_storage(const char *path) {

@@ -49,6 +49,10 @@ class Csv(Infer):
             ("0.5|9007199254740993", "decimal(1)", "Too many digits"),
             ("12|007", "string", '"007"'),
             ("1|2|-", "string", 'but for values such as "-"'),
+            ('950|"1,200.50"', "string", '"1,200.50" has marks'),
+            ("$5|(1 200)|7%", "string", '"$5" has marks'),
+            ("1.2.30|1.3.30", "string", ""),
+            ("02.03.2026T09:00:00Z", "timestamp", "%d.%m.%YT%H:%M:%S%z"),
             ("TRUE|false|", "bool?", ""),
             ("F|T", "string", ""),
             ("NA|EU", "string", ""),
@@ -95,6 +99,9 @@ class Csv(Infer):
         self.assert_type(pipeline, "{ column1: string, column2: float }")
         self.assertIn('csv(header: false, delimiter: ";")', pipeline)
         self.assert_type(self.infer("land,2025,2026\nx,1,2\n"), "{ land: string, `2025`: int, `2026`: int }")
+
+    def test_names_for_groups_of_columns_are_a_title(self):
+        self.assert_type(self.infer("Who,,What\na,b,n\nx,y,1\n"), "{ a: string, b: string, n: int }")
 
     def test_a_point_that_may_mark_thousands_is_not_read_as_a_fraction(self):
         self.assert_type(self.infer("a;b\n1.200;2,5\n"), "{ a: string, b: float }")

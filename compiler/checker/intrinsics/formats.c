@@ -39,6 +39,19 @@ static void require_plain_names(Checker *checker, const Node *node) {
     diag_hint(diag, "its names are of ASCII letters, digits and `_`, and do not start with a digit");
 }
 
+static void check_csv(Checker *checker, const Node *node) {
+    bool is_sink = node->kind == NODE_SINK;
+    if (is_sink && builtin_argument(&node->format, "nulls")) {
+        Diag *diag = report(checker, RULE_BAD_CALL, node->format.span,
+                            "`nulls` is for reading: null is written as an empty cell");
+        diag_hint(diag, "remove it; to write a word, put it in with `??` in a `map`");
+    } else if ((is_sink || node->traits.carries_messages) && builtin_argument(&node->format, "encoding")) {
+        Diag *diag = report(checker, RULE_BAD_CALL, node->format.span,
+                            "`encoding` is for reading files and sockets: `%s` takes only UTF-8", node->call.name);
+        diag_hint(diag, "remove it");
+    }
+}
+
 static void check_avro(Checker *checker, const Node *node) {
     if (node->kind == NODE_SINK) require_plain_names(checker, node);
     if (!node->traits.carries_messages || builtin_argument(&node->format, "registry") ||
@@ -127,6 +140,7 @@ static void take_table_key(Checker *checker, Node *source) {
 void apply_format(Checker *checker, const Setting *format, Node *node) {
     const AstAttribute *description = find_attribute(format->entity, "intrinsic");
     if (attribute_flag(description, "indexed") && !require_whole_files(checker, node)) return;
+    if (builtin_is(&node->format, "csv")) check_csv(checker, node);
     /* What only its own schema language cannot say. */
     if (builtin_is(&node->format, "avro")) check_avro(checker, node);
     if (builtin_is(&node->format, "protobuf")) check_protobuf(checker, node);

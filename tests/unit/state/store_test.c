@@ -51,7 +51,7 @@ static int open_store(void **state) {
     (void)state;
     memset(&trial, 0, sizeof trial);
     merge_count = 0;
-    trial.disk = df_disk_site_open(NULL, BUDGET_BYTES, 1, &trial.stage.status);
+    trial.disk = df_disk_site_open(NULL, (df_disk_budget){BUDGET_BYTES, .store_count = 1}, &trial.stage.status);
     assert_non_null(trial.disk);
     const df_type *type = DF_RECORD_TYPE(&trial.types, sizeof(digits), DF_MEMBER(digits, value, &df_int_type),
                                          DF_MEMBER(digits, scale, &df_int_type));
