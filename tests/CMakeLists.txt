@@ -48,7 +48,10 @@ file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${root} ${root}/*.md ${root}/docs/*.m
 dflow_file_tests("${cases}" case.py)
 if(NOT DFLOW_SANITIZE)
   dflow_file_tests("${examples}" case.py --example)
+  list(REMOVE_ITEM pages CONTRIBUTING.md)
   dflow_file_tests("${pages}" document.py)
+  dflow_test(CONTRIBUTING.md ${root} ${Python3_EXECUTABLE} -B tests/harness/contributing.py $<TARGET_FILE:dflow>
+             ${CMAKE_COMMAND} ${CMAKE_C_COMPILER} $<TARGET_FILE:dflow_compiler> ${DFLOW_ARCHIVE_utf8proc})
 endif()
 
 # cli/test_NAME.py uses the commands as a person does.
@@ -158,6 +161,15 @@ endforeach()
 dflow_test(simulator/uneven_watermarks ${root} ${Python3_EXECUTABLE} -B tests/simulator/simulate.py $<TARGET_FILE:dflow>
            66 --first 66042 --seeds 1)
 dflow_test(recovery/kills ${root} ${Python3_EXECUTABLE} -B tests/recovery/kills.py $<TARGET_FILE:dflow> --kills 8)
+# A sample of failed calls. A sanitizer has an allocator of its own, and looks for leaks on the ways out.
+set(faults ${Python3_EXECUTABLE} -B tests/recovery/faults.py $<TARGET_FILE:dflow> --durations once)
+if(NOT DFLOW_SANITIZE)
+  dflow_test(recovery/faults ${root} ${faults} --settings restore --first 2 --growth 1)
+  dflow_test(recovery/faults_in_rocksdb ${root} ${faults} --settings rocksdb-restore --kinds allocation sync thread
+             --first 5 --growth 3)
+elseif(NOT DFLOW_SANITIZE STREQUAL "thread")
+  dflow_test(recovery/faults ${root} ${faults} --settings restore --kinds write sync open --first 3 --growth 1)
+endif()
 
 # The SQL engines, which engines/session.py installs. Spark is slow, so it gets only the cases that were written for it.
 function(dflow_engine_test name)

@@ -1,7 +1,6 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,7 +15,7 @@
 /* The library's code, and the buffers of a compaction and of a checkpoint. */
 enum { FIXED_BYTES = 56 << 20 };
 /* Shares of what that leaves of the budget. The rest is for batches, for copying and for what the allocator wastes. */
-enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10 };
+enum { CACHE_PERCENT = 40, FILTER_PERCENT = 3, MEMTABLE_PERCENT = 20, BLOCK_CACHE_PERCENT = 10, COMBINER_PERCENT = 6 };
 
 #define SYMBOL(name) DF_SYMBOL(df_rocksdb, rocksdb_, name),
 
@@ -51,16 +50,14 @@ static int lock_folder(const char *folder) {
 
 /* A folder gets its `used` only once it is locked, so one that has it and is not locked has no job. */
 static void clear_abandoned(df_arena *arena, const char *parent) {
-    glob_t found;
-    if (glob(df_path_join(arena, parent, FOLDER_PREFIX "*/used"), GLOB_NOSORT, NULL, &found) != 0) return;
-    for (size_t i = 0; i < found.gl_pathc; i++) {
-        const char *folder = df_path_folder(arena, found.gl_pathv[i]);
-        int lock = lock_folder(folder);
+    for (const char **name = df_folder_names(arena, parent); name && *name; name++) {
+        if (strncmp(*name, FOLDER_PREFIX, strlen(FOLDER_PREFIX)) != 0) continue;
+        const char *folder = df_path_join(arena, parent, *name);
+        int lock = access(df_path_join(arena, folder, "used"), F_OK) == 0 ? lock_folder(folder) : -1;
         if (lock < 0) continue;
         df_remove_folder(folder);
         close(lock);
     }
-    globfree(&found);
 }
 
 static bool make_folder(df_disk_site *site, const char *parent, df_status *status) {
@@ -75,12 +72,14 @@ static bool make_folder(df_disk_site *site, const char *parent, df_status *statu
     return is_made;
 }
 
-df_disk_site *df_disk_site_open(const char *parent, size_t budget_bytes, size_t store_count, df_status *status) {
+df_disk_site *df_disk_site_open(const char *parent, df_disk_budget budget, df_status *status) {
     df_disk_site *site = df_allocate(sizeof *site);
-    size_t percent = (budget_bytes > 2 * FIXED_BYTES ? budget_bytes - FIXED_BYTES : budget_bytes / 2) / 100;
+    size_t percent = (budget.bytes > 2 * FIXED_BYTES ? budget.bytes - FIXED_BYTES : budget.bytes / 2) / 100;
+    size_t store_count = budget.store_count, combiner_count = budget.combiner_count ? budget.combiner_count : 1;
     site->lock = -1;
-    site->share =
-        (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count, &site->emptying};
+    site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count,
+                                  COMBINER_PERCENT * percent / combiner_count, &site->emptying};
+    df_rocksdb_report_exceptions();
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {
         site->options =
