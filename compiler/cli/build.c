@@ -9,6 +9,7 @@
 #include "compiler/native/depfile.h"
 #include "compiler/syntax/ast.h"
 #include "runtime/base/files.h"
+#include "runtime/base/secrets.h"
 
 typedef struct JobProgram {
     const Graph *graph;
@@ -85,7 +86,8 @@ static int build(df_arena *arena, Words operands, const BuildRequest *request) {
     const Engine *engine = is_native ? &native_engine : engine_named(request->emit);
     Words params = {operands.items + 1, operands.count - 1, 0};
     if (params.count && !engine->sees_all_input)
-        return command_fail(DF_BAD_USAGE, "unexpected argument `%s`; params are given at launch", params.items[0]);
+        return command_fail(DF_BAD_USAGE, "unexpected argument `%s`; params are given at launch",
+                            df_without_password(arena, params.items[0]));
     if ((wants_binary(request) || engine->extension) && request->output && !strcmp(request->output, "-"))
         return command_fail(DF_BAD_USAGE, "a binary needs a file; `-o -` goes with `--emit c`");
 

@@ -4,6 +4,7 @@
 
 #include "compiler/base/find_sources.h"
 #include "compiler/cli/front_end.h"
+#include "runtime/base/secrets.h"
 
 static int find_in_folder(df_arena *arena, const char *folder, Words *files) {
     size_t count_before = files->count;
@@ -16,7 +17,8 @@ static int find_in_folder(df_arena *arena, const char *folder, Words *files) {
 int front_end_find_files(df_arena *arena, Words paths, Words *files) {
     vec_each (path, paths) {
         struct stat facts;
-        if (stat(*path, &facts) != 0) return command_fail(DF_BAD_USAGE, "cannot read %s: %s", *path, strerror(errno));
+        if (stat(*path, &facts) != 0)
+            return command_fail(DF_BAD_USAGE, "cannot read %s: %s", df_without_password(arena, *path), strerror(errno));
         if (!S_ISDIR(facts.st_mode)) {
             vec_push(arena, files, *path);
             continue;

@@ -1,4 +1,5 @@
 #include "compiler/cli/front_end.h"
+#include "runtime/base/secrets.h"
 
 #include <elf.h>
 #include <errno.h>
@@ -28,8 +29,8 @@ int front_end_read(df_arena *arena, const char *path, const SourceFile **source)
                             suggest_extension(arena, path));
     if (*source) return DF_OK;
     int error = errno;
-    return command_fail(error == EIO ? DF_OUTSIDE : DF_BAD_USAGE, "cannot read %s: %s%s", path, strerror(error),
-                        suggest_extension(arena, path));
+    return command_fail(error == EIO ? DF_OUTSIDE : DF_BAD_USAGE, "cannot read %s: %s%s",
+                        df_without_password(arena, path), strerror(error), suggest_extension(arena, path));
 }
 
 int front_end_find_rule(const char *name, const Rule **rule) {

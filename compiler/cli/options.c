@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/base/nearest.h"
+#include "runtime/base/secrets.h"
 #include "runtime/launch/arguments.h"
 
 enum { HELP_COLUMN = 26 };
@@ -139,7 +140,7 @@ static bool count_operands(OptionParser *parser) {
                        usage->operands);
     if (operands->count > usage->most_operands)
         return df_fail(&parser->status, DF_BAD_USAGE, "unexpected argument `%s`",
-                       operands->items[usage->most_operands]);
+                       df_without_password(parser->arena, operands->items[usage->most_operands]));
     return true;
 }
 

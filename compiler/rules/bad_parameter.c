@@ -1,4 +1,4 @@
-#include <string.h>
+#include <regex.h>
 
 #include <dflow/snapshot.h>
 
@@ -38,17 +38,33 @@ static bool report_written_secret(const IrExpr *map, const void *context) {
     return false;
 }
 
-static void report_written_registry_login(const Review *review, const Node *node) {
-    const IrExpr *address = builtin_argument(&node->format, "registry");
-    while (address && (address->kind == IR_GLOBAL || address->kind == IR_SOME))
-        address = address->kind == IR_SOME ? address->operands.items[0] : address->global->value;
-    address = review_constant(review, address);
-    if (!address || address->kind != IR_CONSTANT ||
-        !memchr(address->constant.text.data, '@', address->constant.text.size))
-        return;
-    Diag *diag = review_report_at(review, node->format.span,
-                                  "`registry` holds credentials, which would be compiled into the job");
-    diag_hint(diag, "take it from a param, as in `param registry: string = env(\"REGISTRY\")`");
+#define AT_LAUNCH "\1"
+
+/* With AT_LAUNCH for each part that is not known before then. A default is compiled in, so it counts. */
+static const char *written_text(const Review *review, const IrExpr *text) {
+    while (text && text->kind == IR_GLOBAL) text = text->global->value;
+    if (text && text->kind == IR_CONSTANT)
+        return df_arena_text(review->arena, text->constant.text.data, text->constant.text.size);
+    if (!text || text->kind != IR_CONCAT) return AT_LAUNCH;
+    const char *whole = "";
+    vec_each (part, text->operands) whole = df_arena_printf(review->arena, "%s%s", whole, written_text(review, *part));
+    return whole;
+}
+
+static bool has_written_password(const IrExpr *address, const void *review) {
+    static const char forms[] = "://[^/:@]*:[^" AT_LAUNCH "@/][^@?]*@|password *= *'?[^" AT_LAUNCH "&' ]";
+    if (address->type->kind != TYPE_STRING) return false;
+    regex_t pattern;
+    if (regcomp(&pattern, forms, REG_EXTENDED | REG_NOSUB)) df_out_of_memory();
+    bool has_one = regexec(&pattern, written_text(review, address), 0, NULL, 0) == 0;
+    regfree(&pattern);
+    return has_one;
+}
+
+static void check_address(const Review *review, const Node *node) {
+    if (!any_in_login(node, has_written_password, review)) return;
+    Diag *diag = review_report(review, node, "an address here holds a password, which would be compiled into the job");
+    diag_hint(diag, "take it from a param, as in `param address: string = env(\"ADDRESS\")`");
 }
 
 /* What depends on a param cannot be computed here, and is left for the job to check at launch. */
@@ -61,9 +77,9 @@ static void check_graph(const Review *review) {
         Diag *diag = review_report_at(review, requirement->span, "%.*s", (int)text.size, text.data);
         diag_hint(diag, "change the argument, or the constant that it comes from");
     }
-    vec_each (node, review->graph->nodes) report_written_registry_login(review, *node);
     vec_each (node, review->graph->nodes)
         if (any_in_login(*node, report_written_secret, review)) return;
+    vec_each (node, review->graph->nodes) check_address(review, *node);
 }
 
 const Rule *const RULE_BAD_PARAMETER = &(const Rule){
@@ -71,7 +87,7 @@ const Rule *const RULE_BAD_PARAMETER = &(const Rule){
     .summary = "An argument has a value that cannot work.",
     .explanation = "Sizes, gaps and parallelism must be above 0, a lag cannot be negative, an address cannot be empty, "
                    "and patterns and zones must be valid. A value that depends on a param is checked when the job is "
-                   "launched. A password in `config` or `registry` must come from a param without a written default, "
+                   "launched. A password in `config` or an address must come from a param without a written default, "
                    "or it would be compiled into the job.",
     .wrong = TIMED_ORDERS
     "sink hourly = orders |> window(tumbling(0h)) |> aggregate({ n: count() }) |> print() // error: bad-parameter\n",

@@ -1,4 +1,4 @@
-from workspace import DOUBLES, Workspace
+from workspace import DFLOW, DOUBLES, Workspace
 
 
 class Usage(Workspace):
@@ -30,6 +30,14 @@ class Usage(Workspace):
         for arguments, message in mistakes.items():
             with self.subTest(arguments):
                 self.assertEqual(self.dflow(*arguments.split(), status=2, says=message), "")
+
+    def test_a_stray_address_is_not_shown(self):
+        self.put("job.dflow", DOUBLES)
+        for command in "plan job.dflow", "build job.dflow", "check job.dflow", "build":
+            for address in "postgres://me:secret@host/shop", "dsn=mysql://me:secret@host", "host=h password=secret":
+                stray = self.start(DFLOW, *command.split(), address)
+                self.assertNotIn(b"secret", b"".join(stray.communicate()))
+                self.assertEqual(stray.returncode, 2)
 
     def test_an_address_without_a_name_is_not_shown(self):
         self.put("job.dflow", DOUBLES)
