@@ -46,15 +46,23 @@ static void add_text(Lexer *lexer) {
 
 static bool at_line_end(const Lexer *lexer) { return lexer->cursor == lexer->limit || *lexer->cursor == '\n'; }
 
-/* A comment stops short of its line's end only at a byte that is not UTF-8. */
+/* Editors show a new line after a lone CR, so what follows one would be taken for code. */
+static bool stop_at_lone_return(Lexer *lexer) {
+    for (const unsigned char *at = lexer->start; at + 1 < lexer->cursor; at++)
+        if (at[0] == '\r' && at[1] != '\r') return lexer->cursor = at, true;
+    return false;
+}
+
+/* Otherwise a comment stops short of its line's end only at a byte that is not UTF-8. */
 static void add_comment(Lexer *lexer) {
+    Flaw flaw = stop_at_lone_return(lexer) ? FLAW_LINE_END : FLAW_ENCODING;
     if (at_line_end(lexer)) {
         uint32_t end = offset_of(lexer, lexer->cursor) - (lexer->cursor[-1] == '\r');
         vec_push(lexer->arena, &lexer->file->comments, (Span){lexer->file->source, offset_of(lexer, lexer->start), end});
         return;
     }
     lexer->start = lexer->cursor++;
-    add_flaw(lexer, FLAW_ENCODING);
+    add_flaw(lexer, flaw);
     while (!at_line_end(lexer)) lexer->cursor++;
 }
 

@@ -8,6 +8,7 @@ static const struct {
     const char *message, *hint;
 } flaws[] = {
     [FLAW_ENCODING] = {"this is not valid UTF-8", "save the file as UTF-8"},
+    [FLAW_LINE_END] = {"a carriage return alone does not end a comment", "save the file with LF or CRLF line ends"},
     [FLAW_COMMENT] = {"this is not a dflow comment", "a comment starts with `//` and runs to the end of the line"},
     [FLAW_QUOTES] = {"these quotes do not make a string", "write a string in straight double quotes: `\"text\"`"},
     [FLAW_OPEN_STRING] = {"this string is never closed", "end it with `\"` on the same line; `\\n` is a line break"},

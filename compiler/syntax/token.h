@@ -13,6 +13,7 @@ typedef enum Flaw {
     FLAW_NONE,
     FLAW_CHARACTER,
     FLAW_ENCODING,
+    FLAW_LINE_END,
     FLAW_COMMENT,
     FLAW_QUOTES,
     FLAW_OPEN_STRING,

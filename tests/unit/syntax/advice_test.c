@@ -80,6 +80,7 @@ static const struct {
     {"type T = { a?: int }", 13, "name: T?"},
     {"operator o() { let a = 1 }", 16, "`state`"},
     {"let a = \"caf\xE9\"", 13, "UTF-8"},
+    {"// Totals.\rlet a = 1\r", 11, "CRLF"},
     {"let a = 1 // caf\xE9 \"", 17, "UTF-8"},
 };
 
