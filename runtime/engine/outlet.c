@@ -2,6 +2,8 @@
 
 #include "runtime/engine/host.h"
 
+enum { WORTHWHILE_BYTES = 64 << 10 };
+
 df_receivers df_edge_receivers(const df_edge_plan *edge, uint32_t sender, uint32_t sender_count,
                                uint32_t receiver_count) {
     if (edge->partitioner != DF_FORWARD && edge->partitioner != DF_RESCALE) return (df_receivers){0, receiver_count};
@@ -39,6 +41,14 @@ static df_buffer *lane_for(const df_outlet *outlet, uint32_t channel) {
     else if (outlet->edge->partitioner != DF_BROADCAST && channel != outlet->turn)
         return NULL;
     return lane->size ? lane : NULL;
+}
+
+bool df_outlet_may_wait(const df_outlet *outlet, bool is_idle) {
+    const df_output *output = outlet->output;
+    size_t bytes = 0;
+    for (uint32_t i = 0; i < output->lane_count; i++) bytes += output->lanes[i].size;
+    return bytes < WORTHWHILE_BYTES && !outlet->edge->in_order && output->watermark == outlet->next.watermark &&
+           is_idle == outlet->next.is_idle;
 }
 
 void df_outlet_seal(df_outlet *outlet, df_message markers) {

@@ -31,6 +31,9 @@ void df_outlet_open(df_outlet *outlet, const df_edge_plan *edge, df_output *outp
                     uint32_t channel_count, uint32_t instance);
 void df_outlet_close(df_outlet *outlet);
 
+/* Whether it has nothing to send but a few rows, which could go with those of the next call. */
+bool df_outlet_may_wait(const df_outlet *outlet, bool is_idle);
+
 /* Starts sending the lanes with these markers. Everything before must have been sent. */
 void df_outlet_seal(df_outlet *outlet, df_message markers);
 /* True once nothing is left to send, and the stage may write again. */

@@ -175,6 +175,18 @@ static void count_late_rows(df_task *task) {
     df_late_log_take(task->late_log, task->stage->late);
 }
 
+/* A keyed edge divides each batch among its receivers, so batches would shrink at every exchange. Rows wait only for a
+ * call that follows at once: a turn's last call sends them, as does one that finds no input. */
+static bool gathers_more(const df_task *task, df_result result, uint32_t calls_left) {
+    bool divides = false,
+         may_wait = result == DF_DONE && calls_left > 1 && !task->markers.barrier && !task->markers.ends;
+    for (uint32_t i = 0; may_wait && i < task->stage->output_count; i++) {
+        divides |= task->stage->outputs[i].lane_count > 1;
+        may_wait = df_outlet_may_wait(&task->outlets[i], task->gate.is_idle);
+    }
+    return divides && may_wait;
+}
+
 static bool seal_outputs(df_task *task) {
     df_message markers = task->resuming ? (df_message){0} : task->markers;
     markers.chunk = task->stage->chunk;
@@ -231,7 +243,8 @@ df_turn df_task_run(df_task *task) {
         result = make_call(task);
         task->resuming = result == DF_MORE;
         count_late_rows(task);
-        if (result == DF_FAILED || !seal_outputs(task)) return DF_TURN_FAILED;
+        if (result == DF_FAILED) return DF_TURN_FAILED;
+        if (!gathers_more(task, result, calls_left) && !seal_outputs(task)) return DF_TURN_FAILED;
         df_meter_note_call(&task->meter, task->calls, task->stage);
     }
 }
