@@ -19,6 +19,7 @@ static const char tuning[] = "compaction_style=kCompactionStyleUniversal;"
                              "compaction_readahead_size=0;"
                              "bytes_per_sync=1048576;"
                              "max_background_flushes=2;"
+                             "max_manifest_file_size=16384;" /* It lists every flush, and each checkpoint has a copy. */
                              "allow_concurrent_memtable_write=false;"
                              "avoid_flush_during_shutdown=true";
 
