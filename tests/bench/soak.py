@@ -104,6 +104,7 @@ class Job:
         self.store, self.checkpoints, self.samples = store, folder / store, defaultdict(list)
         self.topics = {"windows": f"{store}-windows", "totals": f"{store}-totals"}
         flags = ["-p", "2", "--state", store, "--checkpoints", self.checkpoints, "--checkpoint-every", "1s"]
+        flags += ["--state-memory", "32"]  # So that RocksDB's caches fill within the first period.
         params = as_arguments({"brokers": brokers, "input": "sales", **self.topics})
         self.process = subprocess.Popen([folder / "soak", *flags, *params], env={**os.environ, "TMPDIR": str(folder)})
 
