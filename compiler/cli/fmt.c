@@ -8,7 +8,7 @@
 #include "compiler/cli/commands.h"
 #include "compiler/cli/front_end.h"
 #include "compiler/format/format.h"
-#include "runtime/connectors/file/pending_file.h"
+#include "runtime/files/pending_file.h"
 
 static int format_or_report(df_arena *arena, const SourceFile *source, df_buffer *text) {
     Diags diags = {.arena = arena};

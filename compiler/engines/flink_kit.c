@@ -10,7 +10,7 @@
 #include "compiler/native/cache.h"
 #include "compiler/native/compile.h"
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 
 static const char how_to_get_flink[] = "unpack Flink 2.2 from https://flink.apache.org/downloads/ and name its folder "
                                        "in FLINK_HOME, or name a folder of its jars in FLINK_LIB";

@@ -3,7 +3,7 @@
 #include <dflow/strings.h>
 #include <string.h>
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 static Nodes among_copies(df_arena *arena, Nodes originals, const Node *copies) {
     Nodes nodes = {0};

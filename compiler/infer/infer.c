@@ -6,7 +6,7 @@
 
 #include "compiler/infer/proposal.h"
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 #include "runtime/formats/json/members.h"
 #include "runtime/formats/reading.h"
 

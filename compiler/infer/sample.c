@@ -5,7 +5,7 @@
 
 #include <dflow/strings.h>
 
-#include "runtime/connectors/file/byte_stream.h"
+#include "runtime/connectors/input/byte_stream.h"
 #include "runtime/formats/parquet/numbers.h"
 
 enum { SAMPLE_BYTES = SAMPLE_MIB << 20, READ_BYTES = 1 << 20, POLL_MILLISECONDS = 10 };

@@ -3,7 +3,7 @@
 
 #include <dflow/format.h>
 
-#include "runtime/connectors/file/spool.h"
+#include "runtime/connectors/input/spool.h"
 
 enum { SAMPLE_MIB = 64 };
 

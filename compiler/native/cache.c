@@ -12,7 +12,7 @@
 
 #include "compiler/native/compile.h"
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 
 enum { CACHE_BYTES = 256 << 20, IN_USE_SECONDS = 60, KEY_BYTES = 16, MOST_BUILDS = 3, PRIVATE = 0700 };
 

@@ -6,7 +6,7 @@
 #include "compiler/native/scratch.h"
 #include "runtime/base/files.h"
 #include "runtime/base/log.h"
-#include "runtime/connectors/file/pending_file.h"
+#include "runtime/files/pending_file.h"
 
 typedef struct Build {
     df_arena *arena;

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 
 static bool find_compiler(df_arena *arena, Toolchain *toolchain, df_status *status) {
     const char *chosen = getenv("CC");

@@ -4,7 +4,7 @@
 #include <dflow/job.h>
 
 #include "runtime/base/log.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 #include "runtime/formats/messages.h"
 #include "runtime/storage/storage.h"
 

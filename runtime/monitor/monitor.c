@@ -9,7 +9,7 @@
 
 #include "runtime/base/clock.h"
 #include "runtime/base/console.h"
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 #include "runtime/monitor/history.h"
 #include "runtime/monitor/journal.h"
 #include "runtime/monitor/news.h"

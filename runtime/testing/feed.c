@@ -7,7 +7,7 @@
 
 #include "runtime/base/files.h"
 #include "runtime/connectors/counted_split.h"
-#include "runtime/connectors/file/text_split.h"
+#include "runtime/connectors/input/text_split.h"
 
 void df_feed_add_row(df_feed *feed, const df_type *type, const void *row, bool deletes) {
     df_buffer_append(&feed->rows, row, type->size);

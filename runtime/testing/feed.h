@@ -3,7 +3,7 @@
 
 #include <dflow/testing.h>
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 typedef struct df_feed {
     const char *name;

@@ -8,7 +8,7 @@
 #include "compiler/engines/redirect.h"
 #include "compiler/plan/flow.h"
 #include "runtime/checkpoint/catalog.h"
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 #include "runtime/storage/s3/location.h"
 
 enum { UNKNOWN_SIZE = -1 };

@@ -5,7 +5,7 @@
  * works on file systems that give no notice of changes. One thread at a time calls in. */
 #pragma once
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 typedef struct df_follower df_follower;
 

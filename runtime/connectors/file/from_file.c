@@ -3,8 +3,8 @@
 
 #include "runtime/connectors/file/follower.h"
 #include "runtime/connectors/file/indexed_split.h"
-#include "runtime/connectors/file/spool.h"
-#include "runtime/connectors/file/text_split.h"
+#include "runtime/connectors/input/spool.h"
+#include "runtime/connectors/input/text_split.h"
 #include "runtime/storage/s3/location.h"
 
 /* The calls for one kind of split. */

@@ -2,7 +2,7 @@
  * count rows. The calls are as in text_split.h. */
 #pragma once
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 void *df_indexed_split_open(const df_split_request *request, df_stored_input stored, df_status *status);
 df_verdict df_indexed_split_verify(const df_split_request *request, df_stored_input stored, df_fingerprint fingerprint,

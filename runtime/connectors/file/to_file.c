@@ -14,7 +14,7 @@
 #include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
 #include "runtime/connectors/file/output_name.h"
-#include "runtime/connectors/file/pending_file.h"
+#include "runtime/files/pending_file.h"
 #include "runtime/formats/file_encoder.h"
 #include "runtime/state/layout.h"
 

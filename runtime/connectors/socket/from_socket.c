@@ -7,7 +7,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-#include "runtime/connectors/file/text_split.h"
+#include "runtime/connectors/input/text_split.h"
 
 enum { CONNECT_MILLISECONDS = 10000 };
 

@@ -7,8 +7,8 @@
 #include <zlib.h>
 #include <zstd.h>
 
-#include "runtime/connectors/file/byte_stream.h"
-#include "runtime/connectors/file/spool.h"
+#include "runtime/connectors/input/byte_stream.h"
+#include "runtime/connectors/input/spool.h"
 
 #define BYTES(literal) literal, sizeof(literal) - 1
 

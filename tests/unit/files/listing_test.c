@@ -3,7 +3,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 
 static void put_tree(void) {
     const char *paths[] = {"d/b.csv",          "d/B.csv",    "d/a.json",    "d/sub/c.csv",

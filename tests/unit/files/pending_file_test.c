@@ -9,7 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "runtime/connectors/file/pending_file.h"
+#include "runtime/files/pending_file.h"
 
 static bool has_nameless_files = true;
 

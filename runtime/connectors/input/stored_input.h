@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 
 #include "runtime/connectors/connector.h"
-#include "runtime/connectors/file/remote_input.h"
+#include "runtime/connectors/input/remote_input.h"
 
 typedef enum df_read_outcome { DF_READ_SOME, DF_READ_WOULD_BLOCK, DF_READ_ENDED, DF_READ_FAILED } df_read_outcome;
 

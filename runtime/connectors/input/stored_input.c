@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/spool.h"
+#include "runtime/connectors/input/spool.h"
 #include "runtime/storage/s3/location.h"
 
 static bool cannot_read(const df_stored_input *input, int error, df_status *status) {

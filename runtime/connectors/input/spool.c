@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/spool.h"
+#include "runtime/connectors/input/spool.h"
 
 #include <errno.h>
 #include <pthread.h>

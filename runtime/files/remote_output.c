@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/remote_output.h"
+#include "runtime/files/remote_output.h"
 
 #include <errno.h>
 #include <string.h>

@@ -1,6 +1,6 @@
 /* Threads read neighbouring chunks, so they mostly want the same block. One of them fetches it, and each of the others
  * fetches a later one rather than wait. That keeps as many requests going as there are threads, and starts none. */
-#include "runtime/connectors/file/remote_input.h"
+#include "runtime/connectors/input/remote_input.h"
 
 #include <assert.h>
 #include <pthread.h>

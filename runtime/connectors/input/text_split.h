@@ -2,7 +2,7 @@
  * to start. All but the first two are calls of a df_source_connector as they stand. */
 #pragma once
 
-#include "runtime/connectors/file/byte_stream.h"
+#include "runtime/connectors/input/byte_stream.h"
 
 /* Takes over `stored`. NULL after a failure. */
 void *df_text_split_open(const df_split_request *request, df_stored_input stored, df_status *status);

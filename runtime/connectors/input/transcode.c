@@ -8,7 +8,7 @@
 #include <dflow/strings.h>
 
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/converter.h"
+#include "runtime/connectors/input/converter.h"
 
 typedef struct transcoder {
     df_converter converter;

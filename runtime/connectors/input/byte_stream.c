@@ -1,10 +1,10 @@
 /* A stream is two layers over the stored bytes: compression, then encoding. A layer looks at its first bytes to choose
  * a converter, and if it needs none, passes reads straight down. */
-#include "runtime/connectors/file/byte_stream.h"
+#include "runtime/connectors/input/byte_stream.h"
 
 #include <string.h>
 
-#include "runtime/connectors/file/converter.h"
+#include "runtime/connectors/input/converter.h"
 
 enum { REFILL_BYTES = 128 << 10, USUAL_SIGNATURE_BYTES = 10, TAR_MARK_OFFSET = 257 };
 

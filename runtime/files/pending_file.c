@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/pending_file.h"
+#include "runtime/files/pending_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,7 +11,7 @@
 
 #include "runtime/base/console.h"
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/remote_output.h"
+#include "runtime/files/remote_output.h"
 #include "runtime/storage/s3/location.h"
 #include "runtime/storage/system.h"
 

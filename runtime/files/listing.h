@@ -4,7 +4,7 @@
 #include <dflow/arena.h>
 #include <dflow/status.h>
 
-#include "runtime/connectors/file/glob.h"
+#include "runtime/files/glob.h"
 
 typedef struct df_listing {
     const char **paths; /* In byte order. */

@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/listing.h"
+#include "runtime/files/listing.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -9,7 +9,7 @@
 #include <dflow/stamp.h>
 
 #include "runtime/base/files.h"
-#include "runtime/connectors/file/remote_listing.h"
+#include "runtime/files/remote_listing.h"
 #include "runtime/storage/s3/location.h"
 
 /* No job can number more, and links may multiply a few files without end. */

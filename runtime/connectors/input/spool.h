@@ -2,7 +2,7 @@
  * input opened on it sees them all. Those may be on different threads, and are closed before the spool. */
 #pragma once
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 df_spool *df_spool_open(const char *path, df_status *status);
 void df_spool_close(df_spool *spool);

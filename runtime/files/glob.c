@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/glob.h"
+#include "runtime/files/glob.h"
 
 #include <fnmatch.h>
 #include <string.h>

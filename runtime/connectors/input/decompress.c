@@ -3,7 +3,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "runtime/connectors/file/converter.h"
+#include "runtime/connectors/input/converter.h"
 
 enum { GZIP_ONLY = 16, MOST_ZLIB_BYTES = 1 << 30 };
 

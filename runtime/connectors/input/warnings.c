@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/warnings.h"
+#include "runtime/connectors/input/warnings.h"
 
 #include <inttypes.h>
 #include <pthread.h>

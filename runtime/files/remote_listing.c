@@ -1,4 +1,4 @@
-#include "runtime/connectors/file/remote_listing.h"
+#include "runtime/files/remote_listing.h"
 
 #include <string.h>
 

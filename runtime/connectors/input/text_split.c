@@ -1,12 +1,12 @@
 /* A plain file is claimed by the range, and each thread reads its own. Neighbours agree on the cut between them because
  * both look for it in the same bytes. Anything else has to be read in order, so there the claim does the reading. */
-#include "runtime/connectors/file/text_split.h"
+#include "runtime/connectors/input/text_split.h"
 
 #include <inttypes.h>
 #include <string.h>
 
 #include "runtime/base/checksum.h"
-#include "runtime/connectors/file/warnings.h"
+#include "runtime/connectors/input/warnings.h"
 
 enum {
     FIRST_LOOK_BYTES = 1 << 10,

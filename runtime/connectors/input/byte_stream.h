@@ -2,7 +2,7 @@
  * encoding is turned into UTF-8. Failures name the input. Reading never blocks on a pipe or terminal. */
 #pragma once
 
-#include "runtime/connectors/file/stored_input.h"
+#include "runtime/connectors/input/stored_input.h"
 
 typedef struct df_byte_stream df_byte_stream;
 
