@@ -2,13 +2,13 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
 #include <unistd.h>
 
 #include <dflow/time.h>
 
 #include "runtime/base/clock.h"
 #include "runtime/base/console.h"
+#include "runtime/base/threads.h"
 #include "runtime/connectors/input/stored_input.h"
 #include "runtime/monitor/history.h"
 #include "runtime/monitor/journal.h"
@@ -141,9 +141,9 @@ static void show(void *monitor, df_view_writer *write, df_buffer *text) {
 }
 
 static bool start_thread(df_monitor *self, void *(*run)(void *), df_status *status) {
-    int error = pthread_create(&self->threads[self->thread_count], NULL, run, self);
-    self->thread_count += !error;
-    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+    bool has_started = df_start_thread(&self->threads[self->thread_count], run, self, status);
+    self->thread_count += has_started;
+    return has_started;
 }
 
 /* They start with all signals blocked, so that those of the job go to its host. */

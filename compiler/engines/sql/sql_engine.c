@@ -75,7 +75,7 @@ static bool explain_fault(const SqlShell *shell, const EngineRun *run, const Lau
     else if (replayed.code == DF_OUTSIDE)
         df_fail(status, DF_BAD_DATA, "%s: %s", shell->title, cause);
     else
-        df_fail(status, replayed.code, "%s", replayed.message);
+        df_fail_with(status, &replayed);
     df_status_clear(&replayed);
     return false;
 }

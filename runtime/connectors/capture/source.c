@@ -7,6 +7,7 @@
 #include <dflow/time.h>
 #include <dflow/wire.h>
 
+#include "runtime/base/threads.h"
 #include "runtime/connectors/capture/cells.h"
 #include "runtime/connectors/capture/reader.h"
 #include "runtime/storage/system.h"
@@ -27,9 +28,7 @@ bool df_cdc_list(const df_source_plan *plan, df_arena *arena, df_listing *splits
     return true;
 }
 
-static bool pass_on(const df_cdc_link *link, df_status *status) {
-    return df_fail(status, link->status.code, "%s", link->status.message);
-}
+static bool pass_on(const df_cdc_link *link, df_status *status) { return df_fail_with(status, &link->status); }
 
 static const char *text_setting(df_cdc_link *link, df_settings settings, const char *name) {
     return df_argument_text(&link->arena, name, *DF_SETTING(settings, name, DF_STRING, df_str), &link->status);
@@ -120,10 +119,9 @@ void *df_cdc_open(const df_split_request *request, df_status *status) {
     link->is_kept = request->is_kept;
     link->acknowledged = reader->bookmark.place.at;
     if (!df_tray_open(&reader->tray, request, status)) return NULL;
-    int error = pthread_create(&self->thread, NULL, run, reader);
-    if (!error) return self;
+    if (df_start_thread(&self->thread, run, reader, status)) return self;
     df_tray_close(&reader->tray);
-    return df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error)), NULL;
+    return NULL;
 }
 
 df_claim df_cdc_claim(void *split, df_extent *extent, df_status *status) {

@@ -74,7 +74,7 @@ void df_tray_set_behind(df_tray *tray, bool is_behind) {
 
 void df_tray_fail(df_tray *tray, const df_status *failure) {
     pthread_mutex_lock(&tray->lock);
-    df_fail(&tray->failure, failure->code, "%s", failure->message);
+    df_fail_with(&tray->failure, failure);
     signal_news(tray);
     pthread_mutex_unlock(&tray->lock);
 }
@@ -106,7 +106,7 @@ df_claim df_tray_take(df_tray *tray, df_extent *extent, df_status *status) {
     if (tray->load.row_count || (tray->load.bookmark.size && extent->now >= tray->taken_at + EMPTY_CHUNK_PAUSE)) {
         take_load(tray, extent);
     } else if (tray->failure.code) {
-        df_fail(status, tray->failure.code, "%s", tray->failure.message);
+        df_fail_with(status, &tray->failure);
         claim = DF_CLAIM_FAILED;
     } else {
         if (tray->has_signalled) eventfd_read(tray->news, &(eventfd_t){0});

@@ -90,7 +90,7 @@ static void fetch(df_remote_input *input, block *wanted) {
     pthread_mutex_lock(&input->lock);
     wanted->user_count--;
     wanted->has_arrived = fetched;
-    if (!fetched) df_fail(&input->failure, status.code, "%s", status.message);
+    if (!fetched) df_fail_with(&input->failure, &status);
     df_status_clear(&status);
     pthread_cond_broadcast(&input->arrival);
 }
@@ -122,7 +122,7 @@ static block *await_block(df_remote_input *input, uint64_t start) {
 static bool read_in_block(df_remote_input *input, df_buffer *bytes, uint64_t offset, size_t size, df_status *status) {
     pthread_mutex_lock(&input->lock);
     block *source = await_block(input, offset - offset % BLOCK_BYTES);
-    if (!source) df_fail(status, input->failure.code, "%s", input->failure.message);
+    if (!source) df_fail_with(status, &input->failure);
     pthread_mutex_unlock(&input->lock);
     if (!source) return false;
 

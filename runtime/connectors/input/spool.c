@@ -69,7 +69,7 @@ df_read_outcome df_spool_read(df_stored_input *input, df_buffer *bytes, size_t m
     size_t before = bytes->size;
     pthread_mutex_lock(&spool->lock);
     df_read_outcome outcome = read_spool(spool, input->offset, bytes, most);
-    if (outcome == DF_READ_FAILED) df_fail(status, spool->failure.code, "%s", spool->failure.message);
+    if (outcome == DF_READ_FAILED) df_fail_with(status, &spool->failure);
     pthread_mutex_unlock(&spool->lock);
     input->offset += bytes->size - before;
     return outcome;

@@ -5,13 +5,15 @@
 
 #include <dflow/time.h>
 
+#include "runtime/base/threads.h"
+
 enum { ROUND_MICROS = 200000, ENDS_MICROS = 2000000, LAST_COMMIT_MICROS = 5000000 };
 enum { USUAL_TIMEOUT_MS = 2000, LONGEST_TIMEOUT_MS = 16000 };
 
 /* For the job's threads. */
 
 bool df_kafka_keeper_check(const df_kafka_reader *reader, df_status *status) {
-    return !reader->has_failed || df_fail(status, reader->failure.code, "%s", reader->failure.message);
+    return !reader->has_failed || df_fail_with(status, &reader->failure);
 }
 
 void df_kafka_keeper_commit(df_kafka_reader *reader, const df_split_mark *marks, size_t count) {
@@ -187,9 +189,7 @@ static void *work(void *argument) {
 
 bool df_kafka_keeper_start(df_kafka_reader *reader, df_status *status) {
     reader->timeout_ms = USUAL_TIMEOUT_MS;
-    int error = pthread_create(&reader->thread, NULL, work, reader);
-    reader->is_running = !error;
-    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+    return reader->is_running = df_start_thread(&reader->thread, work, reader, status);
 }
 
 void df_kafka_keeper_stop(df_kafka_reader *reader) {

@@ -225,7 +225,7 @@ static bool read_rows(void *opened, uint64_t first_row, size_t row_count, df_chu
     Stripe *stripe = stripe_with(reader, first_row);
     while (stripe->columns_unfinished)
         if (!unpack_something(reader, stripe)) pthread_cond_wait(&reader->progress, &reader->lock);
-    if (stripe->failure) df_fail(status, stripe->failure->code, "%s", stripe->failure->message);
+    if (stripe->failure) df_fail_with(status, stripe->failure);
     stripe->user_count++;
     chunk->loan = (df_loan){stripe, release_stripe};
     stripe->rows_unassembled -= row_count;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/base/threads.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/help.h"
 #include "runtime/launch/recovery_options.h"
@@ -100,8 +101,7 @@ static void *run_launch(void *argument) {
 }
 
 static bool launch(df_flink_job *job, df_cursor *saved_splits, df_status *status) {
-    int error = pthread_create(&job->thread, NULL, run_launch, job);
-    if (error) return df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+    if (!df_start_thread(&job->thread, run_launch, job, status)) return false;
     job->has_thread = true;
     await(&job->launched);
     if (!job->plan) return df_fail_with(status, &job->launch.status);

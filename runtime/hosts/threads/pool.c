@@ -1,9 +1,9 @@
 #include "runtime/hosts/threads/pool.h"
 
 #include <sched.h>
-#include <string.h>
 #include <sys/eventfd.h>
 
+#include "runtime/base/threads.h"
 #include "runtime/hosts/threads/watcher.h"
 
 enum { READY = 1, RUNNING = 2 };
@@ -148,10 +148,9 @@ bool df_pool_start(df_pool *pool, df_task *tasks, size_t task_count, size_t work
     for (; pool->started_count < worker_count; pool->started_count++) {
         df_worker *worker = &pool->workers[pool->started_count];
         *worker = (df_worker){.pool = pool, .index = pool->started_count};
-        int error = pthread_create(&worker->thread, NULL, work, worker);
-        if (!error) continue;
+        if (df_start_thread(&worker->thread, work, worker, status)) continue;
         df_pool_stop(pool);
-        return df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+        return false;
     }
     return true;
 }

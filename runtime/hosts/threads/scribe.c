@@ -1,7 +1,8 @@
 #include "runtime/hosts/threads/scribe.h"
 
-#include <string.h>
 #include <sys/eventfd.h>
+
+#include "runtime/base/threads.h"
 
 static void *work(void *argument) {
     df_scribe *scribe = argument;
@@ -17,10 +18,9 @@ static void *work(void *argument) {
 bool df_scribe_start(df_scribe *scribe, df_execution *execution, int exit_event, df_status *status) {
     *scribe = (df_scribe){.execution = execution, .exit_event = exit_event, .is_working = true};
     sem_init(&scribe->work, 0, 0);
-    int error = pthread_create(&scribe->thread, NULL, work, scribe);
-    scribe->is_running = !error;
-    if (error) scribe->is_working = false;
-    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
+    scribe->is_running = df_start_thread(&scribe->thread, work, scribe, status);
+    if (!scribe->is_running) scribe->is_working = false;
+    return scribe->is_running;
 }
 
 void df_scribe_wake(df_scribe *scribe) {

@@ -3,11 +3,11 @@
 #include <inttypes.h>
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/base/threads.h"
 #include "runtime/storage/system.h"
 
 /* A renewal is trusted for half of the term, which leaves the other half for the request that relies on it. */
@@ -146,16 +146,6 @@ static void *keep_renewing(void *context) {
     }
 }
 
-/* Signals are for the thread that the job has set to wait for them. */
-static bool start_renewer(df_s3_lease *lease, df_status *status) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&lease->renewer, NULL, keep_renewing, lease);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return !error || df_fail(status, DF_OUTSIDE, "cannot start a thread: %s", strerror(error));
-}
-
 static void free_lease(df_s3_lease *lease) {
     sem_destroy(&lease->stop);
     pthread_mutex_destroy(&lease->writing);
@@ -167,7 +157,7 @@ df_s3_lease *df_s3_lease_take(const df_s3_bucket *bucket, const char *key, const
     *lease = (df_s3_lease){bucket, key, place, .writing = PTHREAD_MUTEX_INITIALIZER};
     snprintf(lease->holder, sizeof lease->holder, "%016" PRIx64, df_random_bits());
     sem_init(&lease->stop, 0, 0);
-    if (acquire(lease, status) && start_renewer(lease, status)) return lease;
+    if (acquire(lease, status) && df_start_thread(&lease->renewer, keep_renewing, lease, status)) return lease;
     free_lease(lease);
     return NULL;
 }

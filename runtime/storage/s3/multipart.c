@@ -21,7 +21,7 @@ void df_s3_multipart_init(df_s3_multipart *upload, const df_s3_bucket *bucket, c
 }
 
 static bool is_sound(const df_s3_multipart *upload, df_status *status) {
-    return !upload->failure.code || df_fail(status, upload->failure.code, "%s", upload->failure.message);
+    return !upload->failure.code || df_fail_with(status, &upload->failure);
 }
 
 static bool start(df_s3_multipart *upload) {
