@@ -1,10 +1,11 @@
-/* What the parts of `avro()` share: format.c has its table and its messages, and container.c its files. */
+/* What the parts of `avro()` share: format.c has its table and its messages. */
 #pragma once
 
 #include "runtime/formats/avro/plan.h"
 #include "runtime/formats/binary/compression.h"
 #include "runtime/formats/binary/registry.h"
 
+#define AVRO_MAGIC "Obj\1"
 enum { AVRO_SYNC_BYTES = 16 };
 
 /* What Avro calls a codec. */
@@ -35,8 +36,12 @@ typedef struct avro_decoder {
     df_buffer known; /* Those schemas. */
 } avro_decoder;
 
-/* NULL if there is none. */
+/* Both give NULL if there is none. */
+const avro_packing *df_avro_packing_named(df_str name);
 const avro_packing *df_avro_packing_for(df_str setting);
+/* Only Snappy's blocks end with a checksum, of what they expand to. */
+uint32_t df_avro_snappy_checksum(df_str bytes);
+
 void df_avro_choose_sync(avro_codec *codec);
 /* The text of the schema in the header of `file`, which starts as a container does. False if that is damaged. */
 bool df_avro_find_schema(df_str file, df_str *schema);

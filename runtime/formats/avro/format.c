@@ -146,7 +146,7 @@ static const char *read_record(df_progress *progress, const avro_step *plan, df_
 static bool decode_message(void *memory, df_str message, uint32_t line, df_chunk *chunk, df_status *status) {
     avro_decoder *decoder = memory;
     const avro_codec *codec = decoder->codec;
-    df_progress progress = df_progress_of_message(chunk, codec->row->size, line);
+    df_progress progress = df_progress_for_message(chunk, codec->row->size, line);
     size_t frame = codec->registry ? DF_FRAME_BYTES : 0;
     Known known = {.problem = "the message does not start with a zero byte and the id of a schema"};
     if (!has_schemas(codec, status)) return false;

@@ -5,6 +5,7 @@
 #include "runtime/formats/avro/schema.h"
 #include "runtime/formats/binary/decoding.h"
 #include "runtime/formats/binary/varint.h"
+#include "runtime/formats/binary/writing.h"
 
 typedef enum avro_action {
     AVRO_CONVERT,  /* As the kind of its schema says. */

@@ -5,7 +5,7 @@
 #include "runtime/formats/avro/plan.h"
 
 /* What the allowance is charged for passing one value, which may take no bytes at all. */
-enum { SKIPPING_COST = 4, UUID_TEXT_BYTES = 36 };
+enum { SKIPPING_COST = 4 };
 
 static DF_COLD bool fail_damaged(df_decoding *decoding, const df_cursor *cursor) {
     return df_reading_fail(&decoding->reading, df_cursor_more(cursor) ? "the bytes do not follow the schema"
@@ -82,16 +82,6 @@ static bool copy_from_schema(df_decoding *decoding, df_str text, df_str *copy) {
     return true;
 }
 
-static df_str uuid_text(df_arena *arena, df_str bytes) {
-    char *text = df_arena_bytes(arena, UUID_TEXT_BYTES), *to = text;
-    for (size_t i = 0; i < bytes.size; i++) {
-        if (i >= 4 && i <= 10 && i % 2 == 0) *to++ = '-';
-        *to++ = "0123456789abcdef"[(uint8_t)bytes.data[i] >> 4];
-        *to++ = "0123456789abcdef"[bytes.data[i] & 15];
-    }
-    return (df_str){text, UUID_TEXT_BYTES};
-}
-
 static bool read_duration(df_reading *reading, df_str bytes, const df_type *type, void *value) {
     struct {
         uint32_t months, days, milliseconds;
@@ -106,7 +96,7 @@ static bool read_meaning(df_reading *reading, df_str bytes, const avro_schema *s
                          void *value) {
     if (schema->meaning == AVRO_DECIMAL) return df_read_big_decimal(reading, bytes, schema->scale, type, value);
     if (schema->meaning == AVRO_DURATION) return read_duration(reading, bytes, type, value);
-    *(df_str *)value = uuid_text(reading->arena, bytes);
+    *(df_str *)value = df_uuid_text(reading->arena, bytes.data);
     return true;
 }
 

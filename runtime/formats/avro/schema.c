@@ -2,18 +2,27 @@
 
 #include <string.h>
 
+#include <dflow/hash.h>
+#include <dflow/table.h>
+
 #include "runtime/formats/json/members.h"
 
-enum { MOST_NAMES = 5000, UUID_BYTES = 16, DURATION_BYTES = 12 };
+enum { MOST_NAMES = 5000, MOST_NAME_BYTES = 4096, DURATION_BYTES = 12 };
 
 static const char *const kind_names[] = {"null",   "boolean", "int",  "long",  "float", "double", "bytes",
                                          "string", "record",  "enum", "fixed", "array", "map",    "union"};
 
+typedef struct Named {
+    uint64_t hash;
+    const avro_schema *schema;
+} Named;
+
 typedef struct Parser {
     df_reading *reading;
     df_arena *arena;
-    const avro_schema *named[MOST_NAMES];
-    size_t named_count;
+    df_table named; /* Of Named. */
+    size_t definition_count;
+    df_buffer full_name;
 } Parser;
 
 typedef struct Attributes {
@@ -41,15 +50,28 @@ static avro_kind kind_named(df_str json) {
     return kind;
 }
 
-static const char *qualified(Parser *parser, const char *name, const char *space) {
-    return strchr(name, '.') || !*space ? name : df_arena_printf(parser->arena, "%s.%s", space, name);
+/* It lasts until the next call, and has a zero byte after it. */
+static df_str qualified(Parser *parser, const char *name, const char *space) {
+    if (strchr(name, '.')) space = "";
+    parser->full_name.size = 0;
+    df_buffer_printf(&parser->full_name, "%s%s%s", space, *space ? "." : "", name);
+    return (df_str){parser->full_name.data, parser->full_name.size};
+}
+
+static bool has_name(const void *named, const void *full_name) {
+    return strcmp(((const Named *)named)->schema->full_name, full_name) == 0;
+}
+
+static Named *find_named(const Parser *parser, df_str full_name) {
+    return df_table_find(&parser->named, sizeof(Named), df_hash_str(full_name), has_name, full_name.data);
 }
 
 /* The latest definition wins, since some writers repeat one. */
-static const avro_schema *find_named(const Parser *parser, const char *full_name) {
-    for (size_t i = parser->named_count; i--;)
-        if (strcmp(parser->named[i]->full_name, full_name) == 0) return parser->named[i];
-    return NULL;
+static void define(Parser *parser, avro_schema *schema, df_str full_name) {
+    Named *named = find_named(parser, full_name);
+    if (!named) named = df_table_add(&parser->named, sizeof *named, df_hash_str(full_name));
+    schema->full_name = df_arena_text(parser->arena, full_name.data, full_name.size);
+    named->schema = schema;
 }
 
 static const avro_schema *parse_name(Parser *parser, df_str json, const char *space) {
@@ -57,9 +79,9 @@ static const avro_schema *parse_name(Parser *parser, df_str json, const char *sp
     if (kind <= AVRO_STRING) return new_schema(parser, kind);
     const char *name = df_json_as_text(parser->arena, json);
     if (!name) return refuse(parser, "this is not a type", json);
-    const avro_schema *schema = find_named(parser, qualified(parser, name, space));
-    if (!schema) schema = find_named(parser, name);
-    return schema ? schema : refuse(parser, "no type has this name", (df_str){name, strlen(name)});
+    const Named *named = find_named(parser, qualified(parser, name, space));
+    if (!named) named = find_named(parser, qualified(parser, name, ""));
+    return named ? named->schema : refuse(parser, "no type has this name", (df_str){name, strlen(name)});
 }
 
 static bool parse_member(Parser *parser, avro_kind owner, df_str json, const char *space, avro_member *member) {
@@ -95,9 +117,12 @@ static const avro_schema *parse_named(Parser *parser, avro_schema *schema, const
     const char *name = df_json_as_text(parser->arena, given->name);
     const char *own_space = df_json_as_text(parser->arena, given->space);
     if (!name) return refuse(parser, "this needs a name", json);
-    if (parser->named_count == MOST_NAMES) return refuse(parser, "there are too many named types", json);
-    schema->full_name = qualified(parser, name, own_space ? own_space : space);
-    parser->named[parser->named_count++] = schema;
+    if (++parser->definition_count > MOST_NAMES)
+        return refuse(parser, "this is past the limit of 5000 named types", json);
+    df_str full_name = qualified(parser, name, own_space ? own_space : space);
+    if (full_name.size > MOST_NAME_BYTES)
+        return refuse(parser, "this name is longer than the limit of 4 KiB", full_name);
+    define(parser, schema, full_name);
     if (schema->kind == AVRO_FIXED)
         return df_json_as_count(given->size) >= 0 ? schema : refuse(parser, "this needs a size", json);
     const char *dot = strrchr(schema->full_name, '.');
@@ -116,7 +141,7 @@ static void note_logical_type(Parser *parser, avro_schema *schema, const Attribu
     bool has_digits = schema->precision > 0 && schema->scale >= 0 && schema->scale <= schema->precision;
     if ((is_fixed || schema->kind == AVRO_BYTES) && has_digits && df_json_is(given->logical, "decimal"))
         schema->meaning = AVRO_DECIMAL;
-    if (schema->size == UUID_BYTES && df_json_is(given->logical, "uuid")) schema->meaning = AVRO_UUID;
+    if (schema->size == DF_UUID_BYTES && df_json_is(given->logical, "uuid")) schema->meaning = AVRO_UUID;
     if (schema->size == DURATION_BYTES && df_json_is(given->logical, "duration")) schema->meaning = AVRO_DURATION;
 }
 
@@ -137,18 +162,17 @@ static const avro_schema *parse(Parser *parser, df_str json, const char *space) 
 }
 
 const avro_schema *df_avro_parse(df_reading *reading, const df_str *texts, size_t count) {
-    Parser *parser = df_allocate(sizeof *parser);
-    parser->reading = reading;
-    parser->arena = reading->arena;
+    Parser parser = {reading, .arena = reading->arena};
     const avro_schema *schema = NULL;
     for (size_t i = 0; i < count && (schema || !i); i++) {
         const char *problem = "it is longer than the limit of 4 MiB";
         df_str json =
-            texts[i].size > AVRO_MAX_SCHEMA_BYTES ? DF_STR("") : df_json_whole(parser->arena, texts[i], &problem);
+            texts[i].size > AVRO_MAX_SCHEMA_BYTES ? DF_STR("") : df_json_whole(parser.arena, texts[i], &problem);
         if (!json.size) df_reading_fail(reading, "%s", problem);
-        schema = json.size ? parse(parser, json, "") : NULL;
+        schema = json.size ? parse(&parser, json, "") : NULL;
     }
-    df_free(parser);
+    df_table_free(&parser.named);
+    df_buffer_free(&parser.full_name);
     return schema;
 }
 

@@ -9,8 +9,6 @@
 #include "runtime/formats/json/values.h"
 #include "runtime/formats/style.h"
 
-enum { NANO = 1, MICRO = 1000, MILLI = 1000 * MICRO };
-#define DAY (DF_DAY * MICRO)
 /* In milliseconds: the starts of the years 0 and 10000. */
 #define FIRST_PLAIN_TIME INT64_C(-62167219200000)
 #define END_OF_PLAIN_TIMES INT64_C(253402300800000)
@@ -19,28 +17,28 @@ static const struct {
     const char *name;
     df_measure measure;
 } measures[] = {
-    {"date", {DF_TIMESTAMP, DAY}},
-    {"timestamp-millis", {DF_TIMESTAMP, MILLI}},
-    {"timestamp-micros", {DF_TIMESTAMP, MICRO}},
-    {"timestamp-nanos", {DF_TIMESTAMP, NANO}},
-    {"local-timestamp-millis", {DF_TIMESTAMP, MILLI}},
-    {"local-timestamp-micros", {DF_TIMESTAMP, MICRO}},
-    {"local-timestamp-nanos", {DF_TIMESTAMP, NANO}},
-    {"time-millis", {DF_DURATION, MILLI}},
-    {"time-micros", {DF_DURATION, MICRO}},
-    {"duration-micros", {DF_DURATION, MICRO}},
-    {"org.apache.kafka.connect.data.Date", {DF_TIMESTAMP, DAY}},
-    {"org.apache.kafka.connect.data.Timestamp", {DF_TIMESTAMP, MILLI}},
-    {"org.apache.kafka.connect.data.Time", {DF_DURATION, MILLI}},
-    {"io.debezium.time.Date", {DF_TIMESTAMP, DAY}},
-    {"io.debezium.time.Timestamp", {DF_TIMESTAMP, MILLI}},
-    {"io.debezium.time.MicroTimestamp", {DF_TIMESTAMP, MICRO}},
-    {"io.debezium.time.NanoTimestamp", {DF_TIMESTAMP, NANO}},
-    {"io.debezium.time.Time", {DF_DURATION, MILLI}},
-    {"io.debezium.time.MicroTime", {DF_DURATION, MICRO}},
-    {"io.debezium.time.NanoTime", {DF_DURATION, NANO}},
-    {"io.debezium.time.MicroDuration", {DF_DURATION, MICRO}},
-    {"io.debezium.time.NanoDuration", {DF_DURATION, NANO}},
+    {"date", {DF_TIMESTAMP, DF_IN_DAYS}},
+    {"timestamp-millis", {DF_TIMESTAMP, DF_IN_MILLIS}},
+    {"timestamp-micros", {DF_TIMESTAMP, DF_IN_MICROS}},
+    {"timestamp-nanos", {DF_TIMESTAMP, DF_IN_NANOS}},
+    {"local-timestamp-millis", {DF_TIMESTAMP, DF_IN_MILLIS}},
+    {"local-timestamp-micros", {DF_TIMESTAMP, DF_IN_MICROS}},
+    {"local-timestamp-nanos", {DF_TIMESTAMP, DF_IN_NANOS}},
+    {"time-millis", {DF_DURATION, DF_IN_MILLIS}},
+    {"time-micros", {DF_DURATION, DF_IN_MICROS}},
+    {"duration-micros", {DF_DURATION, DF_IN_MICROS}},
+    {"org.apache.kafka.connect.data.Date", {DF_TIMESTAMP, DF_IN_DAYS}},
+    {"org.apache.kafka.connect.data.Timestamp", {DF_TIMESTAMP, DF_IN_MILLIS}},
+    {"org.apache.kafka.connect.data.Time", {DF_DURATION, DF_IN_MILLIS}},
+    {"io.debezium.time.Date", {DF_TIMESTAMP, DF_IN_DAYS}},
+    {"io.debezium.time.Timestamp", {DF_TIMESTAMP, DF_IN_MILLIS}},
+    {"io.debezium.time.MicroTimestamp", {DF_TIMESTAMP, DF_IN_MICROS}},
+    {"io.debezium.time.NanoTimestamp", {DF_TIMESTAMP, DF_IN_NANOS}},
+    {"io.debezium.time.Time", {DF_DURATION, DF_IN_MILLIS}},
+    {"io.debezium.time.MicroTime", {DF_DURATION, DF_IN_MICROS}},
+    {"io.debezium.time.NanoTime", {DF_DURATION, DF_IN_NANOS}},
+    {"io.debezium.time.MicroDuration", {DF_DURATION, DF_IN_MICROS}},
+    {"io.debezium.time.NanoDuration", {DF_DURATION, DF_IN_NANOS}},
 };
 
 df_measure df_measure_named(const char *name) {
@@ -49,15 +47,13 @@ df_measure df_measure_named(const char *name) {
     return (df_measure){0};
 }
 
-static bool is_time(const df_type *type) { return type->kind == DF_TIMESTAMP || type->kind == DF_DURATION; }
-
 bool df_decimal_can_be(const df_type *type) {
     return type->kind == DF_INT || type->kind == DF_FLOAT || type->kind == DF_DECIMAL;
 }
 
 bool df_whole_can_be(df_measure measure, const df_type *type) {
     if (measure.nanoseconds) return type->kind == measure.kind || type->kind == DF_INT;
-    return df_decimal_can_be(type) || is_time(type);
+    return df_decimal_can_be(type) || df_is_time(type);
 }
 
 bool df_rescale_exactly(df_decimal *digits, int from, int to) {
@@ -95,22 +91,22 @@ bool df_read_digits(df_reading *reading, df_decimal digits, int scale, const df_
 }
 
 bool df_read_whole(df_reading *reading, df_decimal number, df_measure measure, const df_type *type, void *value) {
-    if (!is_time(type)) return df_read_digits(reading, number, 0, type, value);
-    int64_t unit = measure.nanoseconds ? measure.nanoseconds : MILLI;
+    if (!df_is_time(type)) return df_read_digits(reading, number, 0, type, value);
+    int64_t unit = measure.nanoseconds ? measure.nanoseconds : DF_IN_MILLIS;
     /* Such a number is far more likely to be in a finer unit than to be meant. */
     bool is_unlikely = !measure.nanoseconds && type->kind == DF_TIMESTAMP &&
                        (number < FIRST_PLAIN_TIME || number >= END_OF_PLAIN_TIMES);
     if (is_unlikely || !df_decimal_is_small(number) ||
-        (unit != NANO && __builtin_mul_overflow((int64_t)number, unit / MICRO, (int64_t *)value)))
+        (unit != DF_IN_NANOS && __builtin_mul_overflow((int64_t)number, unit / DF_IN_MICROS, (int64_t *)value)))
         return fail_to_fit(reading, number, 0, type);
-    if (unit == NANO) *(int64_t *)value = df_floor_divide((int64_t)number, MICRO);
+    if (unit == DF_IN_NANOS) *(int64_t *)value = df_floor_divide((int64_t)number, DF_IN_MICROS);
     return true;
 }
 
 bool df_as_whole(df_measure measure, const df_type *type, int64_t value, int64_t *number) {
-    int64_t unit = !is_time(type) ? MICRO : measure.nanoseconds ? measure.nanoseconds : MILLI;
-    if (unit == NANO) return !__builtin_mul_overflow(value, MICRO, number);
-    *number = unit == MICRO ? value : df_floor_divide(value, unit / MICRO);
+    int64_t unit = !df_is_time(type) ? DF_IN_MICROS : measure.nanoseconds ? measure.nanoseconds : DF_IN_MILLIS;
+    if (unit == DF_IN_NANOS) return !__builtin_mul_overflow(value, DF_IN_MICROS, number);
+    *number = unit == DF_IN_MICROS ? value : df_floor_divide(value, unit / DF_IN_MICROS);
     return true;
 }
 
@@ -153,6 +149,16 @@ void df_write_as_string(df_buffer *text, const df_type *type, const void *value)
         df_buffer_append(text, ((const df_str *)value)->data, ((const df_str *)value)->size);
     else
         df_write_scalar(text, &df_plain_style, type, value);
+}
+
+df_str df_uuid_text(df_arena *arena, const char bytes[DF_UUID_BYTES]) {
+    char *text = df_arena_bytes(arena, 2 * DF_UUID_BYTES + 4), *to = text;
+    for (size_t i = 0; i < DF_UUID_BYTES; i++) {
+        if (i >= 4 && i <= 10 && i % 2 == 0) *to++ = '-';
+        *to++ = "0123456789abcdef"[(uint8_t)bytes[i] >> 4];
+        *to++ = "0123456789abcdef"[bytes[i] & 15];
+    }
+    return (df_str){text, (size_t)(to - text)};
 }
 
 const char *df_type_phrase(df_arena *arena, const df_type *type) {

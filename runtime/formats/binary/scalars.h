@@ -4,6 +4,12 @@
 
 #include "runtime/formats/reading.h"
 
+/* In nanoseconds. */
+enum { DF_IN_NANOS = 1, DF_IN_MICROS = 1000, DF_IN_MILLIS = 1000000, DF_IN_SECONDS = 1000000000 };
+#define DF_IN_DAYS (DF_DAY * DF_IN_MICROS)
+
+DF_INLINE bool df_is_time(const df_type *type) { return type->kind == DF_TIMESTAMP || type->kind == DF_DURATION; }
+
 /* What a whole number counts. */
 typedef struct df_measure {
     df_kind kind;        /* DF_TIMESTAMP since 1970, or DF_DURATION. */
@@ -44,6 +50,9 @@ DF_INLINE bool df_read_string(df_reading *reading, df_str text, const df_type *t
     *(df_str *)value = text;
     return true;
 }
+
+enum { DF_UUID_BYTES = 16 };
+df_str df_uuid_text(df_arena *arena, const char bytes[DF_UUID_BYTES]);
 
 /* For messages: "a `decimal(2)`", "a list". Of any type. */
 const char *df_type_phrase(df_arena *arena, const df_type *type);

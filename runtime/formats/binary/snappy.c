@@ -8,6 +8,7 @@
 
 enum { LITERAL, NEAR_COPY, COPY, FAR_COPY };
 enum { LONGEST_SHORT_LITERAL = 60, STEP = 16, HALF_STEP = 8 };
+enum { MOST_GROWTH = 22 }; /* Three bytes can copy 64. */
 
 DF_INLINE size_t load_bytes(const char *bytes, size_t count) {
     return df_load64(bytes) & ((UINT64_C(1) << 8 * count) - 1);
@@ -54,7 +55,7 @@ static bool expand(df_cursor block, char *start, const char *end) {
 df_expansion df_snappy_expand(df_str block, char *to, size_t *size) {
     df_cursor cursor = df_cursor_on(block);
     uint64_t stated;
-    if (!df_varint_get(&cursor, &stated) || stated > UINT32_MAX) return DF_EXPANSION_DAMAGED;
+    if (!df_varint_get(&cursor, &stated) || stated > MOST_GROWTH * block.size) return DF_EXPANSION_DAMAGED;
     if (stated > *size) return DF_EXPANSION_TOO_LARGE;
     *size = stated;
     return expand(cursor, to, to + stated) ? DF_EXPANDED : DF_EXPANSION_DAMAGED;

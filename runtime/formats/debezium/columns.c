@@ -13,19 +13,19 @@ static const df_type *innermost(const df_type *type) {
     return type;
 }
 
-static bool is_time(const df_type *type) { return type->kind == DF_TIMESTAMP || type->kind == DF_DURATION; }
-
 bool df_debezium_spelling_named(df_str word, const df_type *type, debezium_spelling *spelling) {
     const struct {
         df_str word;
         int64_t nanoseconds;
-    } units[] = {
-        {DF_STR("days"), DF_DAY * 1000}, {DF_STR("millis"), 1000000}, {DF_STR("micros"), 1000}, {DF_STR("nanos"), 1}};
+    } units[] = {{DF_STR("days"), DF_IN_DAYS},
+                 {DF_STR("millis"), DF_IN_MILLIS},
+                 {DF_STR("micros"), DF_IN_MICROS},
+                 {DF_STR("nanos"), DF_IN_NANOS}};
     type = innermost(type);
     *spelling = (debezium_spelling){.is_decimal = df_str_equal(word, DF_STR("base64")), .scale = type->scale};
     for (size_t i = 0; i < DF_COUNT(units); i++)
         if (df_str_equal(word, units[i].word)) spelling->measure = (df_measure){type->kind, units[i].nanoseconds};
-    return spelling->is_decimal ? type->kind == DF_DECIMAL : spelling->measure.nanoseconds && is_time(type);
+    return spelling->is_decimal ? type->kind == DF_DECIMAL : spelling->measure.nanoseconds && df_is_time(type);
 }
 
 static debezium_spelling spelling_of(df_arena *arena, df_str schema) {
@@ -141,7 +141,7 @@ bool df_debezium_read_column(df_reading *reading, df_str json, debezium_spelling
     if (plain->kind == DF_LIST && df_json_opens(json, '['))
         return read_list(reading, json, spelling, plain->item, value);
     if (plain->kind == DF_BYTES) return read_base64(reading, json, value);
-    if (is_time(plain)) return read_time(reading, json, spelling.measure, plain, value);
+    if (df_is_time(plain)) return read_time(reading, json, spelling.measure, plain, value);
     if (df_decimal_can_be(plain)) return read_number(reading, json, spelling, plain, value);
     return df_json_read_value(reading, json, plain, value);
 }

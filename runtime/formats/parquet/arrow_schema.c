@@ -51,8 +51,10 @@ static size_t load_small(Finder *finder, size_t table, size_t slot, size_t if_ab
 }
 
 static void find_in_leaf(Finder *finder, size_t field) {
-    static const int64_t units[] = {
-        [SECONDS] = 1000000000, [MILLISECONDS] = 1000000, [MICROSECONDS] = 1000, [NANOSECONDS] = 1};
+    static const int64_t units[] = {[SECONDS] = DF_IN_SECONDS,
+                                    [MILLISECONDS] = DF_IN_MILLIS,
+                                    [MICROSECONDS] = DF_IN_MICROS,
+                                    [NANOSECONDS] = DF_IN_NANOS};
     int64_t found = 0;
     if (load_small(finder, field, FIELD_KIND, 0) == ARROW_DURATION) {
         size_t unit = load_small(finder, follow(finder, find_slot(finder, field, FIELD_TYPE)), 0, MILLISECONDS);

@@ -175,8 +175,10 @@ static void reject(Assembly *assembly, const parquet_step *plan, size_t row, cha
         df_json_write(&raw, field->type, value + field->offset);
     }
     df_buffer_append_text(&raw, "}");
-    if (assembly->is_damaged || assembly->decoding.allowance < 0)
+    if (assembly->is_damaged)
         df_progress_abandon(progress, reason);
+    else if (!df_spend(&assembly->decoding, 1, raw.size))
+        df_progress_abandon(progress, reading->problem);
     else
         df_progress_reject(progress, df_str_keep(reading->arena, (df_str){raw.data, raw.size}), reason);
     df_buffer_free(&raw);

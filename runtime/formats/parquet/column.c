@@ -5,15 +5,11 @@
 
 #include "runtime/formats/style.h"
 
-/* A few bytes can stand for a great many entries. This is for those of one vector, or of one dictionary. */
-enum { ALLOWANCE = 512 << 20 };
-
 /* The filling of one vector. */
 typedef struct Filling {
     parquet_unpacker *unpacker;
     const parquet_column *column;
     parquet_vector *vector;
-    df_decoding decoding;
     /* Of the entries in hand. */
     size_t count, value_count;
     uint16_t places[PARQUET_BATCH]; /* Of those with values, unless all have. */
@@ -29,6 +25,7 @@ void df_parquet_vector_free(parquet_vector *vector) {
     df_buffer_free(&vector->indices);
     df_parquet_values_free(&vector->values);
     df_arena_free(&vector->arena);
+    df_parquet_repay(&vector->debt);
 }
 
 void df_parquet_unpacker_free(parquet_unpacker *unpacker) {
@@ -38,17 +35,12 @@ void df_parquet_unpacker_free(parquet_unpacker *unpacker) {
     unpacker->dictionary = NULL;
 }
 
-static df_decoding decoding_into(df_arena *arena) {
-    return (df_decoding){{.style = &df_plain_style, .arena = arena}, ALLOWANCE};
-}
-
 static bool fail_damaged(parquet_unpacker *unpacker, const char *sign) {
     return df_parquet_fail_damaged(&unpacker->pages, sign);
 }
 
-static bool fail_to_decode(parquet_unpacker *unpacker, const df_decoding *decoding) {
-    if (decoding->allowance >= 0) return fail_damaged(unpacker, "a page does not hold the values that it should");
-    return df_parquet_refuse_column(&unpacker->pages, "has rows that take more than the limit of 512 MiB");
+static bool borrow(parquet_unpacker *unpacker, parquet_debt *debt, size_t bytes) {
+    return df_parquet_borrow(unpacker->pages.allowance, debt, bytes) || df_parquet_fail_overdrawn(&unpacker->pages);
 }
 
 /* Pages. */
@@ -58,13 +50,28 @@ static void add_slots(parquet_values *values, const df_type *type, size_t count,
     if (has_nulls || type->kind == DF_OPTIONAL) memset(slots, 0, count * type->size);
 }
 
-/* The reasons for what cannot be converted take memory too. */
-static bool convert(parquet_unpacker *unpacker, df_decoding *decoding, parquet_transfer transfer,
-                    parquet_values *values) {
-    size_t before = df_arena_used_bytes(decoding->reading.arena);
-    df_parquet_convert(&decoding->reading, unpacker->pages.column, transfer, values);
-    return df_spend(decoding, 1, df_arena_used_bytes(decoding->reading.arena) - before) ||
-           fail_to_decode(unpacker, decoding);
+static bool has_overlong_value(const parquet_pages *pages, parquet_transfer transfer) {
+    if (pages->page.values.size <= DF_MAX_RECORD_BYTES || !df_parquet_holds_bytes(pages->column->leaf)) return false;
+    for (size_t i = 0; i < transfer.count; i++)
+        if (transfer.batch->texts[i].size > DF_MAX_RECORD_BYTES) return true;
+    return false;
+}
+
+/* Puts the page's next values in their slots. Texts that are put together, and reasons, take memory too. */
+static bool fill_slots(parquet_unpacker *unpacker, parquet_transfer transfer, parquet_values *values, df_arena *arena,
+                       parquet_debt *debt) {
+    parquet_pages *pages = &unpacker->pages;
+    df_decoding decoding = {{.style = &df_plain_style, .arena = arena}, pages->allowance->left};
+    size_t before = df_arena_used_bytes(arena);
+    parquet_batch batch;
+    transfer.batch = &batch;
+    if (!df_parquet_decode(&unpacker->decoder, &decoding, &batch, transfer.count))
+        return decoding.allowance < 0 ? df_parquet_fail_overdrawn(pages)
+                                      : fail_damaged(unpacker, "a page does not hold the values that it should");
+    if (has_overlong_value(pages, transfer))
+        return df_parquet_refuse_column(pages, "has a value that is longer than the limit of 16 MiB");
+    df_parquet_convert(&decoding.reading, pages->column, transfer, values);
+    return borrow(unpacker, debt, df_arena_used_bytes(arena) - before);
 }
 
 static bool read_dictionary(parquet_unpacker *unpacker) {
@@ -74,16 +81,13 @@ static bool read_dictionary(parquet_unpacker *unpacker) {
         return fail_damaged(unpacker, "it has no proper dictionary");
     parquet_block *block = unpacker->dictionary = df_parquet_share_block(page->block);
     if (!column->type) return true;
-    df_decoding decoding = decoding_into(&block->arena);
-    parquet_batch batch;
     df_parquet_start_decoding(&unpacker->decoder, column->leaf, PARQUET_PLAIN, page->values);
     for (size_t done = 0, count; done < page->entry_count; done += count) {
         count = page->entry_count - done < PARQUET_BATCH ? page->entry_count - done : PARQUET_BATCH;
-        if (!df_parquet_decode(&unpacker->decoder, &decoding, &batch, count) ||
-            !df_spend(&decoding, count, column->type->size))
-            return fail_to_decode(unpacker, &decoding);
+        if (!borrow(unpacker, &block->debt, count * column->type->size)) return false;
         add_slots(&block->values, column->type, count, false);
-        if (!convert(unpacker, &decoding, (parquet_transfer){&batch, count, done, NULL}, &block->values)) return false;
+        parquet_transfer transfer = {.count = count, .first_slot = done};
+        if (!fill_slots(unpacker, transfer, &block->values, &block->arena, &block->debt)) return false;
     }
     add_slots(&block->values, column->type, 1, true);
     if (!df_parquet_holds_bytes(column->leaf)) df_buffer_free(&block->bytes);
@@ -235,14 +239,11 @@ static bool take_values(Filling *filling) {
     parquet_vector *vector = filling->vector;
     const parquet_column *column = filling->column;
     bool has_nulls = filling->value_count < filling->count;
-    parquet_batch batch;
-    if (!df_parquet_decode(&unpacker->decoder, &filling->decoding, &batch, filling->value_count))
-        return fail_to_decode(unpacker, &filling->decoding);
     if (df_parquet_holds_bytes(column->leaf)) keep_block(vector, unpacker->pages.page.block);
     look_up_indices(filling);
     add_slots(&vector->values, column->type, filling->count, has_nulls);
-    parquet_transfer transfer = {&batch, filling->value_count, vector->entry_count, has_nulls ? filling->places : NULL};
-    return convert(unpacker, &filling->decoding, transfer, &vector->values);
+    parquet_transfer transfer = {NULL, filling->value_count, vector->entry_count, has_nulls ? filling->places : NULL};
+    return fill_slots(unpacker, transfer, &vector->values, &vector->arena, &vector->debt);
 }
 
 /* Vectors. */
@@ -250,8 +251,8 @@ static bool take_values(Filling *filling) {
 static bool take_entries(Filling *filling) {
     parquet_unpacker *unpacker = filling->unpacker;
     const df_type *type = filling->column->type;
-    if (!df_spend(&filling->decoding, filling->count, sizeof(uint32_t) + (type ? type->size : 0)))
-        return fail_to_decode(unpacker, &filling->decoding);
+    if (!borrow(unpacker, &filling->vector->debt, filling->count * (sizeof(uint32_t) + (type ? type->size : 0))))
+        return false;
     if (!take_definitions(filling) || (type && !(unpacker->is_indexed ? take_indices : take_values)(filling)))
         return false;
     filling->vector->entry_count += filling->count;
@@ -293,7 +294,7 @@ static bool fill_repeated(Filling *filling, size_t row_count) {
 
 bool df_parquet_unpack(parquet_unpacker *unpacker, size_t row_count, parquet_vector *vector) {
     const parquet_column *column = unpacker->pages.column;
-    Filling filling = {unpacker, column, vector, .decoding = decoding_into(&vector->arena)};
+    Filling filling = {unpacker, column, .vector = vector};
     if (unpacker->pages.status.code || !(column->leaf->repetition ? fill_repeated : fill_flat)(&filling, row_count))
         return false;
     unpacker->rows_done += row_count;

@@ -17,6 +17,7 @@ typedef struct parquet_vector {
     const char *dictionary;
     df_buffer blocks; /* Of parquet_block *: all that the values point to, with the arena. */
     df_arena arena;
+    parquet_debt debt;
 } parquet_vector;
 
 void df_parquet_vector_free(parquet_vector *vector);

@@ -7,10 +7,10 @@
 
 #include "runtime/formats/parquet/plan.h"
 
-enum { NANOS_IN_A_MICRO = 1000, JULIAN_DAY_OF_1970 = 2440588, UUID_BYTES = 16, HALF_BYTES = 2, INTERVAL_BYTES = 12 };
+enum { JULIAN_DAY_OF_1970 = 2440588, HALF_BYTES = 2, INTERVAL_BYTES = 12 };
 
 static bool choose_for_number(const parquet_node *leaf, const df_type *type, parquet_conversion *conversion) {
-    bool is_in_micros = leaf->measure.nanoseconds == NANOS_IN_A_MICRO && type->kind == leaf->measure.kind;
+    bool is_in_micros = leaf->measure.nanoseconds == DF_IN_MICROS && type->kind == leaf->measure.kind;
     *conversion = !leaf->is_unsigned && (type->kind == DF_INT || is_in_micros) ? CONVERT_AS_IS : CONVERT_WHOLE;
     /* Writers leave durations as plain numbers, and seldom of milliseconds. */
     return df_whole_can_be(leaf->measure, type) && (type->kind != DF_DURATION || leaf->measure.nanoseconds);
@@ -20,7 +20,7 @@ static bool choose_for_bytes(const parquet_node *leaf, const df_type *type, parq
     switch (leaf->logical) {
     case PARQUET_UUID:
         *conversion = type->kind == DF_BYTES ? CONVERT_STRING : CONVERT_UUID;
-        return df_is_text(type) && leaf->width == UUID_BYTES;
+        return df_is_text(type) && leaf->width == DF_UUID_BYTES;
     case PARQUET_FLOAT16: *conversion = CONVERT_HALF_FLOAT; return type->kind == DF_FLOAT && leaf->width == HALF_BYTES;
     case PARQUET_INTERVAL:
         *conversion = CONVERT_INTERVAL;
@@ -65,21 +65,11 @@ static double half_float(df_str bytes) {
     return bits >> 15 ? -magnitude : magnitude;
 }
 
-static df_str uuid_text(df_arena *arena, df_str bytes) {
-    char *text = df_arena_bytes(arena, 2 * UUID_BYTES + 4), *to = text;
-    for (size_t i = 0; i < UUID_BYTES; i++) {
-        if (i >= 4 && i <= 10 && i % 2 == 0) *to++ = '-';
-        *to++ = "0123456789abcdef"[(uint8_t)bytes.data[i] >> 4];
-        *to++ = "0123456789abcdef"[bytes.data[i] & 15];
-    }
-    return (df_str){text, (size_t)(to - text)};
-}
-
 /* The nanoseconds of a day, and then the day. */
 static bool read_int96(df_reading *reading, df_str bytes, int64_t *value) {
     int64_t day = (int32_t)df_load64(bytes.data + sizeof(int64_t));
-    df_decimal micros = (df_decimal)(day - JULIAN_DAY_OF_1970) * DF_DAY +
-                        df_floor_divide((int64_t)df_load64(bytes.data), NANOS_IN_A_MICRO);
+    df_decimal micros =
+        (df_decimal)(day - JULIAN_DAY_OF_1970) * DF_DAY + df_floor_divide((int64_t)df_load64(bytes.data), DF_IN_MICROS);
     *value = (int64_t)micros;
     return df_decimal_is_small(micros) || df_reading_fail(reading, "found a time that does not fit a `timestamp`");
 }
@@ -138,7 +128,7 @@ DF_INLINE bool convert_one(df_reading *reading, parquet_conversion conversion, c
     }
     case CONVERT_HALF_FLOAT: return df_read_double(reading, half_float(*text), declared, value);
     case CONVERT_STRING: return df_read_string(reading, *text, type, value);
-    case CONVERT_UUID: *(df_str *)value = uuid_text(reading->arena, *text); return true;
+    case CONVERT_UUID: *(df_str *)value = df_uuid_text(reading->arena, text->data); return true;
     case CONVERT_INT96: return read_int96(reading, *text, value);
     case CONVERT_INTERVAL: return read_interval(reading, *text, value);
     }

@@ -5,15 +5,13 @@
 #include "runtime/formats/json/members.h"
 #include "runtime/formats/parquet/arrow_schema.h"
 
-enum { NANOS_IN_A_MICRO = 1000 };
-
 static void find_in_spark_type(df_str type, df_buffer *units) {
     struct {
         df_str fields, item, key, value, stored;
     } parts;
     if (!df_json_opens(type, '{')) {
         bool is_duration = df_str_starts_with(NULL, type, DF_STR("\"interval "));
-        df_buffer_append(units, &(int64_t){is_duration ? NANOS_IN_A_MICRO : 0}, sizeof(int64_t));
+        df_buffer_append(units, &(int64_t){is_duration ? DF_IN_MICROS : 0}, sizeof(int64_t));
         return;
     }
     DF_JSON_PICK(type, parts, "fields", "elementType", "keyType", "valueType", "sqlType");

@@ -1,7 +1,7 @@
 /* parquet(): the format's table and its settings. */
 #include <dflow/any.h>
 
-#include "runtime/formats/binary/decoding.h"
+#include "runtime/formats/binary/writing.h"
 #include "runtime/formats/parquet/parquet.h"
 #include "runtime/formats/style.h"
 

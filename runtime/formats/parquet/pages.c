@@ -21,6 +21,7 @@ typedef struct Header {
 
 void df_parquet_release_block(parquet_block *block) {
     if (!block || --block->user_count) return;
+    df_parquet_repay(&block->debt);
     df_buffer_free(&block->bytes);
     df_parquet_values_free(&block->values);
     df_arena_free(&block->arena);
@@ -47,6 +48,11 @@ bool df_parquet_refuse_column(parquet_pages *pages, const char *format, ...) {
 
 bool df_parquet_fail_damaged(parquet_pages *pages, const char *sign) {
     return df_parquet_refuse_column(pages, "is damaged: %s", sign);
+}
+
+bool df_parquet_fail_overdrawn(parquet_pages *pages) {
+    return df_parquet_refuse_column(pages, "stands for far more values than its size can account for: what is unpacked "
+                                           "of a file at once may take 256 MiB, and 64 times the file's size");
 }
 
 static const parquet_chunk *chunk_of(const parquet_pages *pages) {
@@ -173,6 +179,7 @@ static df_buffer *empty_block(parquet_page *page) {
         df_parquet_release_block(page->block);
         page->block = df_parquet_share_block(df_allocate(sizeof(parquet_block)));
     }
+    df_parquet_repay(&page->block->debt);
     page->block->bytes.size = 0;
     return &page->block->bytes;
 }
@@ -185,6 +192,8 @@ static bool expand(parquet_pages *pages, const Header *header, df_str stored) {
     df_str packed = {stored.data + level_bytes, stored.size - level_bytes};
     const df_compression *compression = header->is_compressed && size ? pages->packing->compression : NULL;
     df_buffer *bytes = empty_block(page);
+    if (!df_parquet_borrow(pages->allowance, &page->block->debt, (size_t)header->bytes))
+        return df_parquet_fail_overdrawn(pages);
     size_t trusted = TRUSTED_BYTES + TRUSTED_GROWTH * packed.size;
     df_buffer_reserve(bytes, level_bytes + (size < trusted ? size : trusted));
     if (compression && df_expand(compression, packed, size, bytes) != DF_EXPANDED)

@@ -1,14 +1,14 @@
 /* The pages of one column chunk in turn: fetched, checked and expanded. */
 #pragma once
 
-#include <stdatomic.h>
-
+#include "runtime/formats/parquet/allowance.h"
 #include "runtime/formats/parquet/codecs.h"
 #include "runtime/formats/parquet/footer.h"
 
 /* What a page expands to. Strings are views of it, so it lasts until its last user, on any thread, lets go. */
 typedef struct parquet_block {
     atomic_uint user_count;
+    parquet_debt debt;
     df_buffer bytes;
     /* Of a dictionary. */
     parquet_values values;
@@ -35,6 +35,7 @@ typedef struct parquet_page {
 typedef struct parquet_pages {
     const df_random_input *input;
     const atomic_size_t *open_columns;
+    parquet_allowance *allowance;
     const parquet_group *group;
     const parquet_column *column;
 
@@ -57,6 +58,7 @@ bool df_parquet_next_page(parquet_pages *pages);
 /* Lets go of all but the status. */
 void df_parquet_pages_free(parquet_pages *pages);
 
-/* Both return false. The text follows the name of the column, and for the second "is damaged:". */
+/* These return false. The text follows the name of the column, and for the second "is damaged:". */
 DF_COLD DF_PRINTF(2) bool df_parquet_refuse_column(parquet_pages *pages, const char *format, ...);
 DF_COLD bool df_parquet_fail_damaged(parquet_pages *pages, const char *sign);
+DF_COLD bool df_parquet_fail_overdrawn(parquet_pages *pages);

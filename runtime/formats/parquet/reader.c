@@ -27,11 +27,12 @@ typedef struct Group {
     Lane lanes[];
 } Group;
 
-/* The plan, which rows may point into. */
+/* What stripes need for as long as their rows last: those may point into the plan. */
 typedef struct Shared {
     atomic_uint user_count;
     df_arena arena;
     parquet_footer footer;
+    parquet_allowance allowance;
 } Shared;
 
 /* The reader lets go of it once all its chunks are assembled, and those once they have been run. */
@@ -110,8 +111,8 @@ static Group *open_next_group(Reader *reader) {
     if (group->chunk_rows == 1) chunks = 0; /* Its rows may be of any size. */
     group->stripe_rows = group->chunk_rows * (uint64_t)df_greatest(chunks, FEWEST_CHUNKS_IN_A_STRIPE);
     for (size_t i = 0; i < reader->column_count; i++) {
-        group->lanes[i].unpacker.pages =
-            (parquet_pages){&reader->input, reader->open_columns, next, .column = footer->plan.columns[i]};
+        group->lanes[i].unpacker.pages = (parquet_pages){
+            &reader->input, reader->open_columns, &reader->shared->allowance, next, .column = footer->plan.columns[i]};
         group->lanes[i].next_row = skipped;
     }
     return group;
@@ -199,12 +200,14 @@ static bool unpack_any_column(Reader *reader, Stripe *stripe) {
 
 /* Does the most urgent work that no other thread is doing. False if there is none near. */
 static bool unpack_something(Reader *reader, const Stripe *wanted) {
+    const parquet_allowance *allowance = &reader->shared->allowance;
+    bool is_short_of_room = allowance->left < allowance->whole / 4 * 3; /* The footer's sizes may mislead. */
     uint64_t bytes_ahead = 0, spare_bytes = reader->column_count * df_parquet_spare_bytes(*reader->open_columns);
     for (Stripe *stripe = reader->oldest; stripe; stripe = stripe->next ? stripe->next : add_stripe(reader)) {
         uint64_t bytes = stripe->row_count * stripe->group->row_bytes;
         if (stripe->first_row > wanted->first_row)
             bytes_ahead += bytes > LEAST_STRIPE_BYTES ? bytes : LEAST_STRIPE_BYTES;
-        if (bytes_ahead > MOST_BYTES_AHEAD || bytes_ahead > spare_bytes) break;
+        if (bytes_ahead > MOST_BYTES_AHEAD || bytes_ahead > spare_bytes || (bytes_ahead && is_short_of_room)) break;
         if (unpack_any_column(reader, stripe)) return true;
     }
     return false;
@@ -253,6 +256,7 @@ static void *open_reader(const void *memory, df_random_input input, uint64_t fir
     Reader *reader = df_allocate(sizeof *reader);
     Shared *shared = df_allocate(sizeof *shared);
     shared->user_count = 1;
+    shared->allowance.left = shared->allowance.whole = df_allowance_for(input.size);
     *reader = (Reader){input,
                        codec->open_columns,
                        shared,

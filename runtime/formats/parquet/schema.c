@@ -2,7 +2,7 @@
 
 #include <dflow/strings.h>
 
-enum { NANO = 1, MICRO = 1000, MILLI = 1000 * MICRO, INT96_BYTES = 12 };
+enum { INT96_BYTES = 12 };
 
 typedef struct Parser {
     df_arena *arena;
@@ -17,7 +17,8 @@ static void set_time(parquet_node *node, parquet_logical logical, int64_t nanose
 }
 
 static void read_unit(thrift_reader *reader, parquet_node *node) {
-    static const int64_t units[] = {[UNIT_MILLIS] = MILLI, [UNIT_MICROS] = MICRO, [UNIT_NANOS] = NANO};
+    static const int64_t units[] = {
+        [UNIT_MILLIS] = DF_IN_MILLIS, [UNIT_MICROS] = DF_IN_MICROS, [UNIT_NANOS] = DF_IN_NANOS};
     THRIFT_EACH_FIELD (unit, reader) {
         if (unit.id >= UNIT_MILLIS && unit.id <= UNIT_NANOS) set_time(node, node->logical, units[unit.id]);
         df_thrift_skip(reader, unit);
@@ -57,10 +58,10 @@ static void take_converted(parquet_node *node, int64_t converted) {
     case CONVERTED_LIST: node->logical = PARQUET_LIST; break;
     case CONVERTED_DECIMAL: node->logical = PARQUET_DECIMAL; break;
     case CONVERTED_DATE: node->logical = PARQUET_DATE; break;
-    case CONVERTED_TIME_MILLIS: set_time(node, PARQUET_TIME, MILLI); break;
-    case CONVERTED_TIME_MICROS: set_time(node, PARQUET_TIME, MICRO); break;
-    case CONVERTED_TIMESTAMP_MILLIS: set_time(node, PARQUET_TIMESTAMP, MILLI); break;
-    case CONVERTED_TIMESTAMP_MICROS: set_time(node, PARQUET_TIMESTAMP, MICRO); break;
+    case CONVERTED_TIME_MILLIS: set_time(node, PARQUET_TIME, DF_IN_MILLIS); break;
+    case CONVERTED_TIME_MICROS: set_time(node, PARQUET_TIME, DF_IN_MICROS); break;
+    case CONVERTED_TIMESTAMP_MILLIS: set_time(node, PARQUET_TIMESTAMP, DF_IN_MILLIS); break;
+    case CONVERTED_TIMESTAMP_MICROS: set_time(node, PARQUET_TIMESTAMP, DF_IN_MICROS); break;
     case CONVERTED_UINT_8 ... CONVERTED_UINT_64: node->is_unsigned = true; break;
     case CONVERTED_INTERVAL: node->logical = PARQUET_INTERVAL; break;
     default: break;
@@ -98,7 +99,7 @@ static bool read_element(thrift_reader *reader, parquet_node *node) {
     node->child_count = (size_t)children;
     if (node->physical != PARQUET_GROUP) node->width = physical == PARQUET_FIXED ? (size_t)length : widths[physical];
     if (!node->logical) take_converted(node, converted);
-    if (node->logical == PARQUET_DATE) set_time(node, PARQUET_DATE, DF_DAY * MICRO);
+    if (node->logical == PARQUET_DATE) set_time(node, PARQUET_DATE, DF_IN_DAYS);
     return true;
 }
 

@@ -37,7 +37,7 @@ typedef struct parquet_schema {
 /* Reads the list of elements that `field` is. False if it is damaged. */
 bool df_parquet_read_schema(df_arena *arena, thrift_reader *reader, thrift_field field, parquet_schema *schema);
 
-/* For messages: "INT64", "a list". */
+/* For messages: "an integer", "a list". */
 const char *df_parquet_node_phrase(const parquet_node *node);
 
 DF_INLINE bool df_parquet_holds_bytes(const parquet_node *leaf) {

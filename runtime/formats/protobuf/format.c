@@ -166,7 +166,7 @@ static bool pass_frame(df_cursor *cursor) {
 static bool decode_message(void *decoder, df_str message, uint32_t line, df_chunk *chunk, df_status *status) {
     (void)status;
     const Codec *codec = decoder;
-    df_progress progress = df_progress_of_message(chunk, codec->row->size, line);
+    df_progress progress = df_progress_for_message(chunk, codec->row->size, line);
     df_decoding decoding = df_decoding_of_message(chunk, message);
     df_cursor cursor = df_cursor_on(message);
     if (pass_frame(&cursor))

@@ -3,6 +3,7 @@
 
 #include "runtime/formats/binary/decoding.h"
 #include "runtime/formats/binary/scalars.h"
+#include "runtime/formats/binary/writing.h"
 #include "runtime/formats/protobuf/schema.h"
 #include "runtime/formats/protobuf/wire.h"
 

@@ -1,37 +1,16 @@
 /* Container files: a header with the schema, then blocks. A block is a count, a size, that many bytes of records, and
  * the file's sync marker. So a marker shows where to cut, and a position in a file is always between blocks. */
-#include <nettle/sha2.h>
 #include <string.h>
 
-#include "runtime/base/checksum.h"
 #include "runtime/formats/avro/avro.h"
 
-#define MAGIC "Obj\1"
-
-enum { MAGIC_BYTES = 4, MOST_HEADER_BYTES = 16 << 20, MOST_BLOCK_BYTES = 64 << 20, USUAL_BLOCK_BYTES = 128 << 10 };
-
-static const avro_packing packings[] = {
-    {"null", "none", NULL},          {"deflate", "deflate", &df_deflate}, {"snappy", "snappy", &df_snappy},
-    {"zstandard", "zstd", &df_zstd}, {"bzip2", NULL, &df_bzip2},          {"xz", NULL, &df_xz},
-};
+enum { MAGIC_BYTES = sizeof AVRO_MAGIC - 1, MOST_HEADER_BYTES = 16 << 20, MOST_BLOCK_BYTES = 64 << 20 };
 
 typedef struct Layout {
     const avro_step *plan;
     const df_compression *compression;
     char sync[AVRO_SYNC_BYTES];
 } Layout;
-
-static bool is_text(df_str text, const char *wanted) {
-    return wanted && text.size == strlen(wanted) && memcmp(text.data, wanted, text.size) == 0;
-}
-
-const avro_packing *df_avro_packing_for(df_str setting) {
-    for (size_t i = 0; i < DF_COUNT(packings); i++)
-        if (is_text(setting, packings[i].setting)) return &packings[i];
-    return NULL;
-}
-
-/* Reading. */
 
 typedef struct Header {
     df_str schema, codec, sync;
@@ -43,8 +22,8 @@ static bool get_header(df_cursor *cursor, Header *header) {
         if (count < 0 && !df_avro_get_long(cursor, &size)) return false;
         for (df_str key, value; count; count += count < 0 ? 1 : -1) {
             if (!df_avro_get_bytes(cursor, &key) || !df_avro_get_bytes(cursor, &value)) return false;
-            if (is_text(key, "avro.schema")) header->schema = value;
-            if (is_text(key, "avro.codec")) header->codec = value;
+            if (df_str_equal(key, DF_STR("avro.schema"))) header->schema = value;
+            if (df_str_equal(key, DF_STR("avro.codec"))) header->codec = value;
         }
     }
     return false;
@@ -60,9 +39,8 @@ bool df_avro_find_schema(df_str file, df_str *schema) {
 }
 
 static const Layout *make_layout(const avro_codec *codec, df_arena *arena, const Header *header, df_status *status) {
-    const avro_packing *packing = packings;
-    while (packing != packings + DF_COUNT(packings) && !is_text(header->codec, packing->name)) packing++;
-    if (packing == packings + DF_COUNT(packings)) {
+    const avro_packing *packing = df_avro_packing_named(header->codec);
+    if (!packing) {
         df_fail(status, DF_BAD_DATA,
                 "the file has the codec %s; null, deflate, snappy, zstandard, bzip2 and xz can be read",
                 df_excerpt(arena, header->codec));
@@ -90,7 +68,7 @@ bool df_avro_read_header(const void *codec, df_arena *arena, df_str text, bool l
     df_cursor cursor = df_cursor_on(text);
     df_str magic;
     df_cursor_take(&cursor, MAGIC_BYTES, &magic);
-    if (memcmp(magic.data, MAGIC, magic.size) != 0)
+    if (memcmp(magic.data, AVRO_MAGIC, magic.size) != 0)
         return df_fail(status, DF_BAD_DATA, "this is not an Avro container file, which starts with \"Obj\"");
     Header header = {.schema = DF_STR(""), .codec = DF_STR("null")};
     if (!get_header(&cursor, &header)) {
@@ -124,9 +102,6 @@ static bool abandon(Blocks *blocks, const char *problem) {
 
 static bool abandon_reading(Blocks *blocks) { return abandon(blocks, df_reading_reason(&blocks->decoding.reading)); }
 
-/* Only Snappy's blocks end with a checksum, of what they expand to. */
-static uint32_t checksum_of(df_str bytes) { return __builtin_bswap32(df_checksum(0, bytes.data, bytes.size)); }
-
 static bool expand(Blocks *blocks, df_str *bytes) {
     const df_compression *compression = blocks->layout->compression;
     if (!compression) return true;
@@ -137,7 +112,7 @@ static bool expand(Blocks *blocks, df_str *bytes) {
     if (result == DF_EXPANSION_TOO_LARGE) return abandon(blocks, "the block expands to more than the limit of 64 MiB");
     *bytes = (df_str){expanded->data, expanded->size};
     if (result != DF_EXPANDED ||
-        (checksum_size && checksum_of(*bytes) != (uint32_t)df_load64(packed.data + packed.size)))
+        (checksum_size && df_avro_snappy_checksum(*bytes) != (uint32_t)df_load64(packed.data + packed.size)))
         return abandon(blocks, "the compressed block is damaged");
     if (!df_spend(&blocks->decoding, 1, bytes->size)) return abandon_reading(blocks);
     *bytes = df_str_keep(blocks->decoding.reading.arena, *bytes);
@@ -163,10 +138,13 @@ static bool read_records(Blocks *blocks, df_str bytes, int64_t count) {
         return abandon_reading(blocks);
     for (; count && !progress->stopped; count--, progress->line++) {
         const char *start = cursor.next;
-        if (DF_LIKELY(df_avro_read(&blocks->decoding, &cursor, blocks->layout->plan, df_progress_reserve(progress, 1))))
-            *df_progress_add_rows(progress, 1) = progress->line;
-        else
+        if (DF_UNLIKELY(
+                !df_avro_read(&blocks->decoding, &cursor, blocks->layout->plan, df_progress_reserve(progress, 1))))
             pass_unreadable(blocks, &cursor, start);
+        else if (DF_UNLIKELY(cursor.next - start > DF_MAX_RECORD_BYTES))
+            abandon(blocks, "the record is longer than the limit of 16 MiB");
+        else
+            *df_progress_add_rows(progress, 1) = progress->line;
     }
     if (!progress->stopped && df_cursor_more(&cursor))
         abandon(blocks, "the block has more bytes than its records take");
@@ -198,65 +176,4 @@ void df_avro_decode_blocks(void *memory, const void *layout, df_chunk *chunk) {
     Blocks blocks = {decoder, layout, df_decoding_of_chunk(chunk), df_progress_start(chunk, decoder->codec->row->size)};
     while (df_progress_more(&blocks.progress) && read_block(&blocks)) continue;
     df_progress_finish(&blocks.progress);
-}
-
-/* Writing. */
-
-/* Not at random, so that a job that is restored goes on with the marker that it began with. */
-void df_avro_choose_sync(avro_codec *codec) {
-    struct sha256_ctx hash;
-    sha256_init(&hash);
-    sha256_update(&hash, codec->schema_text.size, (const uint8_t *)codec->schema_text.data);
-    sha256_digest(&hash, AVRO_SYNC_BYTES, (uint8_t *)codec->sync);
-}
-
-void df_avro_write_header(const void *memory, df_buffer *text) {
-    const avro_codec *codec = memory;
-    df_buffer_append_text(text, MAGIC);
-    df_avro_put_long(text, 2);
-    df_avro_put_bytes(text, DF_STR("avro.schema"));
-    df_avro_put_bytes(text, codec->schema_text);
-    df_avro_put_bytes(text, DF_STR("avro.codec"));
-    df_avro_put_bytes(text, (df_str){codec->packing->name, strlen(codec->packing->name)});
-    df_avro_put_long(text, 0);
-    df_buffer_append(text, codec->sync, AVRO_SYNC_BYTES);
-}
-
-/* On its way to the sink, each record has its size before it. */
-bool df_avro_encode_row(const void *memory, df_buffer *rows, const void *row, df_status *status) {
-    const avro_codec *codec = memory;
-    df_arena arena = {0};
-    df_reading writing = {.arena = &arena};
-    size_t start = df_begin_counted(rows);
-    bool is_written =
-        df_avro_write(&writing, rows, codec->writing, row) && df_check_record_size(&writing, rows->size - start);
-    df_end_counted(rows, start, true);
-    return df_end_writing(is_written, &writing, "Avro", status);
-}
-
-static void put_block(const avro_codec *codec, df_buffer *text, int64_t count, df_str records) {
-    const df_compression *compression = codec->packing->compression;
-    df_avro_put_long(text, count);
-    if (compression) {
-        size_t start = df_begin_counted(text);
-        compression->compress(records, text);
-        if (compression == &df_snappy) df_buffer_append(text, &(uint32_t){checksum_of(records)}, sizeof(uint32_t));
-        df_end_counted(text, start, true);
-    } else {
-        df_avro_put_bytes(text, records);
-    }
-    df_buffer_append(text, codec->sync, AVRO_SYNC_BYTES);
-}
-
-void df_avro_write_blocks(const void *codec, df_buffer *index, df_buffer *text, df_str rows) {
-    (void)index;
-    df_buffer records = {0};
-    df_buffer_reserve(&records, (size_t)df_least((int64_t)rows.size, USUAL_BLOCK_BYTES));
-    for (df_cursor cursor = df_cursor_on(rows); df_cursor_more(&cursor); records.size = 0) {
-        int64_t count = 0;
-        for (df_str record; records.size < USUAL_BLOCK_BYTES && df_avro_get_bytes(&cursor, &record); count++)
-            df_buffer_append(&records, record.data, record.size);
-        put_block(codec, text, count, (df_str){records.data, records.size});
-    }
-    df_buffer_free(&records);
 }

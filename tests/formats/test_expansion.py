@@ -1,0 +1,90 @@
+"""Small Avro and Parquet files that stand for a great deal, or say that they do."""
+
+import zstandard
+from binary import Binary, varint
+from parquet_oracles import pa, pq, unless_sanitized
+from test_avro import array, container, counted, record
+
+MIB = 1 << 20
+JOB = """
+type Row = { a: int?, b: bytes?, c: bytes?, text: string?, items: list<int?>?, counts: map<string, int?>? }
+source avros: Row = fromFile("in.avro", avro())
+source parquets: Row = fromFile("in.parquet", parquet())
+sink total = union(avros, parquets) |> aggregate({ n: count() }) |> print(json())
+sink bad = union(rejected(avros), rejected(parquets)) |> aggregate({ n: count() }) |> print(json())
+"""
+TOO_MUCH = "stands for far more values than its size can account for"
+INT64, BYTE_ARRAY, REPEATED, SNAPPY, ZSTD = 2, 6, 2, 1, 6
+
+
+def zeros(mebibytes):
+    return zstandard.compress(bytes(MIB)) * mebibytes
+
+
+def avro_files():
+    def packed(schema, count, data, blocks=1):
+        return container(schema, [(count, data)] * blocks, "zstandard")
+
+    yield packed(record("R", a="long"), 60 * MIB, zeros(60)), TOO_MUCH
+    yield packed(record("R", a="long"), 2 * MIB, zeros(2), 9), TOO_MUCH
+    yield packed(record("R", x={"type": "fixed", "name": "F", "size": MIB}), 60, zeros(60), 9), TOO_MUCH
+    yield container(record("R", items=array("null")), [(1, varint(2 * MIB) * 999)]), TOO_MUCH
+    yield container(record("R", x=array(array("null"))), [(1, varint(1998) + (varint(MIB) + b"\0") * 999)]), TOO_MUCH
+    yield packed(record("R", text="string"), 1, zstandard.compress(counted(b"x" * 17 * MIB))), "limit of 16 MiB"
+    fields = {f"f{n}": record(f"S{n}") for n in range(4000)}
+    yield container(record("R", **fields) | {"namespace": "n" * 100_000}, []), "limit of 4 KiB"
+
+
+def thrift(value):
+    """Its kind and its bytes. A struct is a dict by id, and every list is of structs."""
+    if isinstance(value, int):
+        return 5, varint(2 * value)
+    if isinstance(value, str):
+        return 8, varint(len(value)) + value.encode()
+    if isinstance(value, list):
+        return 9, b"\xfc" + varint(len(value)) + b"".join(thrift(item)[1] for item in value)
+    fields = ((number, *thrift(field)) for number, field in value.items())
+    return 12, b"".join(bytes([kind]) + varint(2 * number) + data for number, kind, data in fields) + b"\0"
+
+
+def by_hand(names, data, size, codec=ZSTD, occurrence=0, entries=1, kind=INT64):
+    """One row, of columns that all have the same one page."""
+    page = thrift({1: 0, 2: size, 3: len(data), 5: {1: entries, 2: 0, 3: 3, 4: 3}})[1] + data
+    schema = [{4: "schema", 5: len(names)}, *({1: kind, 3: occurrence, 4: name} for name in names)]
+    chunk = {3: {1: kind, 4: codec, 5: entries, 6: len(page), 7: len(page), 9: 4}}
+    footer = thrift({2: schema, 3: 1, 4: [{1: [chunk] * len(names), 3: 1}]})[1]
+    return b"PAR1" + page + footer + len(footer).to_bytes(4, "little") + b"PAR1"
+
+
+def by_pyarrow(**columns):
+    file = pa.BufferOutputStream()
+    pq.write_table(pa.table(columns), file, compression="zstd", write_statistics=False, store_schema=False)
+    return file.getvalue().to_pybytes()
+
+
+def parquet_files():
+    yield by_hand("a", zeros(1000), 1000 * MIB), TOO_MUCH
+    yield by_hand("a", zeros(1), 1025 * MIB), "limit of 1 GiB"
+    yield by_hand(["b", "c", "text"], zeros(100), 100 * MIB, kind=BYTE_ARRAY), TOO_MUCH
+    yield by_hand("a", varint(200 * MIB) + b"\0x", 200 * MIB, SNAPPY), "a page cannot be decompressed"
+    count = 2**31 - 1
+    runs = b"\2\0" + varint(2 * (count - 1)) + b"\1", varint(2 * count) + b"\0"
+    levels = b"".join(len(each).to_bytes(4, "little") + each for each in runs)
+    yield by_hand(["items"], levels, len(levels), 0, REPEATED, count), TOO_MUCH
+    yield by_pyarrow(text=["x" * 17 * MIB]), "limit of 16 MiB"
+    repeated = pa.DictionaryArray.from_arrays([0] * 9999, ["x" * MIB])
+    yield by_pyarrow(a=pa.array([2**63] * 9999, pa.uint64()), text=repeated), TOO_MUCH
+
+
+@unless_sanitized
+class Expansion(Binary):
+    def test_each_is_refused_by_name(self):
+        self.build(JOB)
+        sound = {"avro": container(record("R"), []), "parquet": by_pyarrow(a=[1])}
+        for extension, files in ("avro", avro_files()), ("parquet", parquet_files()):
+            for number, (contents, says) in enumerate(files):
+                for each, data in (sound | {extension: contents}).items():
+                    self.put(f"in.{each}", data)
+                with self.subTest(f"{extension} {number}"):
+                    self.assertLess(len(contents), MIB)
+                    self.run_job(status=1, says=says)
