@@ -100,7 +100,7 @@ DF_INLINE size_t match_plain_number(const df_marked_text *text, size_t at) {
 
 DF_INLINE size_t match_bool(const df_marked_text *text, size_t at) {
     bool is_true = memcmp(text->start + at, "true", 4) == 0, is_false = memcmp(text->start + at, "false", 5) == 0;
-    return is_true | is_false ? at + 4 + is_false : 0;
+    return (is_true | is_false) ? at + 4 + is_false : 0;
 }
 
 DF_INLINE void set_cell(uint32_t *cell, size_t start, uint32_t size) {
