@@ -129,8 +129,8 @@ static bool print_state(df_checkpoint *checkpoint, const char *id, df_status *st
     Printer printer = {.type = df_schema_load(&checkpoint->arena, stored->schema)};
     df_disk_site *site = NULL;
     DF_FOR_EACH (df_stored_instance, instance, stored->instances)
-        if (!df_checkpoint_read_state(checkpoint, instance, (df_state_reading){print_values, &printer, &site, NULL},
-                                      status))
+        if (!df_checkpoint_read_state(checkpoint, instance,
+                                      (df_state_reading){print_values, &printer, &site, NULL, printer.type}, status))
             break;
     df_disk_site_close(site);
     df_buffer_free(&printer.out);

@@ -7,6 +7,7 @@
 #include <dflow/wire.h>
 
 #include "runtime/base/checksum.h"
+#include "runtime/checkpoint/soundness.h"
 #include "runtime/state/layout.h"
 
 static const char SIGNATURE[] = "dflow checkpoint\n";
@@ -72,9 +73,10 @@ const char *df_manifest_read(df_arena *arena, df_str bytes, df_manifest *manifes
     if (version != DF_CHECKPOINT_VERSION)
         return df_arena_printf(arena, "has format version %lld, which needs a later dflow", (long long)version);
     const df_type *type = manifest_type(arena);
+    if (!df_is_sound_value(cursor, type)) return "is damaged: its contents are malformed";
     df_any_get(arena, &cursor, type, manifest);
     end_strings(arena, type, manifest);
-    return NULL;
+    return df_is_sound_manifest(manifest) ? NULL : "is damaged: it has a schema or a size that cannot be right";
 }
 
 void *df_manifest_add(df_arena *arena, df_list *list, size_t item_size) {

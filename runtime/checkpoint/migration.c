@@ -115,7 +115,7 @@ static void convert_record(df_cursor *value, const df_type *stored, const df_typ
     for (size_t i = 0; i < wanted->field_count; i++) {
         const df_field *field = &wanted->fields[i], *old = field_named(stored, field->name);
         if (old)
-            convert(&starts[old - stored->fields], old->type, field->type, schema, converted);
+            convert((df_cursor[]){starts[old - stored->fields]}, old->type, field->type, schema, converted);
         else if (wanted == schema->variables)
             df_any_put(converted, field->type, (const char *)schema->first_values + field->offset);
         else
@@ -156,8 +156,7 @@ static void convert(df_cursor *value, const df_type *stored, const df_type *want
 
 /* An entry's key is left as it is, since it may be the empty one that stands for null in a join. */
 void df_schema_convert(df_cursor *value, const df_type *stored, const df_schema *wanted, df_buffer *converted) {
-    bool is_entry = stored->field_count > 1 && df_str_equal(stored->fields[1].name, DF_STR("key"));
-    size_t kept = is_entry ? 2 : 0;
+    size_t kept = df_schema_is_of_entries(stored) ? 2 : 0;
     const char *start = value->next;
     for (size_t i = 0; i < kept; i++) skip(value, stored->fields[i].type);
     df_buffer_append(converted, start, (size_t)(value->next - start));

@@ -1,11 +1,13 @@
 /* The state of one instance, whichever store it came from. */
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "runtime/base/files.h"
 #include "runtime/checkpoint/reader.h"
+#include "runtime/checkpoint/soundness.h"
 #include "runtime/state/spill.h"
 
 /* For a job that keeps its own state in memory, or for `dflow state`. */
@@ -34,7 +36,15 @@ static bool unpack_file(df_checkpoint *checkpoint, const df_stored_file *stored,
     return unpacked;
 }
 
+static bool give(const df_checkpoint *checkpoint, df_state_reading reading, uint32_t group, df_cursor values,
+                 df_status *status) {
+    if (df_is_sound_state(values, reading.type)) return reading.take(reading.taker, group, values, status);
+    return df_fail(status, DF_BAD_DATA, "checkpoint-%" PRId64 " in %s is damaged: its state does not follow its schema",
+                   checkpoint->manifest.number, checkpoint->catalog->storage->place);
+}
+
 typedef struct gatherer {
+    const df_checkpoint *checkpoint;
     df_state_reading reading;
     uint32_t group;
     df_buffer values;
@@ -44,7 +54,7 @@ typedef struct gatherer {
 static bool hand_over(gatherer *self) {
     df_cursor values = df_cursor_over(&self->values);
     self->values.size = 0;
-    return !df_cursor_more(&values) || self->reading.take(self->reading.taker, self->group, values, self->status);
+    return !df_cursor_more(&values) || give(self->checkpoint, self->reading, self->group, values, self->status);
 }
 
 static bool gather(void *context, df_str key, df_str value) {
@@ -65,7 +75,7 @@ static bool read_database(df_checkpoint *checkpoint, const df_stored_instance *i
     DF_FOR_EACH (df_stored_file, file, instance->files)
         if (!unpack_file(checkpoint, file, folder, status)) return false;
     df_disk *disk = df_disk_open(*reading.site, folder, status);
-    gatherer self = {reading, .status = status};
+    gatherer self = {checkpoint, reading, .status = status};
     bool read = disk && df_disk_scan(disk, (df_str){(char[]){DF_DISK_ENTRY}, 1}, gather, &self, status) &&
                 !status->code && hand_over(&self);
     df_disk_close(disk);
@@ -79,7 +89,7 @@ bool df_checkpoint_read_state(df_checkpoint *checkpoint, const df_stored_instanc
     DF_FOR_EACH (df_section, section, instance->sections) {
         df_cursor values;
         if (!df_checkpoint_read_section(checkpoint, section, &values, status) ||
-            !reading.take(reading.taker, (uint32_t)section->index, values, status))
+            !give(checkpoint, reading, (uint32_t)section->index, values, status))
             return false;
     }
     return true;

@@ -37,6 +37,7 @@ typedef struct df_state_reading {
     void *taker;
     struct df_disk_site **site;
     const char *folder;
+    const df_type *type; /* As it was stored. */
 } df_state_reading;
 
 bool df_checkpoint_read_state(df_checkpoint *checkpoint, const df_stored_instance *instance, df_state_reading reading,

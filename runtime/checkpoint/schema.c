@@ -46,3 +46,16 @@ const df_type *df_schema_load(df_arena *arena, df_str saved) { return load(arena
 df_schema df_schema_of(df_arena *arena, const df_stored_operator *stored) {
     return (df_schema){stored->kind.data, stored->settings.data, .type = df_schema_load(arena, stored->schema)};
 }
+
+bool df_schema_is_of_entries(const df_type *type) {
+    const df_field *fields = type->fields;
+    return type->field_count > 1 && df_str_equal(fields[0].name, DF_STR("hash")) && fields[0].type->kind == DF_INT &&
+           df_str_equal(fields[1].name, DF_STR("key")) && fields[1].type->kind == DF_BYTES && fields[1].type->item;
+}
+
+bool df_is_null_key(df_str packed, const df_type *type) {
+    bool has_window = type->field_count == 2 && df_str_equal(type->fields[0].name, DF_STR("key")) &&
+                      df_str_equal(type->fields[1].name, DF_STR("window_end"));
+    const df_type *key = has_window ? type->fields[0].type : type;
+    return packed.size == (has_window ? sizeof(int64_t) : 0) && (key->kind != DF_RECORD || key->field_count);
+}

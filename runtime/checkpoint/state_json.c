@@ -1,4 +1,6 @@
 /* Stored state as JSON, for `dflow state`. */
+#include <math.h>
+
 #include <dflow/any.h>
 #include <dflow/json.h>
 #include <dflow/stamp.h>
@@ -11,11 +13,12 @@ static void write_scalar(df_cursor *value, const df_type *type, df_buffer *json)
         df_decimal decimal;
         df_str text;
         int64_t time;
+        double number;
     } scalar;
     df_any_get(NULL, value, type, &scalar);
     bool is_no_time =
         type->kind == DF_TIMESTAMP && (scalar.time < -4 * DF_TIME_LIMIT || scalar.time > 4 * DF_TIME_LIMIT);
-    if (is_no_time)
+    if (is_no_time || (type->kind == DF_FLOAT && !isfinite(scalar.number)))
         df_buffer_append_text(json, "null");
     else
         df_json_write(json, type, &scalar);
@@ -34,7 +37,8 @@ static void write_record(df_cursor *value, const df_type *type, df_buffer *json)
 
 /* The blocks of a timeline are of no interest, so its items are written as one list. */
 static void write_items(df_cursor *value, const df_type *item, bool *is_first, df_buffer *json) {
-    bool is_block = item->field_count == 1 && df_str_equal(item->fields[0].name, DF_STR("#"));
+    bool is_block = item->field_count == 1 && df_str_equal(item->fields[0].name, DF_STR("#")) &&
+                    item->fields[0].type->kind == DF_LIST;
     for (size_t count = df_get_size(value); count; count--) {
         if (is_block) {
             write_items(value, item->fields[0].type->item, is_first, json);
@@ -46,16 +50,8 @@ static void write_items(df_cursor *value, const df_type *item, bool *is_first, d
     }
 }
 
-/* A join's null key is empty, whatever its type, and so may be all that stands before a window's end. */
-static bool is_null_key(df_str packed, const df_type *type) {
-    bool has_window = type->field_count == 2 && df_str_equal(type->fields[0].name, DF_STR("key")) &&
-                      df_str_equal(type->fields[1].name, DF_STR("window_end"));
-    const df_type *key = has_window ? type->fields[0].type : type;
-    return packed.size == (has_window ? sizeof(int64_t) : 0) && (key->kind != DF_RECORD || key->field_count);
-}
-
 static void write_packed(df_str packed, const df_type *type, df_buffer *json) {
-    if (is_null_key(packed, type))
+    if (df_is_null_key(packed, type))
         df_buffer_append_text(json, "null");
     else
         df_schema_write_json(DF_CURSOR_OVER(packed), type, json);

@@ -39,7 +39,8 @@ static bool take_attachment(void *context, df_str bytes, df_status *status) {
 static bool restore_instance(restorer *self, const df_stored_instance *instance, df_disk_site **site,
                              df_status *status) {
     df_checkpoint *start = &self->recovery->start;
-    df_state_reading reading = {take_state, self, site, self->recovery->options.state_folder};
+    df_state_reading reading = {take_state, self, site, self->recovery->options.state_folder,
+                                self->stored_type ? self->stored_type : self->wanted.type};
     if (!df_checkpoint_read_state(start, instance, reading, status)) return false;
     DF_FOR_EACH (df_stored_file, file, instance->files) {
         self->attachment = file->name.data;
@@ -80,8 +81,10 @@ static bool restore_stage(df_recovery *recovery, df_task *tasks, df_disk_site **
     return restored;
 }
 
-static bool restore_in_flight(df_recovery *recovery, df_task *tasks, df_status *status) {
+static bool restore_in_flight(df_recovery *recovery, df_task *tasks, size_t task_count, df_status *status) {
     DF_FOR_EACH (df_section, section, recovery->start.manifest.in_flight) {
+        if ((size_t)section->index >= task_count)
+            return df_fail(status, DF_BAD_DATA, "the manifest is damaged: it has rows for a task that the job lacks");
         df_cursor record;
         if (!df_checkpoint_read_section(&recovery->start, section, &record, status)) return false;
         df_task_restore_in_flight(&tasks[section->index], record);
@@ -96,7 +99,7 @@ bool df_recovery_restore(df_recovery *recovery, df_task *tasks, size_t task_coun
     bool restored = true;
     for (df_task *first = tasks; restored && first < tasks + task_count; first += first->instance_count)
         restored = restore_stage(recovery, first, &site, &cause);
-    restored = restored && restore_in_flight(recovery, tasks, &cause);
+    restored = restored && restore_in_flight(recovery, tasks, task_count, &cause);
     if (site != tasks->host.disk) df_disk_site_close(site);
     df_buffer_free(&recovery->start.window);
     return restored || df_recovery_explain(recovery, &cause, status);
