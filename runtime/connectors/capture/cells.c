@@ -142,7 +142,7 @@ static void reject(df_progress *progress, const df_cdc_table *table, const df_st
     const char *key = "";
     for (size_t i = 0; i < table->key_count; i++)
         key = df_arena_printf(arena, "%s%s`%s` is %s", key, i ? " and " : "", table->columns[table->key[i]].name,
-                              df_excerpt(arena, cells[table->key[i]]));
+                              cells[table->key[i]].data ? df_excerpt(arena, cells[table->key[i]]) : "NULL");
     df_progress_reject(progress, (df_str){df_arena_text(arena, raw.data, raw.size), raw.size - 1},
                        df_arena_printf(arena, "the row whose %s: %s", key, reason));
     df_buffer_free(&raw);

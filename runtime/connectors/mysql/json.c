@@ -27,6 +27,13 @@ enum {
     OPAQUE = 15
 };
 enum { MOST_DEPTH = 200 };
+/* No value is so much longer as text, unless items overlap, which could double it at each depth. */
+enum { MOST_GROWTH = 16 };
+
+typedef struct Limits {
+    int depth;
+    size_t text_bytes;
+} Limits;
 
 static void put_string(df_buffer *text, df_str string) {
     static const char special[] = "\"\\\b\f\n\r\t", letters[] = "\"\\bfnrt";
@@ -111,10 +118,11 @@ static bool put_opaque(df_buffer *text, uint8_t type, df_str bytes) {
     return !in.is_short;
 }
 
-static bool put_value(df_buffer *text, uint8_t type, df_packet in, int depth);
+static bool put_value(df_buffer *text, uint8_t type, df_packet in, Limits limits);
 
 /* Its count and size; where each key is; and each value's type, and the value itself if it fits, or where it is. */
-static bool put_collection(df_buffer *text, bool is_object, size_t width, df_packet whole, int depth) {
+static bool put_collection(df_buffer *text, bool is_object, size_t width, df_packet whole, Limits limits) {
+    if (!limits.depth--) return false;
     df_packet keys = whole;
     size_t count = df_packet_little_endian(&keys, width);
     df_packet_bytes(&keys, width);
@@ -134,16 +142,18 @@ static bool put_collection(df_buffer *text, bool is_object, size_t width, df_pac
             value = df_packet_over(df_packet_bytes(&values, width));
         else
             df_packet_bytes(&value, df_packet_little_endian(&values, width));
-        if (key.is_short || value.next == whole.next || !put_value(text, type, value, depth + 1)) return false;
+        if (key.is_short || value.next == whole.next || text->size > limits.text_bytes ||
+            !put_value(text, type, value, limits))
+            return false;
     }
     df_buffer_append_text(text, is_object ? "}" : "]");
     return !keys.is_short && !values.is_short;
 }
 
-static bool put_value(df_buffer *text, uint8_t type, df_packet in, int depth) {
+static bool put_value(df_buffer *text, uint8_t type, df_packet in, Limits limits) {
     if (type <= LARGE_ARRAY)
-        return depth < MOST_DEPTH && put_collection(text, type <= LARGE_OBJECT,
-                                                    type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2, in, depth);
+        return put_collection(text, type <= LARGE_OBJECT, type == LARGE_OBJECT || type == LARGE_ARRAY ? 4 : 2, in,
+                              limits);
     uint8_t which;
     switch (type) {
     case LITERAL:
@@ -172,7 +182,7 @@ bool df_mysql_json_spell(df_arena *arena, df_str *value) {
     df_packet in = df_packet_over(*value);
     uint8_t type = df_packet_byte(&in);
     df_buffer text = {0};
-    bool is_whole = put_value(&text, type, in, 0);
+    bool is_whole = put_value(&text, type, in, (Limits){MOST_DEPTH, MOST_GROWTH * value->size});
     if (is_whole) *value = (df_str){df_arena_text(arena, text.data, text.size), text.size};
     df_buffer_free(&text);
     return is_whole;

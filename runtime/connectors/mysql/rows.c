@@ -33,22 +33,30 @@ static void take_labels(df_mysql_rows *rows, uint8_t type, df_packet *in) {
     }
 }
 
+static bool has_every_place(const df_mysql_rows *rows, const df_cdc_table *table) {
+    for (size_t place = 0; place < table->column_count; place++) {
+        size_t i = 0;
+        while (i < rows->column_count && rows->columns[i].place != (int)place) i++;
+        if (i == rows->column_count) return false;
+    }
+    return true;
+}
+
 /* What `binlog_row_metadata = FULL` adds. */
 static bool take_metadata(df_mysql_rows *rows, df_cdc_link *link, df_packet *in) {
     enum { NAMES = 4, SET_LABELS = 5, ENUM_LABELS = 6 };
-    size_t named_count = 0, read_count = 0;
+    size_t named_count = 0;
     while (df_packet_left(in)) {
         uint8_t kind = df_packet_byte(in);
         df_packet field = df_packet_over(take_counted(in));
         if (kind == SET_LABELS || kind == ENUM_LABELS)
             take_labels(rows, kind == SET_LABELS ? DF_MYSQL_SET : DF_MYSQL_ENUM, &field);
         for (; kind == NAMES && named_count < rows->column_count; named_count++)
-            read_count +=
-                (rows->columns[named_count].place = df_cdc_find_column(&link->table, take_counted(&field))) >= 0;
+            rows->columns[named_count].place = df_cdc_find_column(&link->table, take_counted(&field));
         if (field.is_short || in->is_short) return is_malformed(link);
     }
     if (!named_count) return df_cdc_give_up(link, "it was changed while binlog_row_metadata was not FULL");
-    return read_count == link->table.column_count ||
+    return has_every_place(rows, &link->table) ||
            df_cdc_give_up(link, "a column that the job reads was dropped or renamed");
 }
 

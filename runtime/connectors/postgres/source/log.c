@@ -59,6 +59,12 @@ static outcome give_boundary(df_pg_source *self, uint64_t place, df_log_event *e
     return HAS_EVENT;
 }
 
+static bool is_placed(const df_pg_source *self, int place) {
+    for (size_t i = 0; i < self->places.size / sizeof place; i++)
+        if (((const int *)self->places.data)[i] == place) return true;
+    return false;
+}
+
 static outcome read_relation(df_pg_source *self, df_packet *in, df_log_event *event) {
     const df_cdc_table *table = &self->link->table;
     df_packet_text(in), df_packet_text(in), df_packet_byte(in); /* Its schema, name and replica identity. */
@@ -70,9 +76,9 @@ static outcome read_relation(df_pg_source *self, df_packet *in, df_log_event *ev
         int place = df_cdc_find_column(table, df_packet_text(in));
         uint32_t type_oid = (uint32_t)df_packet_big_endian(in, 4);
         int32_t modifier = (int32_t)df_packet_big_endian(in, 4);
+        found_count += place >= 0 && !is_placed(self, place);
         df_buffer_append(&self->places, &place, sizeof place);
         if (place < 0) continue;
-        found_count++;
         const df_pg_column *own = table->columns[place].own;
         if (own->type_oid != type_oid || own->modifier != modifier)
             return df_cdc_give_up(self->link, "the type of its column `%s` has changed", table->columns[place].name);
