@@ -110,6 +110,11 @@ foreach(suite ${suites})
   endif()
 endforeach()
 
+# Once is enough for the fuzzers' seeds, and under ASan it tells most.
+if(DFLOW_SANITIZE MATCHES "address")
+  add_subdirectory(fuzz)
+endif()
+
 # install/test_NAME.py uses what this build installs.
 file(GLOB suites CONFIGURE_DEPENDS install/test_*.py)
 if(NOT DFLOW_SANITIZE)

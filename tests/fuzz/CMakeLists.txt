@@ -1,0 +1,28 @@
+# NAME.c is a target. scripts/fuzz links it with libFuzzer; any other build, with a `main` that replays given inputs.
+add_library(fuzz_support STATIC support/capturing.c support/codec.c support/fuzz.c support/outcome.c
+            ../unit/formats/harness.c)
+target_link_libraries(fuzz_support PUBLIC dflow_runtime ${CMOCKA_LIBRARY})
+target_include_directories(fuzz_support SYSTEM PUBLIC ${DFLOW_LIBPQ_HEADERS} ${DFLOW_MARIADB_HEADERS})
+target_compile_definitions(fuzz_support PUBLIC TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests/")
+target_link_options(fuzz_support PUBLIC -Wl,--wrap=df_checksum,--undefined=LLVMFuzzerTestOneInput)
+
+file(GLOB targets CONFIGURE_DEPENDS *.c)
+foreach(target ${targets})
+  cmake_path(GET target STEM name)
+  add_executable(fuzz_${name} ${target})
+  target_link_libraries(fuzz_${name} fuzz_support)
+endforeach()
+target_link_options(fuzz_postgres PRIVATE -Wl,--wrap=df_pg_receive)
+target_link_libraries(fuzz_json dflow_compiler)
+target_link_libraries(fuzz_source dflow_compiler)
+target_include_directories(fuzz_source PRIVATE ${PROJECT_BINARY_DIR})
+target_sources(fuzz_source PRIVATE support/parse_library_once.c ../unit/types/verify.c)
+target_link_options(fuzz_source PRIVATE -Wl,--wrap=source_from_text,--wrap=parse_file)
+
+if(DFLOW_LIBFUZZER)
+  target_link_options(fuzz_support PUBLIC -fsanitize=fuzzer)
+  target_sources(fuzz_source PRIVATE support/mutate_source.c)
+else()
+  target_sources(fuzz_support PRIVATE support/replay.c)
+  dflow_test(fuzz/replay ${CMAKE_CURRENT_SOURCE_DIR} ${Python3_EXECUTABLE} -B replay.py ${CMAKE_CURRENT_BINARY_DIR})
+endif()
