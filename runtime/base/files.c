@@ -1,5 +1,6 @@
 #include "runtime/base/files.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -43,6 +44,28 @@ bool df_is_same_file(const char *path, const char *other) {
            first.st_ino == second.st_ino;
 }
 
+/* The end and a failure differ only in `errno`. */
+static const struct dirent *next_entry(DIR *folder) {
+    errno = 0;
+    return readdir(folder);
+}
+
+const char **df_folder_names(df_arena *arena, const char *folder) {
+    DIR *opened = opendir(folder);
+    if (!opened) return NULL;
+    df_buffer found = {0};
+    for (const struct dirent *entry; (entry = next_entry(opened));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            df_buffer_append(&found, &(const char *){df_arena_printf(arena, "%s", entry->d_name)}, sizeof(char *));
+    int error = errno;
+    closedir(opened);
+    const char **names = df_arena_zeroed(arena, found.size + sizeof *names);
+    if (found.size) memcpy(names, found.data, found.size);
+    df_buffer_free(&found);
+    errno = error;
+    return error ? NULL : names;
+}
+
 static bool make_folder(const char *folder, unsigned mode) { return mkdir(folder, mode) == 0 || errno == EEXIST; }
 
 bool df_make_folders(const char *folder, unsigned mode) {
@@ -66,6 +89,15 @@ bool df_write_all(int descriptor, const void *bytes, size_t size) {
             return false;
     }
     return true;
+}
+
+ssize_t df_read_at(int descriptor, void *bytes, size_t size, uint64_t offset) {
+    size_t done = 0;
+    for (ssize_t count = 1; count && done < size; done += (size_t)count) {
+        count = TEMP_FAILURE_RETRY(pread(descriptor, (char *)bytes + done, size - done, (off_t)(offset + done)));
+        if (count < 0) return -1;
+    }
+    return (ssize_t)done;
 }
 
 bool df_read_all(int descriptor, df_buffer *bytes) {

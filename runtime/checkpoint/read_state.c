@@ -32,8 +32,7 @@ static bool unpack_file(df_checkpoint *checkpoint, const df_stored_file *stored,
     if (df_make_folders(folder, 0700)) file.descriptor = open(file.path, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, 0600);
     if (file.descriptor < 0) return cannot_unpack(&file, status);
     bool unpacked = df_checkpoint_read_file(checkpoint, stored, write_local, &file, status);
-    close(file.descriptor);
-    return unpacked;
+    return (close(file.descriptor) == 0 || cannot_unpack(&file, status)) && unpacked;
 }
 
 static bool give(const df_checkpoint *checkpoint, df_state_reading reading, uint32_t group, df_cursor values,
@@ -69,7 +68,8 @@ static bool gather(void *context, df_str key, df_str value) {
 
 static bool read_database(df_checkpoint *checkpoint, const df_stored_instance *instance, df_state_reading reading,
                           df_status *status) {
-    if (!*reading.site) *reading.site = df_disk_site_open(reading.folder, READING_BUDGET, 1, status);
+    if (!*reading.site)
+        *reading.site = df_disk_site_open(reading.folder, (df_disk_budget){READING_BUDGET, .store_count = 1}, status);
     if (!*reading.site) return false;
     const char *folder = df_disk_site_new_folder(*reading.site, &checkpoint->arena);
     DF_FOR_EACH (df_stored_file, file, instance->files)

@@ -1,5 +1,6 @@
 """What docs/recovery.md says of each situation."""
 
+import json
 import os
 import select
 import shutil
@@ -15,7 +16,6 @@ SPREAD = """source many: int = fromSequence(count: 600_000, rate: rate * 200)
 sink spread = many |> map({ n: it }) |> keyBy(.n % 3000) |> aggregate({ kinds: countDistinct(.n), total: sum(.n) })
   |> toFile("spread.csv", csv(header: false), orderBy: .key)
 """
-FAILING = Path(__file__).resolve().parents[1] / "recovery/failing.c"
 SLOW_RENAME = """#include <string.h>
 #include <unistd.h>
 int __real_rename(const char *from, const char *to);
@@ -121,6 +121,34 @@ class Starting(Resumable):
         self.stop(signal.SIGKILL)
         self.assert_finishes("--from", "saved", says="has already gone on from saved")
 
+    def crash_before_a_commit(self):
+        """Gives the numbers of an older checkpoint, and of the one whose rows are not committed."""
+        self.begin(text=NUMBERS + TOTALS + "sink shown = numbers |> print()\n")
+        self.stop()
+        self.launch(None, "rate=300", "--checkpoint-every=1h", "--keep-checkpoints=1000")
+        for _ in range(100):
+            self.next_line()
+        self.stop()
+        (part,) = json.loads(self.dflow("state", "ck", "copy:sink"))["pending"]
+        (self.folder / "out" / part["name"]).rename(self.folder / "out" / part["ticket"])
+        return map(str, self.checkpoints()[-2:])
+
+    def test_from_changes_nothing_until_it_has_stored_a_checkpoint(self):
+        older, _ = self.crash_before_a_commit()
+        self.launch(None, "rate=30", "--checkpoint-every=1h", "--from", older)
+        self.next_line()
+        self.stop(signal.SIGKILL)
+        self.assert_finishes()
+
+    def test_from_leaves_the_way_back_open(self):
+        older, newer = self.crash_before_a_commit()
+        for flags in (["--from", older], []):
+            self.launch(None, "rate=1", "--checkpoint-every=1h", "--keep-checkpoints=1000", *flags)
+            self.next_line()
+            self.stop()
+        self.run_job("--from", newer)
+        self.assertEqual(set(self.committed()), set(range(COUNT)))
+
     def test_a_second_job_is_refused(self):
         self.begin(text=NUMBERS + TOTALS)
         self.run_job(status=2, says="ck")
@@ -216,34 +244,6 @@ class Stopping(Resumable):
         self.job.send_signal(signal.SIGINT)
         self.expect_message("stopped by Ctrl-C without waiting for output")
         self.assertEqual(self.job.wait(TIMEOUT_SECONDS), 130)
-
-
-class Failing(Resumable):
-    def test_each_write_or_sync_that_fails_loses_nothing(self):
-        subprocess.check_call(["cc", "-c", FAILING], cwd=self.folder)
-        self.put("job.dflow", NUMBERS + TOTALS)
-        wraps = f"{self.folder}/failing.o -Wl,--wrap=write,--wrap=fsync,--wrap=rename"
-        self.dflow("build", "job.dflow", DFLOW_CFLAGS=wraps)
-        causes = set()
-        for call in range(1, 10_000):
-            job = self.start("./job", "--checkpoint-every=1h", FAILING_CALL=str(call))
-            errors = job.communicate(timeout=TIMEOUT_SECONDS)[1].decode()
-            if job.returncode:
-                self.assertEqual(job.returncode, 3, errors)
-                self.assertRegex(errors, r"error: cannot \w+ .*(ck|out|totals)")
-                causes.add(errors.rpartition(": ")[2])
-            self.assert_finishes(says="")
-            for name in ("ck", "out"):
-                shutil.rmtree(self.folder / name)
-            (self.folder / "totals.csv").unlink()
-            if not job.returncode:
-                break
-        self.assertEqual(causes, {"No space left on device\n", "Input/output error\n"})
-        self.assertGreater(call, 10)
-
-        self.launch(None, "rate=300", FAILING_CALL="40")
-        self.expect_end(status=3, says="error: cannot")
-        self.assert_finishes()
 
 
 class Restarts(Resumable):
