@@ -4,7 +4,7 @@ add_library(fuzz_support STATIC support/capturing.c support/codec.c support/fuzz
 target_link_libraries(fuzz_support PUBLIC dflow_runtime ${CMOCKA_LIBRARY})
 target_include_directories(fuzz_support SYSTEM PUBLIC ${DFLOW_LIBPQ_HEADERS} ${DFLOW_MARIADB_HEADERS})
 target_compile_definitions(fuzz_support PUBLIC TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests/")
-target_link_options(fuzz_support PUBLIC -Wl,--wrap=df_checksum,--undefined=LLVMFuzzerTestOneInput)
+target_link_options(fuzz_support PUBLIC -Wl,--wrap=df_checksum,--wrap=df_out_of_memory,--undefined=LLVMFuzzerTestOneInput)
 
 file(GLOB targets CONFIGURE_DEPENDS *.c)
 foreach(target ${targets})

@@ -178,13 +178,13 @@ static bool on_query(df_mysql_source *self, binlog_event *event, bool *has_doubt
     df_packet_byte(in);
     df_str sql = df_packet_bytes(in, df_packet_left(in));
     if (in->is_short) return is_malformed(self);
+    df_arena_reset(&log->rows.text);
+    sql.data = df_arena_text(&log->rows.text, sql.data, sql.size); /* A packet has no padding. */
 
     df_statement statement =
         df_statement_judge(sql, schema, (df_watched_table){self->name, self->ignores_case, &self->link->table});
     if (statement.harm)
-        return df_cdc_give_up(
-            self->link, "%s, by %s", statement.harm,
-            df_excerpt(&self->link->arena, (df_str){df_arena_text(&self->link->arena, sql.data, sql.size), sql.size}));
+        return df_cdc_give_up(self->link, "%s, by %s", statement.harm, df_excerpt(&self->link->arena, sql));
     if (statement.undoes && log->has_changed_table)
         return df_cdc_give_up(self->link, "the log has changes of it that were rolled back, in a transaction that also "
                                           "wrote to a table without transactions");

@@ -84,7 +84,7 @@ def seeds():
     yield seed(
         [1], event(ROTATE, bytes(8) + b"log.2" + bytes(4)), event(FORMAT_DESCRIPTION, b"\1" + bytes(4)), *checked
     )
-    for sql in "ALTER TABLE d.`t` ADD (x INT), DROP COLUMN id", "/* c */ DROP TABLE IF EXISTS u, t", "UPDATE t":
+    for sql in "ALTER TABLE d.`t` ADD (x INT), DROP COLUMN id", "/* c */ DROP TABLE IF EXISTS u, t", "UPDATE t /*!":
         yield Damaged(seed([1], query(sql)))
     yield Damaged(seed([1], *change(INSERT, {"id": INT, "ix": INT})).replace(b"ix", b"id"))
 

@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "runtime/base/memory.h"
 #include "tests/unit/formats/harness.h"
 
 #define SEPARATOR "\n~~\n"
@@ -18,6 +17,10 @@ uint32_t checksum_of_anything(uint32_t so_far, const void *bytes, size_t size) {
     (void)so_far, (void)bytes, (void)size;
     return 0;
 }
+
+/* libFuzzer keeps the input only of a run that aborts. */
+void abort_for_want_of_memory(void) __asm__("__wrap_df_out_of_memory");
+void abort_for_want_of_memory(void) { fuzz_fail("out of memory"); }
 
 void fuzz_fail(const char *format, ...) {
     va_list arguments;
@@ -49,7 +52,6 @@ df_str take_part(df_str *input) {
 }
 
 bool fuzz_once(const void *data, size_t size) {
-    df_memory.on_exhausted = abort;
     df_arena arena = {0};
     bool is_sound = fuzz(&arena, copy_of(size ? (df_str){data, size} : DF_STR("")));
     df_arena_free(&arena);
