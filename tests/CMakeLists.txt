@@ -110,9 +110,12 @@ foreach(suite ${suites})
   endif()
 endforeach()
 
-# Once is enough for the fuzzers' seeds, and under ASan it tells most.
+# Once is enough for the fuzzers' seeds, and under ASan it tells most. Elsewhere the targets are only for the linter.
 if(DFLOW_SANITIZE MATCHES "address")
   add_subdirectory(fuzz)
+  dflow_test(fuzz/replay ${root}/tests/fuzz ${Python3_EXECUTABLE} -B replay.py ${CMAKE_CURRENT_BINARY_DIR}/fuzz)
+else()
+  add_subdirectory(fuzz EXCLUDE_FROM_ALL)
 endif()
 
 # install/test_NAME.py uses what this build installs.

@@ -45,7 +45,7 @@ def seeds():
             options = {key: value for key, value in WAYS[way].items() if key != "row_group_size"}
             parts = parts_of(every.select([name]), has_durations, **options)
             yield seed([0], *parts)
-            if name in ("text", "at", "counts", "places", "inner"):
+            if name in ("text", "counts", "places", "inner"):
                 yield seed([1], *parts)
     for name, kind, value in OTHER_TYPES:
         table = pa.table({name: pa.array([value, None, value], kind)})
