@@ -3,11 +3,11 @@
 
 #include <dflow/json.h>
 
-#include "compiler/cli/front_end.h"
 #include "compiler/engines/describe.h"
 #include "compiler/engines/native.h"
 #include "compiler/format/format.h"
 #include "compiler/report/report.h"
+#include "compiler/review/check.h"
 #include "compiler/syntax/mend.h"
 #include "compiler/syntax/parse.h"
 #include "tests/fuzz/support/fuzz.h"
