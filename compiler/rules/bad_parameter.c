@@ -1,5 +1,3 @@
-#include <regex.h>
-
 #include <dflow/snapshot.h>
 
 #include "compiler/graph/secrets.h"
@@ -38,35 +36,6 @@ static bool report_written_secret(const IrExpr *map, const void *context) {
     return false;
 }
 
-#define AT_LAUNCH "\1"
-
-/* With AT_LAUNCH for each part that is not known before then. A default is compiled in, so it counts. */
-static const char *written_text(const Review *review, const IrExpr *text) {
-    while (text && text->kind == IR_GLOBAL) text = text->global->value;
-    if (text && text->kind == IR_CONSTANT)
-        return df_arena_text(review->arena, text->constant.text.data, text->constant.text.size);
-    if (!text || text->kind != IR_CONCAT) return AT_LAUNCH;
-    const char *whole = "";
-    vec_each (part, text->operands) whole = df_arena_printf(review->arena, "%s%s", whole, written_text(review, *part));
-    return whole;
-}
-
-static bool has_written_password(const IrExpr *address, const void *review) {
-    static const char forms[] = "://[^/:@]*:[^" AT_LAUNCH "@/][^@?]*@|password *= *'?[^" AT_LAUNCH "&' ]";
-    if (address->type->kind != TYPE_STRING) return false;
-    regex_t pattern;
-    if (regcomp(&pattern, forms, REG_EXTENDED | REG_NOSUB)) df_out_of_memory();
-    bool has_one = regexec(&pattern, written_text(review, address), 0, NULL, 0) == 0;
-    regfree(&pattern);
-    return has_one;
-}
-
-static void check_address(const Review *review, const Node *node) {
-    if (!any_in_login(node, has_written_password, review)) return;
-    Diag *diag = review_report(review, node, "an address here holds a password, which would be compiled into the job");
-    diag_hint(diag, "take it from a param, as in `param address: string = env(\"ADDRESS\")`");
-}
-
 /* What depends on a param cannot be computed here, and is left for the job to check at launch. */
 static void check_graph(const Review *review) {
     vec_each (requirement, review->graph->requirements) {
@@ -79,7 +48,6 @@ static void check_graph(const Review *review) {
     }
     vec_each (node, review->graph->nodes)
         if (any_in_login(*node, report_written_secret, review)) return;
-    vec_each (node, review->graph->nodes) check_address(review, *node);
 }
 
 const Rule *const RULE_BAD_PARAMETER = &(const Rule){
@@ -87,7 +55,7 @@ const Rule *const RULE_BAD_PARAMETER = &(const Rule){
     .summary = "An argument has a value that cannot work.",
     .explanation = "Sizes, gaps and parallelism must be above 0, a lag cannot be negative, an address cannot be empty, "
                    "and patterns and zones must be valid. A value that depends on a param is checked when the job is "
-                   "launched. A password in `config` or an address must come from a param without a written default, "
+                   "launched. A password in `config` must come from a param without a written default, "
                    "or it would be compiled into the job.",
     .wrong = TIMED_ORDERS
     "sink hourly = orders |> window(tumbling(0h)) |> aggregate({ n: count() }) |> print() // error: bad-parameter\n",
