@@ -1,11 +1,13 @@
 /* What the threads host owes to any stage: back pressure, resumption, the clock and the first failure. */
 #include "tests/unit/unit.h"
 
+#include <string.h>
+
 #include "runtime/hosts/threads/threads.h"
 
 enum { BATCHES = 200 };
 
-static atomic_int produced, consumed, greatest_lead, clock_calls;
+static atomic_int produced, consumed, consumed_bytes, greatest_lead, clock_calls;
 static int fail_at;
 
 static df_result produce(df_stage *stage) {
@@ -82,6 +84,36 @@ static void each_batch_reaches_one_instance_or_all(void **state) {
     assert_int_equal(consumed, 3 * BATCHES);
 }
 
+static df_result relay_batch(df_stage *stage, uint32_t input, df_cursor batch) {
+    (void)input;
+    df_buffer_append(stage->outputs->lanes, batch.next, (size_t)(batch.end - batch.next));
+    return DF_DONE;
+}
+
+static df_result count_batch(df_stage *stage, uint32_t input, df_cursor batch) {
+    (void)stage, (void)input;
+    consumed++;
+    consumed_bytes += (int)(batch.end - batch.next);
+    return DF_DONE;
+}
+
+static void batches_that_wait_together_cross_a_keyed_edge_together(void **state) {
+    (void)state;
+    enum { PRODUCERS = 4 };
+    df_stage_calls relay = {sizeof(df_stage), .process = relay_batch},
+                   counter = {sizeof(df_stage), .process = count_batch};
+    df_stage_plan stages[] = {{"first", &producer, .parallelism = PRODUCERS},
+                              {"second", &relay, .parallelism = 1},
+                              {"third", &counter, .parallelism = 2}};
+    df_edge_plan edges[] = {{0, 1, .partitioner = DF_GLOBAL}, {1, 2, .partitioner = DF_HASH}};
+    df_job_plan job = {.stages = stages, .stage_count = 3, .edges = edges, .edge_count = 2};
+    produced = consumed = 0;
+    assert_true(
+        df_run_on_threads(&job, (df_threads_options){.execution.parallelism = 1, .most_threads = 1}, &(df_status){0}));
+    assert_int_equal(consumed_bytes, BATCHES * strlen("row"));
+    assert_int_equal(consumed, BATCHES / PRODUCERS);
+}
+
 static void an_idle_stage_is_woken_by_its_clock(void **state) {
     (void)state;
     assert_int_equal(run(&sleeper, 1, DF_FORWARD).code, DF_OK);
@@ -102,6 +134,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup(a_producer_stays_within_a_ring_of_its_consumer, never_fail),
         cmocka_unit_test_setup(each_batch_reaches_one_instance_or_all, never_fail),
+        cmocka_unit_test(batches_that_wait_together_cross_a_keyed_edge_together),
         cmocka_unit_test_setup(an_idle_stage_is_woken_by_its_clock, never_fail),
         cmocka_unit_test(a_failure_stops_the_job),
     };
