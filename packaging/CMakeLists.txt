@@ -8,7 +8,7 @@ install(TARGETS dflow EXPORT dflow DESTINATION bin)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/lib/dflow DESTINATION lib)
 install(DIRECTORY ${root}/runtime/include/dflow DESTINATION include)
 install(DIRECTORY ${root}/runtime/hosts/flink/jar/ DESTINATION share/dflow/flink)
-install(FILES ${root}/README.md DESTINATION share/doc/dflow)
+install(FILES ${root}/README.md ${root}/ARCHITECTURE.md ${root}/CONTRIBUTING.md DESTINATION share/doc/dflow)
 install(DIRECTORY ${root}/docs ${root}/examples DESTINATION share/doc/dflow)
 install(DIRECTORY ${root}/stdlib DESTINATION share/doc/dflow FILES_MATCHING PATTERN *.dflow)
 
