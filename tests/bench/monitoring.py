@@ -15,6 +15,7 @@ from pathlib import Path
 from measuring import absolute, build, parser_for, print_heading, print_row
 
 LIMIT = 0.02
+OWN_THREADS = re.compile("monitor|narrator|MHD")
 NUMBERS = "param rows: int\nsource numbers: int = fromSequence(count: rows)\n"
 TIMED = "numbers |> eventTime(fromMillis(it), lag: 1s) |> keyBy(it * 7919 % 1000)"
 NOWHERE = 'toFile("/dev/null", csv())'
@@ -37,7 +38,7 @@ def await_cpu_seconds(job):
 
 def share_of_monitor(pid):
     threads = [
-        (bool(re.match("monitor|narrator|MHD", (task / "comm").read_text())), int((task / "schedstat").read_text().split()[0]))
+        (bool(OWN_THREADS.match((task / "comm").read_text())), int((task / "schedstat").read_text().split()[0]))
         for task in Path(f"/proc/{pid}/task").iterdir()
     ]
     own = [nanos for is_own, nanos in threads if is_own]

@@ -1,5 +1,6 @@
 #include "tests/unit/formats/harness.h"
 
+#include <assert.h>
 #include <dflow/hash.h>
 #include <dflow/json.h>
 #include <dflow/map.h>
@@ -54,6 +55,7 @@ static const df_type *parse_type(df_arena *arena, const char **next) {
         ++*next;
     } else {
         df_kind kind = (df_kind)(strchr(letters, first) - letters);
+        assert(kind < DF_OPTIONAL);
         *type = (df_type){.kind = kind, .size = sizes[kind], .scale = 2};
     }
     if (**next != '?') return type;
