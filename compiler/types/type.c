@@ -89,6 +89,7 @@ static Type *new_type(Types *types, Type shape) {
 }
 
 static void add_to_key(Types *types, const void *bytes, size_t size) {
+    /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.Assign): it cannot follow the bytes of an integer. */
     for (const char *byte = bytes; size--; byte++) vec_push(types->arena, &types->key, *byte);
 }
 
