@@ -11,9 +11,10 @@
 
 #include "runtime/base/console.h"
 #include "runtime/base/files.h"
+#include "runtime/base/random.h"
 #include "runtime/files/remote_output.h"
+#include "runtime/storage/folder_sync.h"
 #include "runtime/storage/s3/location.h"
-#include "runtime/storage/system.h"
 
 enum { MOST_LINKS = 40, EVERYONE = 0777, READ_AND_WRITE = 0666 };
 

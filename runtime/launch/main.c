@@ -13,6 +13,7 @@
 #include "runtime/base/clock.h"
 #include "runtime/base/cores.h"
 #include "runtime/base/files.h"
+#include "runtime/base/random.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/arguments.h"
 #include "runtime/launch/help.h"
@@ -21,7 +22,6 @@
 #include "runtime/monitor/journal.h"
 #include "runtime/monitor/monitor.h"
 #include "runtime/monitor/server.h"
-#include "runtime/storage/system.h"
 
 typedef struct native_launch {
     df_launch launch;

@@ -12,9 +12,11 @@
 #include <unistd.h>
 
 #include "runtime/base/files.h"
+#include "runtime/base/random.h"
 #include "runtime/storage/direct_writer.h"
+#include "runtime/storage/folder_sync.h"
 #include "runtime/storage/objects.h"
-#include "runtime/storage/system.h"
+#include "runtime/storage/uptime.h"
 #include "runtime/storage/walk.h"
 
 #define DRAFT_PREFIX ".dflow-upload-"

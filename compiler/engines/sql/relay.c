@@ -12,11 +12,11 @@
 #include "compiler/engines/sql/staged.h"
 #include "compiler/plan/flow.h"
 #include "runtime/base/cores.h"
+#include "runtime/base/random.h"
 #include "runtime/connectors/connector.h"
 #include "runtime/hosts/threads/threads.h"
 #include "runtime/launch/recovery_options.h"
 #include "runtime/monitor/wording.h"
-#include "runtime/storage/system.h"
 
 extern const df_source_connector df_from_file;
 extern const df_sink_connector df_to_file;

@@ -7,10 +7,10 @@
 #include <dflow/time.h>
 #include <dflow/wire.h>
 
+#include "runtime/base/random.h"
 #include "runtime/base/threads.h"
 #include "runtime/connectors/capture/cells.h"
 #include "runtime/connectors/capture/reader.h"
-#include "runtime/storage/system.h"
 
 /* Each look also has the job take a bookmark that moved without rows. */
 #define LOOK_EVERY (250 * DF_MILLISECOND)

@@ -8,9 +8,9 @@
 #include <dflow/changes.h>
 #include <dflow/wire.h>
 
+#include "runtime/base/random.h"
 #include "runtime/connectors/database/values.h"
 #include "runtime/state/layout.h"
-#include "runtime/storage/system.h"
 
 typedef struct saved_sink {
     df_str lineage, marker_schema;

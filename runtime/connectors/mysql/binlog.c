@@ -2,10 +2,10 @@
 #include <mysqld_error.h>
 
 #include "runtime/base/checksum.h"
+#include "runtime/base/random.h"
 #include "runtime/connectors/mysql/source.h"
 #include "runtime/connectors/mysql/statement.h"
 #include "runtime/formats/reading.h"
-#include "runtime/storage/system.h"
 
 enum event_type {
     QUERY = 2,

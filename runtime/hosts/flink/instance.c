@@ -4,9 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "runtime/base/random.h"
 #include "runtime/engine/sources/sequencer.h"
 #include "runtime/hosts/flink/order.h"
-#include "runtime/storage/system.h"
 
 /* A step sends at most one message on each channel, and all are taken before the next. */
 enum { RING_LIMIT = 2 };

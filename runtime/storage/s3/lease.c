@@ -7,8 +7,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/base/random.h"
 #include "runtime/base/threads.h"
-#include "runtime/storage/system.h"
+#include "runtime/storage/uptime.h"
 
 /* A renewal is trusted for half of the term, which leaves the other half for the request that relies on it. */
 enum { RENEW_SECONDS = 1, TERM_MILLIS = 5000, TRUST_MILLIS = TERM_MILLIS / 2, LOOK_MILLIS = 200, TEXT_BYTES = 64 };

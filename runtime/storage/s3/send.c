@@ -3,8 +3,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "runtime/base/random.h"
 #include "runtime/storage/s3/xml.h"
-#include "runtime/storage/system.h"
+#include "runtime/storage/uptime.h"
 
 enum { MOST_TRIES = 8, FIRST_PAUSE_MILLIS = 100, PATIENCE_MILLIS = 60000 };
 

@@ -1,12 +1,10 @@
-#include "runtime/storage/system.h"
+#include "runtime/storage/folder_sync.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
-#include <time.h>
 #include <unistd.h>
 
 bool df_sync_folder(const char *folder) {
@@ -25,21 +23,4 @@ bool df_sync_folders_above(const char *folder) {
         if (!df_sync_folder(*path ? path : "/") && errno != EACCES && errno != EROFS) return false;
     }
     return true;
-}
-
-uint64_t df_random_bits(void) {
-    uint64_t bits = (uint64_t)getpid();
-    while (getrandom(&bits, sizeof bits, 0) < 0 && errno == EINTR) continue;
-    return bits;
-}
-
-int64_t df_uptime_millis(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_BOOTTIME, &now);
-    return now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
-void df_sleep_millis(int64_t millis) {
-    struct timespec left = {millis / 1000, millis % 1000 * 1000000};
-    while (nanosleep(&left, &left) != 0 && errno == EINTR) continue;
 }

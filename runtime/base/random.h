@@ -1,0 +1,6 @@
+#pragma once
+
+#include <dflow/base.h>
+
+/* For names that no other process will choose. */
+uint64_t df_random_bits(void);
