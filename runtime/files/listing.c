@@ -1,6 +1,5 @@
 #include "runtime/files/listing.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -46,22 +45,11 @@ static bool add_file(lister *self, const char *path) {
     return true;
 }
 
-static int is_child(const struct dirent *entry) {
-    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0;
-}
-
 /* Ends in NULL. The empty path is the working directory. */
 static const char **child_names(lister *self, const char *folder) {
-    struct dirent **entries;
-    int count = scandir(*folder ? folder : ".", &entries, is_child, NULL);
-    if (count < 0) return cannot_read(self, *folder ? folder : ".", errno) ? DF_NEW(self->arena, const char *) : NULL;
-    const char **names = DF_NEW_ARRAY(self->arena, const char *, (size_t)count + 1);
-    for (int i = 0; i < count; i++) {
-        names[i] = df_arena_text(self->arena, entries[i]->d_name, strlen(entries[i]->d_name));
-        free(entries[i]);
-    }
-    free(entries);
-    return names;
+    if (!*folder) folder = ".";
+    const char **names = df_folder_names(self->arena, folder);
+    return names || !cannot_read(self, folder, errno) ? names : DF_NEW(self->arena, const char *);
 }
 
 static const char *child_path(lister *self, const char *folder, const char *name) {

@@ -77,8 +77,6 @@ void df_remote_input_close(df_remote_input *input) {
 
 uint64_t df_remote_input_size(const df_remote_input *input) { return input->version.size; }
 
-const char *df_remote_input_version(const df_remote_input *input) { return input->version.etag; }
-
 /* Lets go of the lock meanwhile. */
 static void fetch(df_remote_input *input, block *wanted) {
     size_t size = (size_t)df_least(BLOCK_BYTES, (int64_t)(input->version.size - wanted->start));

@@ -12,8 +12,6 @@ df_remote_input *df_remote_input_open(const char *place, df_status *status);
 void df_remote_input_close(df_remote_input *input);
 
 uint64_t df_remote_input_size(const df_remote_input *input);
-/* Text that changes whenever the object's contents do. */
-const char *df_remote_input_version(const df_remote_input *input);
 /* Appends exactly those bytes, which must lie within the size. Any threads at once. */
 bool df_remote_input_read(df_remote_input *input, df_buffer *bytes, uint64_t offset, size_t size, df_status *status);
 /* The same for a reader that goes here and there, and uses only this: it fetches no more than is asked for. */
