@@ -28,7 +28,7 @@ typedef struct df_extent {
     uint32_t preamble_checksum;
     uint64_t version;  /* Changes whenever the split's contents do. 0 if there is no such thing. */
     df_buffer storage; /* For the chunk's text. */
-    df_str bookmark;   /* Where it ends, if an offset cannot say. Checkpoints keep it. It may be in `storage`. */
+    df_str bookmark;   /* What an offset cannot say of its end. Checkpoints keep it. It may be in `storage`. */
     double share_read; /* Of the whole split, up to its end, if that is known. */
     df_wait wait;      /* With DF_CLAIM_MUST_WAIT. */
 } df_extent;

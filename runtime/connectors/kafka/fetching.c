@@ -8,6 +8,7 @@
 #include <dflow/time.h>
 
 #include "runtime/connectors/kafka/keeper.h"
+#include "runtime/connectors/kafka/landmarks.h"
 #include "runtime/formats/message_fields.h"
 
 /* An empty message counts for something, so that a chunk has a limit. */
@@ -20,6 +21,7 @@ typedef struct kafka_split {
     bool wants_headers;
     uint64_t first, offset, bound; /* `offset` is the first that no claim has covered. */
     bool is_at_end;
+    df_kafka_landmark landmark;
     rd_kafka_message_t *fetched[MESSAGES_AT_ONCE];
     size_t next, count;
 } kafka_split;
@@ -52,7 +54,8 @@ void *df_kafka_split_open(const df_split_request *request, df_status *status) {
                            declares_headers(request->plan),
                            request->offset,
                            request->offset,
-                           .bound = UINT64_MAX};
+                           .bound = UINT64_MAX,
+                           .landmark = df_kafka_landmark_in(request->bookmark)};
     if (reader->is_bounded) split->bound = request->bound.is_set ? request->bound.offset : partition->end;
     df_rdkafka.queue_cb_event_enable(split->queue, on_news, partition);
     if (df_rdkafka.consume_start_queue(partition->topic->handle, partition->number, (int64_t)split->offset,
@@ -129,6 +132,16 @@ static size_t take_messages(kafka_split *split, df_extent *extent) {
     return bytes;
 }
 
+/* It follows the messages in the extent's storage. */
+static void add_bookmark(kafka_split *split, df_extent *extent) {
+    df_buffer *storage = &extent->storage;
+    if (storage->size)
+        split->landmark = df_kafka_landmark_at(((rd_kafka_message_t **)(storage->data + storage->size))[-1]);
+    size_t size = split->landmark.offset < 0 ? 0 : sizeof split->landmark;
+    df_buffer_append(storage, &split->landmark, size);
+    extent->bookmark = size ? (df_str){storage->data + storage->size - size, size} : (df_str){0};
+}
+
 static bool is_behind(const kafka_split *split) {
     const df_kafka_partition *partition = split->partition;
     if (partition->reader->is_cut_off || split->is_at_end) return partition->reader->is_cut_off;
@@ -149,7 +162,7 @@ df_claim df_kafka_split_claim(void *opened, df_extent *extent, df_status *status
     if (extent->start < split->first) split->first = extent->start; /* By `auto.offset.reset`. */
     extent->share_read =
         extent->last ? 1 : (double)(split->offset - split->first) / (double)(split->bound - split->first);
-    if (bytes || extent->last || split->offset != before) return DF_CLAIMED;
+    if (bytes || extent->last || split->offset != before) return add_bookmark(split, extent), DF_CLAIMED;
     if (split->next < split->count) return fail_with(split, split->fetched[split->next], status);
     extent->wait = (df_wait){split->partition->news, DF_END_OF_TIME, is_behind(split)};
     return df_kafka_keeper_check(split->partition->reader, status) ? DF_CLAIM_MUST_WAIT : DF_CLAIM_FAILED;
@@ -190,7 +203,7 @@ bool df_kafka_split_read(const void *opened, df_extent *extent, df_chunk *chunk,
     const kafka_split *split = opened;
     const df_kafka_partition *partition = split->partition;
     rd_kafka_message_t *const *messages = (rd_kafka_message_t *const *)extent->storage.data;
-    size_t count = extent->storage.size / sizeof *messages, size = 0;
+    size_t count = (extent->storage.size - extent->bookmark.size) / sizeof *messages, size = 0;
     for (size_t i = 0; i < count; i++) size += messages[i]->payload ? messages[i]->len + 1 : 0;
     char *text = df_arena_bytes(&chunk->arena, size);
     df_envelope *envelopes = df_arena_allocate(&chunk->arena, count * sizeof *envelopes);

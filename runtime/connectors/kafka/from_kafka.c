@@ -8,6 +8,7 @@
 
 #include "runtime/connectors/kafka/fetching.h"
 #include "runtime/connectors/kafka/keeper.h"
+#include "runtime/connectors/kafka/landmarks.h"
 
 enum { DISCOVERY_MICROS = 250000 };
 
@@ -40,8 +41,11 @@ static void *find_again(void *watched, const char *name, const char *shown_name)
     return NULL;
 }
 
+/* The first `discover` checks the landmarks, of all partitions at once. */
 static df_verdict verify(const df_split_request *request, df_fingerprint fingerprint, df_status *status) {
-    if (!fingerprint.has_ended || ((const df_kafka_partition *)request->handle)->reader->is_bounded) return DF_IS_SAME;
+    df_kafka_partition *partition = request->handle;
+    if (!fingerprint.has_ended) partition->restored_landmark = df_kafka_landmark_in(request->bookmark);
+    if (!fingerprint.has_ended || partition->reader->is_bounded) return DF_IS_SAME;
     df_fail(status, DF_BAD_DATA,
             "%s was read to its end by a `bounded` job, so it cannot be read any further\n"
             "  hint: keep `bounded`, or start afresh with other checkpoints",
@@ -98,7 +102,8 @@ static void report_added(df_kafka_reader *reader, df_buffer *found) {
 static bool discover(void *watched, int64_t now, df_buffer *found, int64_t *next_look, df_status *status) {
     df_kafka_reader *reader = watched;
     for (df_kafka_topic_state *topic = reader->topics; !reader->is_running && topic != reader->topics_end; topic++)
-        if (!report_start(reader, topic, found, status)) return false;
+        if (!df_kafka_check_landmarks(reader, topic, status) || !report_start(reader, topic, found, status))
+            return false;
     if (!reader->is_running && !df_kafka_keeper_start(reader, status)) return false;
     if (!reader->is_bounded) report_added(reader, found);
     *next_look = reader->is_bounded ? DF_END_OF_TIME : now + DISCOVERY_MICROS;

@@ -6,6 +6,8 @@
 #include <dflow/print.h>
 #include <dflow/time.h>
 
+#include "runtime/connectors/kafka/lookup.h"
+
 enum { POLL_MS = 600, FIRST_SPAN = 1024, SPAN_GROWTH = 16 };
 
 df_kafka_error df_kafka_enqueue_marker(df_kafka_producer *producer, df_kafka_lineage lineage, int64_t number,
@@ -19,37 +21,14 @@ df_kafka_error df_kafka_enqueue_marker(df_kafka_producer *producer, df_kafka_lin
     return error;
 }
 
-typedef struct marker_reader {
-    df_kafka client;
-    rd_kafka_topic_t *topic;
-} marker_reader;
-
-/* Whatever it returns, it may be matched by `close`. So may a zeroed one. */
-static bool open_reader(marker_reader *reader, const df_kafka_settings *settings, const char *topic,
-                        const char *isolation, df_status *status) {
-    const df_kafka_property fixed[] = {
-        {"isolation.level", isolation},  {"enable.partition.eof", "true"},
-        {"fetch.wait.max.ms", "10"},     {"auto.offset.reset", "earliest"},
-        {"auto.commit.enable", "false"}, {"allow.auto.create.topics", "false"},
-        {"transactional.id", NULL},      {0},
-    };
-    return df_kafka_open(&reader->client, settings, RD_KAFKA_CONSUMER, (df_kafka_property[]){{0}}, fixed, status) &&
-           (reader->topic = df_kafka_topic(&reader->client, topic, status));
-}
-
-static void close_reader(marker_reader *reader) {
-    if (reader->topic) df_rdkafka.topic_destroy(reader->topic);
-    df_kafka_close(&reader->client);
-}
-
 /* Another sink's open transaction hides all that follows it from a reader of what is committed, even the true end. */
 static bool find_bounds(const df_kafka_settings *settings, const char *topic, int64_t *start, int64_t *end,
                         df_status *status) {
-    marker_reader reader = {0};
-    bool is_found = open_reader(&reader, settings, topic, "read_uncommitted", status) &&
+    df_kafka_lookup reader = {0};
+    bool is_found = df_kafka_lookup_open(&reader, settings, topic, "read_uncommitted", "earliest", status) &&
                     df_kafka_find_offsets(&reader.client, reader.topic, RD_KAFKA_OFFSET_BEGINNING, 1, start, status) &&
                     df_kafka_find_offsets(&reader.client, reader.topic, RD_KAFKA_OFFSET_END, 1, end, status);
-    close_reader(&reader);
+    df_kafka_lookup_close(&reader);
     return is_found;
 }
 
@@ -82,7 +61,7 @@ static bool read_up_to(df_kafka *client, rd_kafka_queue_t *queue, df_kafka_linea
     return true;
 }
 
-static bool read_span(marker_reader *reader, df_kafka_lineage lineage, int64_t start, int64_t end, int64_t *number,
+static bool read_span(df_kafka_lookup *reader, df_kafka_lineage lineage, int64_t start, int64_t end, int64_t *number,
                       df_status *status) {
     rd_kafka_queue_t *queue = df_rdkafka.queue_new(reader->client.handle);
     df_rdkafka.consume_start_queue(reader->topic, 0, start, queue);
@@ -97,16 +76,17 @@ static bool read_span(marker_reader *reader, df_kafka_lineage lineage, int64_t s
 bool df_kafka_read_marker(const df_kafka_settings *settings, df_kafka_lineage lineage, int64_t *number,
                           df_status *status) {
     int64_t oldest = 0, stable = 0, end = 0;
-    marker_reader reader = {0};
-    bool is_read = find_bounds(settings, lineage.marker_topic, &oldest, &end, status) &&
-                   open_reader(&reader, settings, lineage.marker_topic, "read_committed", status) &&
-                   df_kafka_find_offsets(&reader.client, reader.topic, RD_KAFKA_OFFSET_END, 1, &stable, status);
+    df_kafka_lookup reader = {0};
+    bool is_read =
+        find_bounds(settings, lineage.marker_topic, &oldest, &end, status) &&
+        df_kafka_lookup_open(&reader, settings, lineage.marker_topic, "read_committed", "earliest", status) &&
+        df_kafka_find_offsets(&reader.client, reader.topic, RD_KAFKA_OFFSET_END, 1, &stable, status);
     *number = 0;
     for (int64_t span = FIRST_SPAN; is_read && !*number && end > oldest; span *= SPAN_GROWTH) {
         int64_t start = df_greatest(oldest, df_least(end - span, stable));
         is_read = read_span(&reader, lineage, start, end, number, status);
         end = start;
     }
-    close_reader(&reader);
+    df_kafka_lookup_close(&reader);
     return is_read;
 }

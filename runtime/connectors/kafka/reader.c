@@ -49,6 +49,7 @@ void df_kafka_note_leaders(df_kafka_reader *reader, df_kafka_topic_state *topic,
                 .news = -1,
                 .name = df_arena_printf(&reader->arena, "%s/%zu", topic->name.data, i),
                 .latest_end = -1,
+                .restored_landmark = DF_NO_LANDMARK,
                 .shown_name = df_arena_printf(&reader->arena, "topic %s, partition %zu", topic->name.data, i)};
             df_buffer_append(&topic->partitions, &added, sizeof added);
         }

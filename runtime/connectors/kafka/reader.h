@@ -17,6 +17,13 @@ typedef struct df_kafka_topic_state {
     bool is_restored;
 } df_kafka_topic_state;
 
+/* See landmarks.h. Checkpoints keep these bytes. */
+typedef struct df_kafka_landmark {
+    int64_t offset, timestamp, checksum;
+} df_kafka_landmark;
+
+#define DF_NO_LANDMARK ((df_kafka_landmark){.offset = -1})
+
 /* It lasts as long as its reader. */
 typedef struct df_kafka_partition {
     struct df_kafka_reader *reader;
@@ -29,6 +36,7 @@ typedef struct df_kafka_partition {
     bool wants_fetch;           /* See df_kafka_keeper_hurry. */
     int news;                   /* An eventfd, or -1 until the partition is opened. */
     atomic_bool has_news;
+    df_kafka_landmark restored_landmark;
 } df_kafka_partition;
 
 typedef struct df_kafka_reader {

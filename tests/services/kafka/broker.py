@@ -28,12 +28,19 @@ class WithBroker(WithJobs):
     def job(self, name, *flags, **params):
         return self.start_job(pipeline(name), *flags, **{"brokers": BROKERS, **params})
 
-    def topic(self, partitions=1, **config):
-        name, admin = f"t-{uuid.uuid4().hex[:12]}", AdminClient(client_settings())
+    def topic(self, partitions=1, name=None, **config):
+        name, admin = name or f"t-{uuid.uuid4().hex[:12]}", AdminClient(client_settings())
         config = {key.replace("_", "."): str(value) for key, value in config.items()}
         admin.create_topics([NewTopic(name, partitions, 1, config=config)])[name].result(PATIENCE_SECONDS)
         self.await_partitions(name, partitions)
         return name
+
+    def delete(self, topic):
+        admin, deadline = AdminClient(client_settings()), time.monotonic() + PATIENCE_SECONDS
+        admin.delete_topics([topic])[topic].result(PATIENCE_SECONDS)
+        while topic in admin.list_topics(timeout=PATIENCE_SECONDS).topics:
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.05)
 
     def grow(self, topic, partitions):
         admin = AdminClient(client_settings())
@@ -80,7 +87,7 @@ class WithBroker(WithJobs):
     def await_committed(self, topic, count):
         """A commit returns before its markers are written."""
         deadline = time.monotonic() + PATIENCE_SECONDS
-        while len(self.values(topic)) < count:
+        while len(self.messages(topic)) < count:
             self.assertLess(time.monotonic(), deadline)
 
     def group_offsets(self, group, topic, partitions):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from broker import HERE, SERVER, WithBroker, client_settings, numbered, numbers
 from confluent_kafka import Consumer, TopicPartition, libversion
-from confluent_kafka.admin import AdminClient
+from confluent_kafka.admin import AdminClient, ConfigResource
 
 KEPT = ("--checkpoints", "ckpt", "--checkpoint-every", "100ms")
 
@@ -18,6 +18,12 @@ class Failures(WithBroker):
         self.addCleanup(held.close)
         held.bind(("127.0.0.1", 0))
         return f"127.0.0.1:{held.getsockname()[1]}"
+
+    def await_emptiness(self, topic):
+        deadline = time.monotonic() + 60
+        while self.values(topic):
+            self.assertLess(time.monotonic(), deadline)
+            time.sleep(0.2)
 
     def test_no_broker(self):
         nowhere = self.closed_port()
@@ -46,16 +52,47 @@ class Failures(WithBroker):
         self.await_checkpoint(job)
         job.stop()
         self.send(topic, numbered(0, 5), timestamp=1000)
-        deadline = time.monotonic() + 60
-        while self.values(topic):
-            self.assertLess(time.monotonic(), deadline)
-            time.sleep(0.2)
+        self.await_emptiness(topic)
         self.send(topic, numbered(5, 7))
         self.job("follow", *KEPT, input=[topic]).end(1, f"topic {topic}, partition 0 no longer has offset 0: retention")
         job = self.job("follow", *KEPT, input=[topic], config={"auto.offset.reset": "earliest"})
         job.await_rows(2)
         self.assertEqual(numbers(job.stop()), [5, 6])
         self.assertIn("offset reset", job.errors())
+
+    def test_a_topic_that_was_made_anew(self):
+        topic = self.topic(3)
+        self.send(topic, numbered(0, 4), partition=lambda row: row["n"] % 2)
+        job = self.job("follow", *KEPT, input=[topic])
+        job.await_rows(4)
+        job.stop()
+        # A run that reads nothing must pass on what it was told of the topic.
+        job = self.job("follow", *KEPT, input=[topic])
+        self.await_checkpoint(job, self.newest_checkpoint() + 2)
+        self.assertEqual(job.stop(), [])
+        self.delete(topic)
+        self.send(self.topic(3, topic), numbered(10, 15), partition=1)
+        says = f"topic {topic}, partition 1 has another message at offset 1"
+        self.assertEqual(self.job("follow", *KEPT, input=[topic]).end(1, says), [])
+        job = self.job("follow", *KEPT, "--drop-state", "rows:source", input=[topic])
+        job.await_rows(5)
+        self.assertEqual(numbers(job.stop()), list(range(10, 15)))
+
+    def test_retention_may_delete_all_that_was_read(self):
+        topic = self.topic()
+        self.send(topic, numbered(0, 5))
+        job = self.job("follow", *KEPT, input=[topic])
+        job.await_rows(5)
+        job.stop()
+        admin = AdminClient(client_settings())
+        (change,) = admin.alter_configs([ConfigResource("topic", topic, {"retention.ms": "1"})]).values()
+        change.result(60)
+        self.await_emptiness(topic)
+        job = self.job("follow", *KEPT, input=[topic])
+        self.send(topic, numbered(5, 7), timestamp=int(time.time() + 600) * 1000)
+        job.await_rows(2)
+        self.assertEqual(numbers(job.stop()), [5, 6])
+        self.assertNotIn("warning", job.errors())
 
     def test_a_group_that_is_ahead_of_its_topic_does_not_pass_for_having_read_it(self):
         topic = self.topic()
