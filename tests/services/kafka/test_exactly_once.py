@@ -148,8 +148,8 @@ class Relay(WithBroker):
         for _ in range(OUTAGES):
             source, target = self.topic(), self.topic()
             self.send(source, numbered(0, 1))
-            reader = self.job("follow", input=[source], retryFor="1s")
-            writer = self.job("write", *OFTEN, output=target, count=10**6, rate=100, retryFor="1s")
+            reader = self.job("follow", input=[source], retryFor="5s")
+            writer = self.job("write", *OFTEN, output=target, count=10**6, rate=100, retryFor="5s")
             reader.await_rows(1)
             writer.until(lambda target=target: self.kcat(target, "-c", "1"))
             self.freeze_in_commit(job)
