@@ -81,9 +81,9 @@ target_link_libraries(message_shell dflow_runtime ${CMOCKA_LIBRARY})
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} storage/test_*.py formats/test_*.py
      monitor/test_*.py services/*/test_*.py)
 # A JVM cannot load a sanitized library, and TSan cannot follow the C11 threads that librdkafka starts. Trials with
-# kills are too slow to repeat.
+# kills, and frozen checkpoints, are too slow to repeat.
 if(DFLOW_SANITIZE)
-  list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|kafka/test_(exactly_once|example|failures|formats))")
+  list(FILTER suites EXCLUDE REGEX "^services/(flink/|.*kills|.*frozen|kafka/test_(exactly_once|example|failures|formats))")
   list(FILTER suites EXCLUDE REGEX "^services/(postgres|clickhouse)/test_(sink_recovery|kafka)")
   list(FILTER suites EXCLUDE REGEX "^services/mysql/test_(postgres|clickhouse)")
   list(FILTER suites EXCLUDE REGEX "^monitor/test_(page|log|terminal)")

@@ -3,40 +3,11 @@
 import io
 import tarfile
 
+from checkpoint_format import MANIFEST, SIGNATURE, get, put
+
 from seeds import TESTS, Damaged, seed
 
 WORDS = [b"\xff" + b"\xff" * 7 + b"\x7f", b"\xff" * 8, b"\x0c\0", b"\3key", b"\1#", b"\5\1", b"\x09"]
-
-SECTION = {"index": int, "offset": int, "size": int, "checksum": int}
-FILE = {"name": bytes, "local_name": bytes, "size": int, "checksum": int}
-INSTANCE = {"watermark": int, "greatest": int, "is_on_disk": bool, "sections": [SECTION], "files": [FILE]}
-OPERATOR = {"id": bytes, "kind": bytes, "settings": bytes, "schema": bytes, "instances": [INSTANCE]}
-MANIFEST = {
-    **{"version": int, "number": int, "taken_at": int, "is_finished": bool, "barriers": bytes, "shape": int},
-    **{"origin": int, "dropped": [bytes], "params": [{"name": bytes, "checksum": int}], "operators": [OPERATOR]},
-    **{"late_rows": [{"id": bytes, "count": int, "left_behind": int, "overshoot": int}], "in_flight": [SECTION]},
-    "checksum": int,
-}
-SIGNATURE = b"dflow checkpoint\n"
-
-
-def get(file, kind):
-    if isinstance(kind, dict):
-        return {name: get(file, each) for name, each in kind.items()}
-    if kind in (int, bool):
-        return kind(int.from_bytes(file.read(8 if kind is int else 1), "little"))
-    size = file.read(1)[0]
-    size = get(file, int) if size == 255 else size
-    return file.read(size) if kind is bytes else [get(file, kind[0]) for _ in range(size)]
-
-
-def put(value):
-    if isinstance(value, dict):
-        return b"".join(map(put, value.values()))
-    if isinstance(value, int):
-        return value.to_bytes(1 if isinstance(value, bool) else 8, "little")
-    size = bytes([len(value)]) if len(value) < 255 else b"\xff" + put(len(value))
-    return size + (value if isinstance(value, bytes) else b"".join(map(put, value)))
 
 
 def checkpoint(manifest, operator, state, schemas, files=()):

@@ -32,10 +32,13 @@ class WithClickHouse(WithJobs):
 
     def setUp(self):
         super().setUp()
-        self.database = f"test_{uuid.uuid4().hex[:12]}"
+        self.database = self.new_database_name()
         self.address = f"{SERVER_URL}/?database={self.database}"
         ask(f"CREATE DATABASE {self.database}")
         self.addCleanup(ask, f"DROP DATABASE {self.database} SYNC")
+
+    def new_database_name(self):
+        return f"test_{uuid.uuid4().hex[:12]}"
 
     def sql(self, statement):
         return ask(statement, self.database)
