@@ -91,7 +91,9 @@ static bool try_text(const Proposal *proposal, const void *codec, const Sample *
         size_t left = sample->text.size - offset;
         is_rest = left <= wanted;
         df_chunk chunk = {{sample->text.data + offset, is_rest ? left : wanted}, .last = is_rest && sample->is_whole};
+        chunk.room = df_room_for(chunk.text.size, CHUNK_BYTES);
         format->decode(decoder, preamble.layout, &chunk);
+        is_rest &= !chunk.is_full;
         is_read = finish_chunk(sample, &chunk, line, proposal->status);
         offset += chunk.consumed_bytes;
         line += chunk.consumed_lines;

@@ -10,7 +10,8 @@ typedef struct df_progress {
     size_t row_size;
     const char *next, *end; /* `next` starts a record. */
     uint32_t line;          /* Of `next`. */
-    bool stopped;           /* By an unreadable record, or by one that the chunk holds only a part of. */
+    bool stopped;           /* By an unreadable record, one that the chunk holds only a part of, or want of room. */
+    size_t effort;          /* Work that takes no memory counts against the room too, so that a chunk soon ends. */
 } df_progress;
 
 df_progress df_progress_start(df_chunk *chunk, size_t row_size);
@@ -21,8 +22,14 @@ DF_INLINE df_progress df_progress_for_message(df_chunk *chunk, size_t row_size, 
     return (df_progress){.chunk = chunk, .row_size = row_size, .line = line};
 }
 
-DF_INLINE bool df_progress_more(const df_progress *progress) {
-    return !progress->stopped && progress->next < progress->end;
+/* Whether to decode the record at `next`. */
+DF_INLINE bool df_progress_more(df_progress *progress) {
+    if (progress->stopped || progress->next >= progress->end) return false;
+    df_chunk *chunk = progress->chunk;
+    size_t used = chunk->rows.size + chunk->unreadable.size + df_arena_used_bytes(&chunk->arena);
+    if (DF_LIKELY(used <= chunk->room && progress->effort <= chunk->room) || !chunk->room) return true;
+    progress->stopped = chunk->is_full = true;
+    return false;
 }
 
 /* Room for rows, which are not the chunk's until they are added. */

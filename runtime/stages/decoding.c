@@ -48,7 +48,8 @@ const df_unreadable *df_fatal_record(const df_chunk *chunk) {
 
 static void forget_findings(df_decoded_piece *decoded) {
     df_chunk *chunk = &decoded->piece.chunk;
-    chunk->consumed_bytes = chunk->consumed_lines = chunk->row_count = 0;
+    chunk->is_guess = chunk->is_full = false;
+    chunk->room = chunk->consumed_bytes = chunk->consumed_lines = chunk->row_count = 0;
     chunk->rows.size = chunk->lines.size = chunk->deletes.size = chunk->unreadable.size = 0;
     df_arena_reset(&chunk->arena);
     give_back_loan(chunk);
@@ -108,8 +109,9 @@ static void post(df_stage *stage, df_decoded_piece *decoded) {
     df_piece *piece = &decoded->piece;
     if (piece->has_checksum) piece->checksum = df_checksum(0, piece->chunk.text.data, piece->chunk.consumed_bytes);
     find_times(stage, decoded);
-    decoded->piece.stops_job = decoded->failure.code || df_fatal_record(&decoded->piece.chunk);
-    df_sequencer_post(stage->host->sequencer, &decoded->piece);
+    piece->stops_job = decoded->failure.code || df_fatal_record(&piece->chunk);
+    piece->chunk.is_full &= !piece->stops_job;
+    df_sequencer_post(stage->host->sequencer, piece);
 }
 
 void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decoded) {
@@ -117,11 +119,10 @@ void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decode
     df_piece *piece = &decoded->piece;
     forget_findings(decoded);
     piece->chunk.text = DF_STR("");
-    if (!plan->connector->read(piece->connection, &piece->extent, &piece->chunk, &decoded->failure))
-        piece->has_rest = true; /* Decoding again would not help. */
-    else if (piece->extent.layout)
+    bool is_read = plan->connector->read(piece->connection, &piece->extent, &piece->chunk, &decoded->failure);
+    if (is_read && piece->extent.layout)
         decode_text(stage, decoder, decoded);
-    else if (piece->extent.delivery.count)
+    else if (is_read && piece->extent.delivery.count)
         df_decode_messages(plan, decoder, &piece->extent.delivery, &piece->chunk, &decoded->failure);
     post(stage, decoded);
 }
@@ -130,4 +131,9 @@ void df_decode_again(df_stage *stage, void *decoder, df_decoded_piece *decoded) 
     forget_findings(decoded);
     decode_text(stage, decoder, decoded);
     post(stage, decoded);
+}
+
+void df_decode_more(df_stage *stage, void *decoder, df_decoded_piece *decoded) {
+    decoded->piece.chunk.text = DF_STR(""); /* What is left of it is now the split's rest. */
+    df_decode_again(stage, decoder, decoded);
 }

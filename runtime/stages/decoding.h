@@ -14,9 +14,10 @@ typedef struct df_decoded_piece {
 void df_decoded_piece_init(df_decoded_piece *decoded, df_stage *stage);
 void df_decoded_piece_free(df_decoded_piece *decoded, const df_stage *stage);
 
-/* Both post the piece. */
+/* All three post the piece. The last goes on with one that was full, whose rows have been run. */
 void df_read_and_decode(df_stage *stage, void *decoder, df_decoded_piece *decoded);
 void df_decode_again(df_stage *stage, void *decoder, df_decoded_piece *decoded);
+void df_decode_more(df_stage *stage, void *decoder, df_decoded_piece *decoded);
 
 /* The first unreadable record that stops the job, or NULL. */
 const df_unreadable *df_fatal_record(const df_chunk *chunk);

@@ -86,12 +86,36 @@ static void start_branch(source_stage *self) {
     if (branch->kind == DF_BRANCH_REJECTED) start_rejected(self, piece);
 }
 
-static void finish_piece(source_stage *self) {
-    const df_piece_clock *clocks = piece_at(self, 0)->piece.clocks;
+/* False if the piece stops the job. */
+static bool start_piece(source_stage *self) {
+    df_stage *stage = &self->stage;
+    df_decoded_piece *decoded = piece_at(self, 0);
+    const df_unreadable *fatal = df_fatal_record(&decoded->piece.chunk);
+    if (decoded->failure.code) df_fail_with(&stage->status, &decoded->failure);
+    if (fatal)
+        df_fail(&stage->status, DF_BAD_DATA, "%s%s", describe(stage, &decoded->piece, fatal).reason.data,
+                fatal->fatal ? ""
+                             : "\n  hint: to carry on past such records, send `rejected(...)` of the source to a sink");
+    if (stage->status.code) return false;
+    stage->chunk = decoded->piece.number;
+    for (uint32_t i = 0; i < stage->output_count; i++) stage->outputs[i].is_idle = false;
+    self->branch = 0;
+    start_branch(self);
+    return true;
+}
+
+static df_result finish_piece(source_stage *self) {
+    df_decoded_piece *decoded = piece_at(self, 0);
     for (uint32_t i = 0; i < self->stage.output_count; i++)
-        df_output_advance(&self->stage.outputs[i], clocks[self->edges[i]->branch].watermark);
+        df_output_advance(&self->stage.outputs[i], decoded->piece.clocks[self->edges[i]->branch].watermark);
+    if (decoded->piece.chunk.is_full) {
+        /* It is still the sequencer's oldest, so its next part is confirmed at once. */
+        df_decode_more(&self->stage, self->decoder, decoded);
+        return start_piece(self) ? DF_MORE : DF_FAILED;
+    }
     /* The same piece is used again if it can be, since its memory is in the cache. */
     if (--self->piece_count) self->oldest = (self->oldest + 1) % MOST_PIECES;
+    return DF_DONE;
 }
 
 static df_result resume(df_stage *stage) {
@@ -105,27 +129,8 @@ static df_result resume(df_stage *stage) {
             slice->to += df_chain_slice(stage, self->row_count - slice->from);
             if (!plan->branches[self->branch].run(stage, slice) || !df_chain_end_slice(stage)) return DF_FAILED;
         }
-        if (++self->branch == plan->branch_count) break;
+        if (++self->branch == plan->branch_count) return finish_piece(self);
     }
-    finish_piece(self);
-    return DF_DONE;
-}
-
-static df_result run_oldest(source_stage *self) {
-    df_stage *stage = &self->stage;
-    df_decoded_piece *decoded = piece_at(self, 0);
-    const df_unreadable *fatal = df_fatal_record(&decoded->piece.chunk);
-    if (decoded->failure.code) df_fail_with(&stage->status, &decoded->failure);
-    if (fatal)
-        df_fail(&stage->status, DF_BAD_DATA, "%s%s", describe(stage, &decoded->piece, fatal).reason.data,
-                fatal->fatal ? ""
-                             : "\n  hint: to carry on past such records, send `rejected(...)` of the source to a sink");
-    if (stage->status.code) return DF_FAILED;
-    stage->chunk = decoded->piece.number;
-    for (uint32_t i = 0; i < stage->output_count; i++) stage->outputs[i].is_idle = false;
-    self->branch = 0;
-    start_branch(self);
-    return resume(stage);
 }
 
 /* An instance with nothing to read must not hold back the watermark that the others have raised. */
@@ -148,7 +153,7 @@ static df_result poll_source(df_stage *stage) {
         df_piece_state state = oldest ? oldest->state : DF_PIECE_POSTED;
         df_barrier_news barrier = df_sequencer_barrier(sequencer, &self->barriers_passed, oldest, stage->host);
         if (barrier == DF_BARRIER_REACHED) return DF_AT_BARRIER;
-        if (state == DF_PIECE_CONFIRMED) return run_oldest(self);
+        if (state == DF_PIECE_CONFIRMED) return start_piece(self) ? resume(stage) : DF_FAILED;
         if (state == DF_PIECE_MISGUESSED) {
             df_decode_again(stage, self->decoder, piece_at(self, 0));
             continue;

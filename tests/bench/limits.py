@@ -3,8 +3,11 @@
 `checking.py` does the same for the limits on source text."""
 
 import gzip
+import importlib
+import os
 import subprocess
 import sys
+from pathlib import Path
 
 from measuring import build, measure, print_heading, print_row, run_trials
 
@@ -67,6 +70,19 @@ def records(options, folder):
             refuse(f"{name}, inferred", [options.dflow, "infer", "zstd"], folder, words)
 
 
+def binary_files(options, folder):
+    """These need the libraries that the formats' tests do."""
+    os.environ.setdefault("DFLOW", str(options.dflow))
+    sys.path += [str(Path(__file__).parents[1] / name) for name in ("cli", "formats")]
+    expansion = importlib.import_module("test_expansion")
+    print_heading("Past the limit", "CPU", "Memory", "")
+    build(options.dflow, expansion.JOB, folder)
+    for name, files, words in expansion.refused_inputs():
+        for path, data in files.items():
+            (folder / path).write_bytes(data)
+        refuse(name, ["./job"], folder, words)
+
+
 def counts(options, folder):
     print_heading("Past the limit", "CPU", "Memory", "")
     build_readers(options, folder)
@@ -112,5 +128,5 @@ def arguments(options, folder):
 
 
 if __name__ == "__main__":
-    run_trials(__doc__, records, counts, arguments)
+    run_trials(__doc__, records, binary_files, counts, arguments)
     sys.exit(bool(missed))

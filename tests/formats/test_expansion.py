@@ -1,4 +1,4 @@
-"""Small Avro and Parquet files that stand for a great deal, or say that they do."""
+"""Small files that stand for a great deal, or say that they do."""
 
 import zstandard
 from binary import Binary, varint
@@ -26,8 +26,8 @@ def avro_files():
         return container(schema, [(count, data)] * blocks, "zstandard")
 
     yield packed(record("R", a="long"), 60 * MIB, zeros(60)), TOO_MUCH
-    yield packed(record("R", a="long"), 2 * MIB, zeros(2), 9), TOO_MUCH
-    yield packed(record("R", x={"type": "fixed", "name": "F", "size": MIB}), 60, zeros(60), 9), TOO_MUCH
+    lists = zstandard.compress((varint(18 * MIB) + bytes(9 * MIB + 1)) * 6)
+    yield packed(record("R", items=array("long")), 6, lists, 300), TOO_MUCH
     yield container(record("R", items=array("null")), [(1, varint(2 * MIB) * 999)]), TOO_MUCH
     yield container(record("R", x=array(array("null"))), [(1, varint(1998) + (varint(MIB) + b"\0") * 999)]), TOO_MUCH
     yield packed(record("R", text="string"), 1, zstandard.compress(counted(b"x" * 17 * MIB))), "limit of 16 MiB"
@@ -76,15 +76,46 @@ def parquet_files():
     yield by_pyarrow(a=pa.array([2**63] * 9999, pa.uint64()), text=repeated), TOO_MUCH
 
 
+def refused_inputs():
+    """A name, the files for JOB, and what it must say."""
+    sound = {"in.avro": container(record("R"), []), "in.parquet": by_pyarrow(a=[1])}
+    for path, files in ("in.avro", avro_files()), ("in.parquet", parquet_files()):
+        for number, (contents, says) in enumerate(files):
+            yield f"{path} {number}", sound | {path: contents}, says
+
+
 @unless_sanitized
 class Expansion(Binary):
     def test_each_is_refused_by_name(self):
         self.build(JOB)
-        sound = {"avro": container(record("R"), []), "parquet": by_pyarrow(a=[1])}
-        for extension, files in ("avro", avro_files()), ("parquet", parquet_files()):
-            for number, (contents, says) in enumerate(files):
-                for each, data in (sound | {extension: contents}).items():
-                    self.put(f"in.{each}", data)
-                with self.subTest(f"{extension} {number}"):
-                    self.assertLess(len(contents), MIB)
-                    self.run_job(status=1, says=says)
+        for name, files, says in refused_inputs():
+            for path, data in files.items():
+                self.assertLess(len(data), MIB)
+                self.put(path, data)
+            with self.subTest(name):
+                self.run_job(status=1, says=says)
+
+    def test_many_blocks_that_each_expand_greatly_are_all_read(self):
+        self.build(JOB)
+        self.put("in.parquet", by_pyarrow(a=[1]))
+        self.put(
+            "in.avro",
+            container(record("R", a="long"), [(MIB // 8, zstandard.compress(bytes(MIB // 8)))] * 40, "zstandard"),
+        )
+        for threads in "1", "3":
+            self.assertIn(f'{{"n":{5 * MIB + 1}}}', self.run_job("-p", threads))
+
+    def test_short_records_of_a_wide_type_keep_their_order_and_lines(self):
+        fields = "".join(f", f{n}: string?" for n in range(200))
+        self.build(f"""
+            source rows: {{ n: int{fields} }} = fromFile("in.json", json())
+            sink good = rows |> map(.n) |> print(json())
+            sink bad = rejected(rows) |> map(.position) |> toFile("bad", lines())
+        """)
+        numbers = range(1, 60_000)
+        self.put("in.json", "".join(f'{{"n":{n}}}\n' if n % 997 else "{}\n" for n in numbers))
+        for threads in "1", "3":
+            self.assert_same(self.run_job("-p", threads).split(), [str(n) for n in numbers if n % 997])
+            self.assertEqual(
+                (self.folder / "bad").read_text().split(), [f"in.json:{n}" for n in numbers if not n % 997]
+            )

@@ -15,17 +15,22 @@ static Trial csv(const char *row, df_setting setting, bool can_round_trip) {
 }
 
 static Trial choose(df_str *input) {
-    static Trial trials[9];
+    static Trial trials[10];
     if (!trials->codec.format) {
         trials[0] = csv(EVERY, (df_setting){0}, true);
         trials[1] = csv("{id:i,ratio:f,price:d,at:t}", (df_setting){0}, true);
         trials[2] = csv("{text:s,note:s?}", (df_setting){0}, true);
-        trials[3] = csv("{id:i?,text:s,at:t?}", flag_setting("header", false), true);
+        trials[3] = csv("{id:i?,text:s,at:t?}", flag_setting("header", false), false); /* Cells may mislead. */
         trials[4] = csv(EVERY, text_setting(&lasting, "delimiter", ";"), true);
         trials[5] = csv("{id:i,at:t}", text_setting(&lasting, "timeFormat", "%d/%m/%Y %H:%M"), true);
         trials[6] = csv("{id:i,at:t}", text_setting(&lasting, "zone", "Europe/Paris"), false);
         trials[7] = csv("f", (df_setting){0}, true);
         trials[8] = (Trial){lasting_codec((Reader){&df_format_lines, "s", {{0}}}), false};
+        Reader bare = {&df_format_csv,
+                       "{id:i?,text:s,at:t?}",
+                       {flag_setting("guardFormulas", false), flag_setting("header", false),
+                        text_setting(&lasting, "delimiter", ",")}};
+        trials[9] = (Trial){lasting_codec(bare), true};
     }
     return TAKE_ONE_OF(input, trials);
 }

@@ -193,7 +193,6 @@ static void enqueue(df_sequencer *sequencer, df_split *split, df_piece *piece) {
     piece->number = sequencer->claimed_count++;
     piece->split = split;
     piece->connection = split->connection;
-    piece->has_rest = false;
     piece->has_checksum = sequencer->setup.is_kept;
     piece->next = NULL;
     *(sequencer->oldest ? &sequencer->newest->next : &sequencer->oldest) = piece;
@@ -284,8 +283,9 @@ df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status 
 
 void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer *text) {
     pthread_mutex_lock(&sequencer->lock);
-    piece->has_rest = piece == sequencer->oldest;
-    if (piece->has_rest) df_buffer_append(text, piece->split->rest.data, piece->split->rest.size);
+    piece->chunk.is_guess = piece != sequencer->oldest;
+    if (!piece->chunk.is_guess) df_buffer_append(text, piece->split->rest.data, piece->split->rest.size);
+    piece->chunk.room = df_room_for(text->size + piece->chunk.text.size, sequencer->setup.chunk_bytes);
     pthread_mutex_unlock(&sequencer->lock);
 }
 
@@ -315,19 +315,25 @@ static void advance_split(df_sequencer *sequencer, df_piece *piece) {
         df_split_add_milestone(split, split->clocks[branch].watermark);
 }
 
-static void confirm_oldest(df_sequencer *sequencer) {
-    df_piece *piece = sequencer->oldest;
-    advance_split(sequencer, piece);
+static void dequeue(df_sequencer *sequencer, df_piece *piece) {
+    piece->split->unconfirmed_count--;
+    piece->split->position.ended = piece->extent.last;
     if (piece->extent.last) df_split_set_close_split(&sequencer->splits, piece->split);
     sequencer->oldest = piece->next;
     sequencer->stopped = piece->stops_job;
     sequencer->confirmed_count++;
+}
+
+static void confirm_oldest(df_sequencer *sequencer) {
+    df_piece *piece = sequencer->oldest;
+    advance_split(sequencer, piece);
+    if (!piece->chunk.is_full) dequeue(sequencer, piece);
     sequencer->row_count += piece->chunk.row_count;
     sequencer->rejected_count += piece->chunk.unreadable.size / sizeof(df_unreadable);
     update_times(sequencer);
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
         piece->clocks[i].watermark = sequencer->times[i].watermark;
-    save_positions_if_at_barrier(sequencer);
+    if (!piece->chunk.is_full) save_positions_if_at_barrier(sequencer);
     df_waiters_wake(&sequencer->waiters);
 }
 
@@ -335,7 +341,7 @@ void df_sequencer_post(df_sequencer *sequencer, df_piece *posted) {
     pthread_mutex_lock(&sequencer->lock);
     posted->state = DF_PIECE_POSTED;
     for (df_piece *piece; !sequencer->stopped && (piece = sequencer->oldest) && piece->state == DF_PIECE_POSTED;) {
-        bool misguessed = piece->split->rest.size && !piece->has_rest;
+        bool misguessed = piece->chunk.is_guess && (piece->split->rest.size || piece->stops_job);
         df_host *owner = piece->owner;
         if (!misguessed) confirm_oldest(sequencer);
         piece->state = misguessed ? DF_PIECE_MISGUESSED : DF_PIECE_CONFIRMED;

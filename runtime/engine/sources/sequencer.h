@@ -2,7 +2,8 @@
  *
  * An instance claims a numbered piece, decodes it on the guess that it starts with a record, and posts it. Pieces are
  * confirmed in order of number: the sequencer checks the guess against what the piece before left over, and tells the
- * piece its first line, first row and watermarks. Only then are its rows run. Any thread may call in. */
+ * piece its first line, first row and watermarks. Only then are its rows run. A piece whose chunk is full is confirmed
+ * in parts, and stays the oldest until its last. Any thread may call in. */
 #pragma once
 
 #include <stdatomic.h>
@@ -38,7 +39,6 @@ typedef struct df_piece {
     df_piece_clock *clocks;
     bool has_checksum; /* Claimed: whether checkpoints want one. */
     uint32_t checksum; /* Posted: of the text that it consumed. */
-    bool has_rest;     /* Its text starts with what the piece before left. */
     bool stops_job;    /* No later piece is confirmed, so the first fault in the input is the one reported. */
     df_place first_position, first_line;
     struct df_piece *next;
@@ -82,7 +82,7 @@ bool df_sequencer_awaits_checkpoint(const df_sequencer *sequencer);
 
 /* After DF_OFFER_LATER the piece's owner is woken when there may be a piece, or a higher watermark. */
 df_offer df_sequencer_claim(df_sequencer *sequencer, df_piece *piece, df_status *status);
-/* If the piece is next to be confirmed, appends what the one before it left over and sets `has_rest`. */
+/* If the piece is next to be confirmed, appends what was left over before it. If not, its chunk is a guess. */
 void df_sequencer_take_rest(df_sequencer *sequencer, df_piece *piece, df_buffer *text);
 /* Its owner is woken when its state changes, unless that happens in this call. */
 void df_sequencer_post(df_sequencer *sequencer, df_piece *piece);

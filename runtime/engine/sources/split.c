@@ -54,7 +54,5 @@ void df_split_advance(df_split *split, df_piece *piece) {
     position->rows += chunk->row_count;
     position->lines += chunk->consumed_lines;
     split->share_read = piece->extent.share_read;
-    position->ended = piece->extent.last;
-    split->bytes_since_milestone += chunk->text.size ? chunk->text.size : chunk->rows.size;
-    split->unconfirmed_count--;
+    split->bytes_since_milestone += chunk->text.size ? chunk->consumed_bytes : chunk->rows.size;
 }

@@ -90,12 +90,12 @@ size_t df_avro_find_block(const void *layout, df_str text) {
 typedef struct Blocks {
     avro_decoder *decoder;
     const Layout *layout;
-    df_decoding decoding;
+    df_decoding decoding; /* Of the block in hand. */
     df_progress progress; /* Its lines count records. */
 } Blocks;
 
 static bool abandon(Blocks *blocks, const char *problem) {
-    df_progress_abandon(&blocks->progress, df_arena_printf(blocks->decoding.reading.arena,
+    df_progress_abandon(&blocks->progress, df_arena_printf(&blocks->progress.chunk->arena,
                                                            "%s; the rest of the file cannot be read", problem));
     return false;
 }
@@ -108,7 +108,8 @@ static bool expand(Blocks *blocks, df_str *bytes) {
     size_t checksum_size = compression == &df_snappy && bytes->size >= sizeof(uint32_t) ? sizeof(uint32_t) : 0;
     df_str packed = {bytes->data, bytes->size - checksum_size};
     df_buffer *expanded = &blocks->decoder->expanded;
-    df_expansion result = df_expand(compression, packed, MOST_BLOCK_BYTES, expanded);
+    size_t most = (size_t)df_least(MOST_BLOCK_BYTES, blocks->decoding.allowance);
+    df_expansion result = df_expand(compression, packed, most, expanded);
     if (result == DF_EXPANSION_TOO_LARGE) return abandon(blocks, "the block expands to more than the limit of 64 MiB");
     *bytes = (df_str){expanded->data, expanded->size};
     if (result != DF_EXPANDED ||
@@ -166,14 +167,17 @@ static bool read_block(Blocks *blocks) {
     }
     if (memcmp(sync.data, blocks->layout->sync, AVRO_SYNC_BYTES) != 0)
         return abandon(blocks, "the block does not end with the file's sync marker");
+    blocks->decoding = df_decoding_of_text(progress->chunk, bytes.size);
+    int64_t allowance = blocks->decoding.allowance;
     if (!expand(blocks, &bytes) || !read_records(blocks, bytes, count)) return false;
+    progress->effort += (size_t)(allowance - blocks->decoding.allowance);
     progress->next = cursor.next;
     return true;
 }
 
 void df_avro_decode_blocks(void *memory, const void *layout, df_chunk *chunk) {
     avro_decoder *decoder = memory;
-    Blocks blocks = {decoder, layout, df_decoding_of_chunk(chunk), df_progress_start(chunk, decoder->codec->row->size)};
+    Blocks blocks = {decoder, layout, .progress = df_progress_start(chunk, decoder->codec->row->size)};
     while (df_progress_more(&blocks.progress) && read_block(&blocks)) continue;
     df_progress_finish(&blocks.progress);
 }

@@ -11,7 +11,11 @@ static df_decoding allowing(df_chunk *chunk, int64_t allowance) {
     return (df_decoding){{.style = &df_plain_style, .arena = &chunk->arena}, allowance};
 }
 
-df_decoding df_decoding_of_chunk(df_chunk *chunk) { return allowing(chunk, df_allowance_for(chunk->text.size)); }
+/* One chunk at a time is more than a guess, so the threads do not each take the whole allowance. */
+df_decoding df_decoding_of_text(df_chunk *chunk, size_t stored_bytes) {
+    int64_t allowance = df_allowance_for(stored_bytes);
+    return allowing(chunk, chunk->is_guess ? df_least(allowance, (int64_t)chunk->room) : allowance);
+}
 
 df_decoding df_decoding_of_message(df_chunk *chunk, df_str message) {
     return allowing(

@@ -17,8 +17,9 @@ typedef struct df_decoding {
 /* For so many bytes that may be compressed. */
 DF_INLINE int64_t df_allowance_for(uint64_t stored_bytes) { return (256 << 20) + 64 * (int64_t)stored_bytes; }
 
-/* For all of the chunk's text; and for one message that goes into the chunk. */
-df_decoding df_decoding_of_chunk(df_chunk *chunk);
+/* For so many bytes of the chunk's text, which must be decoded at once; and for one message that goes into the chunk.
+ */
+df_decoding df_decoding_of_text(df_chunk *chunk, size_t stored_bytes);
 df_decoding df_decoding_of_message(df_chunk *chunk, df_str message);
 
 DF_COLD bool df_overdraw(df_decoding *decoding);

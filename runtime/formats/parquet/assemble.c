@@ -202,7 +202,7 @@ void df_parquet_assemble(const parquet_plan *plan, const parquet_vector *vectors
     /* Each field passes over the rows, so they are done in runs that stay in the nearest cache. */
     enum { RUN_BYTES = 16 << 10, FEWEST_IN_A_RUN = 32 };
     const df_type *type = plan->row.type;
-    Assembly assembly = {vectors, first_row, row_count, df_decoding_of_chunk(chunk),
+    Assembly assembly = {vectors, first_row, row_count, df_decoding_of_text(chunk, 0),
                          .spans = DF_NEW_ARRAY(&chunk->arena, Span, plan->column_count)};
     df_progress progress = df_progress_for_message(chunk, type->size, 0);
     char *rows = df_progress_reserve(&progress, row_count);

@@ -9,6 +9,8 @@
 #include "runtime/formats/parquet/parquet.h"
 
 enum { FEWEST_CHUNKS_IN_A_STRIPE = 8, MOST_CHUNKS_IN_A_STRIPE = 64, ROWS_WORTH_A_STRIPE = 2048 };
+/* However narrow they are, each may be rejected, and then has a long reason. */
+enum { MOST_ROWS_IN_A_CHUNK = 16 << 10 };
 /* As estimated from the footer. */
 enum { MOST_BYTES_AHEAD = 64 << 20, LEAST_STRIPE_BYTES = 256 << 10 };
 
@@ -106,7 +108,7 @@ static Group *open_next_group(Reader *reader) {
     Group *group = df_allocate(sizeof *group + reader->column_count * sizeof(Lane));
     uint64_t skipped = reader->next_row - next->first_row;
     *group = (Group){next, estimate_row_bytes(&footer->plan, next), .rows_unstriped = next->row_count - skipped};
-    group->chunk_rows = reader->chunk_bytes / group->row_bytes + 1;
+    group->chunk_rows = (uint64_t)df_least((int64_t)(reader->chunk_bytes / group->row_bytes) + 1, MOST_ROWS_IN_A_CHUNK);
     int64_t chunks = df_least(ROWS_WORTH_A_STRIPE / (int64_t)group->chunk_rows, MOST_CHUNKS_IN_A_STRIPE);
     if (group->chunk_rows == 1) chunks = 0; /* Its rows may be of any size. */
     group->stripe_rows = group->chunk_rows * (uint64_t)df_greatest(chunks, FEWEST_CHUNKS_IN_A_STRIPE);

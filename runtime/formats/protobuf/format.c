@@ -116,29 +116,36 @@ static size_t find_cut(const void *layout, df_str text) {
 static void *new_decoder(const void *codec) { return (void *)codec; }
 static void free_decoder(void *decoder) { (void)decoder; }
 
-static void read_record(const Codec *codec, df_decoding *decoding, df_progress *progress, df_str raw, df_str message) {
-    if (df_spend(decoding, 1, progress->row_size) &&
-        df_proto_read(decoding, message, codec->plan, df_progress_reserve(progress, 1)))
-        *df_progress_add_rows(progress, 1) = progress->line;
+static bool add_row(const Codec *codec, df_decoding *decoding, df_progress *progress, df_str message) {
+    if (!df_spend(decoding, 1, progress->row_size) ||
+        !df_proto_read(decoding, message, codec->plan, df_progress_reserve(progress, 1)))
+        return false;
+    *df_progress_add_rows(progress, 1) = progress->line;
+    return true;
+}
+
+static void read_record(const Codec *codec, df_progress *progress, df_str message) {
+    df_decoding decoding = df_decoding_of_text(progress->chunk, message.size);
+    if (add_row(codec, &decoding, progress, message)) return;
+    const char *reason = df_reading_reason(&decoding.reading);
+    if (decoding.allowance < 0)
+        df_progress_abandon(progress, reason);
     else
-        df_progress_reject(progress, raw, df_reading_reason(&decoding->reading));
+        df_progress_reject(progress, message, reason);
 }
 
 static void decode(void *decoder, const void *layout, df_chunk *chunk) {
     (void)layout;
     const Codec *codec = decoder;
     df_progress progress = df_progress_start(chunk, codec->row->size);
-    df_decoding decoding = df_decoding_of_chunk(chunk);
     for (df_cursor cursor = df_cursor_on(chunk->text); df_progress_more(&progress); progress.line++) {
         uint64_t size;
         df_str message;
         bool has_size = df_varint_get(&cursor, &size);
-        if (decoding.allowance < 0) {
-            df_progress_abandon(&progress, df_reading_reason(&decoding.reading));
-        } else if (has_size ? size > DF_MAX_RECORD_BYTES : df_cursor_more(&cursor)) {
+        if (has_size ? size > DF_MAX_RECORD_BYTES : df_cursor_more(&cursor)) {
             df_progress_abandon(&progress, "the size before the message is damaged, or above the limit of 16 MiB");
         } else if (has_size && df_cursor_take(&cursor, size, &message)) {
-            read_record(codec, &decoding, &progress, message, message);
+            read_record(codec, &progress, message);
             progress.next = cursor.next;
             continue;
         } else if (chunk->last) {
@@ -169,10 +176,10 @@ static bool decode_message(void *decoder, df_str message, uint32_t line, df_chun
     df_progress progress = df_progress_for_message(chunk, codec->row->size, line);
     df_decoding decoding = df_decoding_of_message(chunk, message);
     df_cursor cursor = df_cursor_on(message);
-    if (pass_frame(&cursor))
-        read_record(codec, &decoding, &progress, message, (df_str){cursor.next, df_cursor_left(&cursor)});
-    else
+    if (!pass_frame(&cursor))
         df_progress_reject(&progress, message, "the message starts with a zero byte, but not with a registry's frame");
+    else if (!add_row(codec, &decoding, &progress, (df_str){cursor.next, df_cursor_left(&cursor)}))
+        df_progress_reject(&progress, message, df_reading_reason(&decoding.reading));
     return true;
 }
 

@@ -5,6 +5,9 @@
  * guess, and the next chunk is decoded again with that rest in front. So decoding has no effects beyond its chunk, does
  * not change the text, and survives any bytes.
  *
+ * A little text can stand for a great many rows. So a decoder also stops, between records, once it has filled the
+ * chunk's room, and is given the rest when those rows have been run.
+ *
  * The "text" of a binary format is bytes, and each of its records counts as a line. A format whose files have an index
  * is not given text at all: it asks for the bytes that it wants, through a df_random_input. */
 #pragma once
@@ -36,13 +39,16 @@ typedef struct df_loan {
 typedef struct df_chunk {
     /* Given. */
     df_str text;
-    bool last;             /* The input ends here, so nothing may be left over. */
+    bool last;             /* The input ends here, so no part of a record may be left over. */
     bool keeps_unreadable; /* Otherwise decoding may stop at the first unreadable record. */
+    bool is_guess;         /* It is decoded again before a fatal record is believed, so a costly one may be given up. */
+    size_t room;           /* For what is found, in bytes, or 0 for any amount. The last records may overshoot it. */
     /* Only for a format that `decodes_messages`. Each is in `text`, with a line feed after it, and counts as a line. */
     const df_str *messages;
     uint32_t message_count;
 
     /* Found. The caller empties these before each decoding. */
+    bool is_full; /* Whole records may be left. */
     size_t consumed_bytes;
     uint32_t consumed_lines;
     size_t row_count;
@@ -53,6 +59,9 @@ typedef struct df_chunk {
     df_arena arena;       /* Whatever else the rows and reasons point to. */
     df_loan loan;         /* Likewise. The caller gives it back. */
 } df_chunk;
+
+/* The room for a chunk of so much text, where chunks are meant to have `chunk_bytes`. Ordinary rows never fill it. */
+DF_INLINE size_t df_room_for(size_t text_bytes, size_t chunk_bytes) { return 96 * chunk_bytes + 16 * text_bytes; }
 
 /* A warning: something in the input is readable, but probably not as the user means it. */
 typedef struct df_doubt {

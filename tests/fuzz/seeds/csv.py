@@ -27,5 +27,6 @@ def seeds():
     yield seed([6, 5], "id,at\n1,2026-03-29 02:30\n2,2026-10-25T02:30:00\n")
     yield seed([7, 5], "value\n1\n2.5\n")
     yield seed([8, 2], "a\r\n\nb\rc")
+    yield seed([9, 5], '49,"a\tb""\tc",2026-01-02\n')
     for name in "broken.csv", "latin1.csv":
         yield Damaged(seed([0, 9], (TESTS / "language/formats/inputs" / name).read_bytes()))

@@ -64,13 +64,17 @@ static void read_in_order(Codec codec, df_str file, Way way, Outcome *outcome) {
     size_t step = way.chunk_bytes ? way.chunk_bytes : file.size + 1;
     df_preamble preamble = read_preamble(&arena, codec, file, step, outcome);
     void *decoder = take_decoder(codec, way);
-    for (size_t start = preamble.bytes, end = start; !outcome->has_stopped && end <= file.size;) {
-        end = move_cut(codec, preamble.layout, file, end + step + (end - start));
-        df_chunk chunk = {isolate(between(file, start, end)), .last = end > file.size, .keeps_unreadable = true};
+    bool is_full = false;
+    for (size_t start = preamble.bytes, end = start; !outcome->has_stopped && (is_full || end <= file.size);) {
+        if (!is_full) end = move_cut(codec, preamble.layout, file, end + step + (end - start));
+        df_chunk chunk = {isolate(between(file, start, end)), .last = end > file.size, .keeps_unreadable = true,
+                          .room = way.chunk_bytes ? 4 * way.chunk_bytes : 1 << 20};
         (way.decode ? way.decode : codec.format->decode)(decoder, preamble.layout, &chunk);
         start += chunk.consumed_bytes;
+        is_full = chunk.is_full;
+        REQUIRE(!is_full || chunk.consumed_bytes);
         outcome_add_chunk(outcome, &chunk);
-        REQUIRE(!chunk.last || outcome->has_stopped || start == file.size);
+        REQUIRE(!chunk.last || is_full || outcome->has_stopped || start == file.size);
         df_free((void *)chunk.text.data);
     }
     give_back_decoder(codec, decoder);
