@@ -24,7 +24,7 @@ df_decoding df_decoding_of_message(df_chunk *chunk, df_str message) {
 
 bool df_overdraw(df_decoding *decoding) {
     decoding->allowance = -1;
-    return df_reading_fail(&decoding->reading, "the data stands for far more values than its size can account for");
+    return df_reading_fail(&decoding->reading, DF_TOO_MANY_VALUES);
 }
 
 df_map df_map_of_last(df_arena *arena, df_list entries, const df_type *entry) {

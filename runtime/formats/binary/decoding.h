@@ -9,6 +9,8 @@
 
 enum { DF_MAX_BINARY_DEPTH = 256 };
 
+#define DF_TOO_MANY_VALUES "the data stands for far more values than its size can account for"
+
 typedef struct df_decoding {
     df_reading reading;
     int64_t allowance; /* In bytes. Below 0 once it is overdrawn. */

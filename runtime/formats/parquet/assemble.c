@@ -13,6 +13,7 @@ typedef struct Assembly {
     const parquet_vector *vectors;
     size_t first_row, row_count;
     df_decoding decoding;
+    parquet_debt *debt;
     Span *spans; /* For each column, the entries that the row in hand has left. */
     bool is_damaged;
     bool *is_unreadable; /* For each row. NULL while none is. */
@@ -177,8 +178,8 @@ static void reject(Assembly *assembly, const parquet_step *plan, size_t row, cha
     df_buffer_append_text(&raw, "}");
     if (assembly->is_damaged)
         df_progress_abandon(progress, reason);
-    else if (!df_spend(&assembly->decoding, 1, raw.size))
-        df_progress_abandon(progress, reading->problem);
+    else if (!df_parquet_borrow(assembly->debt->lender, assembly->debt, raw.size))
+        df_progress_abandon(progress, DF_TOO_MANY_VALUES);
     else
         df_progress_reject(progress, df_str_keep(reading->arena, (df_str){raw.data, raw.size}), reason);
     df_buffer_free(&raw);
@@ -198,12 +199,13 @@ static void add_readable_rows(Assembly *assembly, const parquet_step *plan, char
 }
 
 void df_parquet_assemble(const parquet_plan *plan, const parquet_vector *vectors, size_t first_row, size_t row_count,
-                         df_chunk *chunk) {
+                         parquet_debt *debt, df_chunk *chunk) {
     /* Each field passes over the rows, so they are done in runs that stay in the nearest cache. */
     enum { RUN_BYTES = 16 << 10, FEWEST_IN_A_RUN = 32 };
     const df_type *type = plan->row.type;
-    Assembly assembly = {vectors, first_row, row_count, df_decoding_of_text(chunk, 0),
-                         .spans = DF_NEW_ARRAY(&chunk->arena, Span, plan->column_count)};
+    Assembly assembly = {vectors,   first_row,
+                         row_count, df_decoding_of_text(chunk, 0),
+                         debt,      .spans = DF_NEW_ARRAY(&chunk->arena, Span, plan->column_count)};
     df_progress progress = df_progress_for_message(chunk, type->size, 0);
     char *rows = df_progress_reserve(&progress, row_count);
     size_t run = FEWEST_IN_A_RUN + RUN_BYTES / (type->size + 1);

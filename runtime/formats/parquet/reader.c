@@ -72,12 +72,24 @@ static void release_shared(Shared *shared) {
     df_free(shared);
 }
 
-static void release_stripe(void *memory) {
-    Stripe *stripe = memory;
+static void release_stripe(Stripe *stripe) {
     if (--stripe->user_count) return;
     for (size_t i = 0; i < stripe->shared->footer.plan.column_count; i++) df_parquet_vector_free(&stripe->vectors[i]);
     release_shared(stripe->shared);
     df_free(stripe);
+}
+
+/* What a chunk holds until its rows have been run. */
+typedef struct Loan {
+    Stripe *stripe;
+    parquet_debt debt;
+} Loan;
+
+static void give_back(void *memory) {
+    Loan *loan = memory;
+    df_parquet_repay(&loan->debt);
+    release_stripe(loan->stripe);
+    df_free(loan);
 }
 
 static void free_group(const Reader *reader, Group *group) {
@@ -226,18 +238,21 @@ static uint64_t claim(void *opened, uint64_t first_row) {
 
 static bool read_rows(void *opened, uint64_t first_row, size_t row_count, df_chunk *chunk, df_status *status) {
     Reader *reader = opened;
+    Loan *loan = df_allocate(sizeof *loan);
     pthread_mutex_lock(&reader->lock);
     Stripe *stripe = stripe_with(reader, first_row);
     while (stripe->columns_unfinished)
         if (!unpack_something(reader, stripe)) pthread_cond_wait(&reader->progress, &reader->lock);
     if (stripe->failure) df_fail_with(status, stripe->failure);
     stripe->user_count++;
-    chunk->loan = (df_loan){stripe, release_stripe};
+    *loan = (Loan){stripe, {.lender = &reader->shared->allowance}};
+    chunk->loan = (df_loan){loan, give_back};
     stripe->rows_unassembled -= row_count;
     if (!stripe->rows_unassembled) drop_stripe(reader, stripe);
     pthread_mutex_unlock(&reader->lock);
     if (status->code) return false;
-    df_parquet_assemble(&reader->shared->footer.plan, stripe->vectors, first_row - stripe->first_row, row_count, chunk);
+    df_parquet_assemble(&reader->shared->footer.plan, stripe->vectors, first_row - stripe->first_row, row_count,
+                        &loan->debt, chunk);
     return true;
 }
 
