@@ -48,8 +48,11 @@ static bool at_line_end(const Lexer *lexer) { return lexer->cursor == lexer->lim
 
 /* Editors show a new line after a lone CR, so what follows one would be taken for code. */
 static bool stop_at_lone_return(Lexer *lexer) {
-    for (const unsigned char *at = lexer->start; at + 1 < lexer->cursor; at++)
-        if (at[0] == '\r' && at[1] != '\r') return lexer->cursor = at, true;
+    for (const unsigned char *at = lexer->start; at + 1 < lexer->cursor; at++) {
+        if (at[0] != '\r' || at[1] == '\r') continue;
+        lexer->cursor = at;
+        return true;
+    }
     return false;
 }
 

@@ -108,11 +108,6 @@ static size_t repair_to_end(Mender *mender) {
     return stop;
 }
 
-static TokenKind closer_of(TokenKind opener) {
-    if (opener == TOKEN_OPEN_PAREN) return TOKEN_CLOSE_PAREN;
-    return opener == TOKEN_OPEN_BRACKET ? TOKEN_CLOSE_BRACKET : TOKEN_CLOSE_BRACE;
-}
-
 /* Whether the layout says that `token` stands outside the brackets that `opener` began. */
 static bool is_outside(const Token *token, const Token *opener) {
     return token->starts_line &&
@@ -128,8 +123,7 @@ static void take_tokens(Mender *mender, size_t start, size_t end) {
     mender->tokens.count = 0;
     for (const Token *token = items + start; token != items + end; token++) {
         for (; unclosed > 0 && open.count && is_outside(token, open.items[open.count - 1]); unclosed--)
-            vec_push(mender->arena, &mender->tokens,
-                     supplied_after(token - 1, closer_of(open.items[--open.count]->kind)));
+            vec_push(mender->arena, &mender->tokens, supplied_after(token - 1, token_closer(open.items[--open.count])));
         if (token_opens(token->kind)) vec_push(mender->arena, &open, token);
         if (token_closes(token->kind) && open.count) open.count--;
         vec_push(mender->arena, &mender->tokens, *token);

@@ -113,11 +113,6 @@ static const char *describe_found(df_arena *arena, const Mistake *mistake) {
     return df_arena_printf(arena, span_text(span)[0] == '`' ? "%.*s" : "`%.*s`", size, span_text(span));
 }
 
-static TokenKind closer_of(const Token *bracket) {
-    if (bracket->kind == TOKEN_OPEN_PAREN) return TOKEN_CLOSE_PAREN;
-    return bracket->kind == TOKEN_OPEN_BRACKET ? TOKEN_CLOSE_BRACKET : TOKEN_CLOSE_BRACE;
-}
-
 static Span bracket_span(const Mistake *mistake) {
     return (Span){mistake->tokens->source, mistake->bracket->start, mistake->bracket->end};
 }
@@ -129,14 +124,14 @@ static void report_unclosed(Diags *diags, const Mistake *mistake) {
     Diag *diag =
         diag_report(diags, RULE_SYNTAX, span, "this `%s` is never closed", token_spelling(mistake->bracket->kind));
     if (span_line(end) != span_line(span)) diag_note(diag, end, "the declaration ends here");
-    diag_hint(diag, "add the missing `%s`", token_spelling(closer_of(mistake->bracket)));
+    diag_hint(diag, "add the missing `%s`", token_spelling(token_closer(mistake->bracket)));
 }
 
 static void advise_on_brackets(Diag *diag, const Mistake *mistake) {
     TokenKind found = token_kind(mistake->tokens, mistake->at);
     if (!mistake->bracket) return diag_hint(diag, "this `%s` closes nothing: remove it", token_spelling(found));
     diag_note(diag, bracket_span(mistake), "this `%s` is still open", token_spelling(mistake->bracket->kind));
-    diag_hint(diag, "close it with `%s`", token_spelling(closer_of(mistake->bracket)));
+    diag_hint(diag, "close it with `%s`", token_spelling(token_closer(mistake->bracket)));
 }
 
 static void advise_on_declaration(Diag *diag, const Mistake *mistake) {
@@ -151,7 +146,7 @@ static void advise_on_declaration(Diag *diag, const Mistake *mistake) {
 
 static void advise(Diag *diag, const Mistake *mistake, const char *expected) {
     TokenKind found = mistake->ends_early ? TOKEN_END : token_kind(mistake->tokens, mistake->at);
-    if (token_closes(found) && (!mistake->bracket || closer_of(mistake->bracket) != found))
+    if (token_closes(found) && (!mistake->bracket || token_closer(mistake->bracket) != found))
         return advise_on_brackets(diag, mistake);
     if (mistake_advise(diag, mistake)) return;
     if (found == TOKEN_END || token_closes(found))

@@ -63,3 +63,8 @@ static inline bool token_is_name(TokenKind kind) { return kind >= TOKEN_ADVANCE 
 static inline bool token_opens(TokenKind kind) { return kind >= TOKEN_OPEN_PAREN && kind <= TOKEN_HOLE; }
 static inline bool token_closes(TokenKind kind) { return kind >= TOKEN_CLOSE_PAREN && kind <= TOKEN_CLOSE_BRACE; }
 enum { TOKEN_KIND_COUNT = TOKEN_FLAWED + 1 };
+
+static inline TokenKind token_closer(const Token *bracket) {
+    if (bracket->kind == TOKEN_OPEN_PAREN) return TOKEN_CLOSE_PAREN;
+    return bracket->kind == TOKEN_OPEN_BRACKET ? TOKEN_CLOSE_BRACKET : TOKEN_CLOSE_BRACE;
+}
