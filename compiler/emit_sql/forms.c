@@ -16,11 +16,14 @@ Sql sql_refuse(Writer *writer, const Type *type, const char *format, ...) {
     return (Sql){"NULL", type, .awaits_params = true};
 }
 
+Sql sql_refuse_length(Writer *writer) {
+    writer->is_too_long = true;
+    return sql_refuse(writer, NULL, "compute this: with its functions written out, the SQL would be too long");
+}
+
 void sql_spend(Writer *writer, size_t bytes) {
     writer->written_bytes += bytes;
-    if (writer->is_too_long || writer->written_bytes <= MOST_WRITTEN_BYTES) return;
-    writer->is_too_long = true;
-    sql_refuse(writer, NULL, "compute this: with its functions written out, the SQL would be too long");
+    if (!writer->is_too_long && writer->written_bytes > MOST_WRITTEN_BYTES) sql_refuse_length(writer);
 }
 
 const char *sql_token_end(const Writer *writer, const char *at) {
@@ -110,7 +113,7 @@ Sql sql_form(Writer *writer, const Type *type, const char *form, size_t count, c
 
 Sql sql_parameter(Writer *writer, const char *name, const Type *type) {
     writer->lambda_count++;
-    return sql_value(TEXT(writer, "_%s_%zu", sql_plain_name(writer->arena, name), ++writer->name_count), type);
+    return sql_value(sql_new_name(writer, name), type);
 }
 
 Sql sql_lambda(Writer *writer, Sql parameter, Sql body) {

@@ -194,5 +194,8 @@ const IrExpr *sql_require_constant(Writer *writer, Sql value, const char *what) 
 
 const char *sql_require_text(Writer *writer, Sql value, const char *what) {
     const IrExpr *text = sql_require_constant(writer, value, what);
-    return text ? df_arena_text(writer->arena, text->constant.text.data, text->constant.text.size) : NULL;
+    if (!text) return NULL;
+    const char *copy = df_arena_text(writer->arena, text->constant.text.data, text->constant.text.size);
+    if (strlen(copy) != text->constant.text.size) sql_refuse(writer, value.type, "take %s with a zero byte", what);
+    return copy;
 }

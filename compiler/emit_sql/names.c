@@ -70,6 +70,10 @@ const char *sql_plain_name(df_arena *arena, const char *name) {
     return word;
 }
 
+const char *sql_new_name(Writer *writer, const char *stem) {
+    return TEXT(writer, "_%s_%zu", sql_plain_name(writer->arena, stem), ++writer->name_count);
+}
+
 Words sql_field_names(df_arena *arena, const Type *record) {
     Words names = {0};
     Table taken = {0};

@@ -86,7 +86,6 @@ static bool ends_declaration(const Node *node) {
 }
 
 static Rows name_step(Step step, Rows rows) {
-    Writer *writer = step.writer;
     if (!ends_declaration(step.node)) {
         if (step.node->consumers.count > 1 && rows.query->kind == QUERY_PART) rows.query->kind = QUERY_VIEW;
         return rows;
@@ -94,7 +93,7 @@ static Rows name_step(Step step, Rows rows) {
     if (rows.query->is_read || rows.query->kind == QUERY_VIEW ||
         rows.query->node->declaration != step.node->declaration)
         rows = with_columns(step, "all", rows, (Words){0});
-    rows.query->name = unused_name(writer, step.node->declaration->name, rows.type);
+    rows.query->name = unused_name(step, step.node->declaration->name);
     if (rows.query->kind == QUERY_PART) rows.query->kind = QUERY_VIEW;
     return rows;
 }

@@ -54,6 +54,8 @@ DF_PRINTF(3) Sql sql_refuse(Writer *writer, const Type *type, const char *format
 
 /* Counts towards the limit on all that is written, which keeps functions that call each other from running away. */
 void sql_spend(Writer *writer, size_t bytes);
+/* Reports that the limit is passed. Nothing more is written. */
+Sql sql_refuse_length(Writer *writer);
 
 /* names.c */
 
@@ -63,6 +65,8 @@ const char *sql_identifier(Writer *writer, const char *name);
 const char *sql_column_in_file(Writer *writer, const Type *record, size_t field);
 /* Lower-case letters, digits and `_`, from any name. */
 const char *sql_plain_name(df_arena *arena, const char *name);
+/* For a column or parameter of the emitter's own. It is like no other name, whatever the stem. */
+const char *sql_new_name(Writer *writer, const char *stem);
 const char *sql_field_name(Writer *writer, const Type *record, size_t field);
 const char *sql_type(Writer *writer, const Type *type);
 /* The same, with text in the place of each decimal. */

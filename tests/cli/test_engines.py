@@ -76,6 +76,22 @@ class Engines(Workspace):
         )
         self.dflow("build", "job.dflow", "--emit", "duckdb", status=1, says="the SQL would be too long")
 
+    def test_long_chains_and_ladders_are_refused_too(self):
+        chain = "return " + " + ".join(["x"] * 6000)
+        ladder = " else ".join(f"if x == {n} {{ y = {n} }}" for n in range(4000)) + " return y"
+        for body in chain, "var y = 0 " + ladder:
+            self.put("job.dflow", f"{NUMBERS}fn f(x: int) -> int {{ {body} }}\nsink out = numbers |> map(f) |> print()")
+            self.dflow("build", "job.dflow", "--emit", "duckdb", status=1, says="the SQL would be too long")
+
+    def test_what_an_engine_would_compute_otherwise_is_refused(self):
+        for field, value, says in [
+            ("json", ".x in [.x]", "cannot compare `json` values"),
+            ("timestamp", r'formatTime(.x, "%Y\0%m")', "cannot take a time pattern with a zero byte"),
+        ]:
+            source = f'source rows: {{ x: {field} }} = fromFile("in.json", json())\n'
+            self.put("job.dflow", f"{source}sink out = rows |> map({value}) |> print()")
+            self.dflow("run", "job.dflow", "--engine", "duckdb", status=1, says=says)
+
     def test_a_missing_engine_says_how_to_install_it(self):
         run = ["run", "steps.dflow", "word=x", "--engine"]
         self.dflow(*run, "duckdb", status=3, says="https://duckdb.org/install", DUCKDB="", PATH="/nowhere")

@@ -124,6 +124,14 @@ class Running(WithOrders):
         text = 'source s: string = fromList(["\\u{1F80}"])\nsink out = s |> map(try upper(it)) |> print()\n'
         self.on_duckdb(text, status=3, says="DuckDB failed on input that a native job takes")
 
+    def test_decimals_that_duckdb_would_misread(self):
+        text = (
+            "param n: string\nsource s: string = fromList([n])\nsink out = s |> map(try %s as decimal(30)) |> print()"
+        )
+        self.assertEqual(self.on_duckdb(text % "it as float", "n=1.5e-30"), "0." + "0" * 29 + "2\n")
+        self.on_duckdb(text % "it", "n=955909090e-8", status=3, says="so long a decimal with an exponent")
+        self.assertEqual(self.on_duckdb(text.replace("30", "10") % "it as float", "n=1.000000729929886e28"), "null\n")
+
     def test_ctrl_c_ends_the_engine_and_clears_up(self):
         slow = self.put_script("slow", "touch started; exec sleep 100")
         job = self.start(DFLOW, "run", "totals.dflow", "--engine", "duckdb", DUCKDB=slow)
@@ -216,6 +224,17 @@ class Emitting(WithOrders):
     def test_csv_is_as_dflow_writes_it(self):
         text = SOURCE + "param least: int\nsink out = orders |> filter(.id >= least) |> print(csv())\n"
         self.assertEqual(self.run_alone(text, "least=2"), self.on_duckdb(text, "least=2"))
+
+    def test_duckdb_does_not_guess_at_quotes_or_folders(self):
+        for name, rows, reader in [
+            ("in.csv", "'x',1\n", "csv(header: false)"),
+            ("in.json", """{"a":"'x'","b":1}\n""", "json()"),
+        ]:
+            self.put(f"b=9/{name}", rows)
+            text = (
+                f'source rows: {{ a: string, b: int }} = fromFile("b=9/{name}", {reader})\nsink out = rows |> print()'
+            )
+            self.assertEqual(self.run_alone(text), """{"a":"'x'","b":1}\n""")
 
     def test_nested_rows_are_as_dflow_writes_them(self):
         text = (

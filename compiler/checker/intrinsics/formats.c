@@ -140,7 +140,7 @@ static void take_table_key(Checker *checker, Node *source) {
 void apply_format(Checker *checker, const Setting *format, Node *node) {
     const AstAttribute *description = find_attribute(format->entity, "intrinsic");
     if (attribute_flag(description, "indexed") && !require_whole_files(checker, node)) return;
-    if (builtin_is(&node->format, "csv")) check_csv(checker, node);
+    if (node->format.text == TEXT_CSV) check_csv(checker, node);
     /* What only its own schema language cannot say. */
     if (builtin_is(&node->format, "avro")) check_avro(checker, node);
     if (builtin_is(&node->format, "protobuf")) check_protobuf(checker, node);

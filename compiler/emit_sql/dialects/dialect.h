@@ -22,6 +22,7 @@ struct Dialect {
     bool has_backslash_escapes;
     bool sorts_nulls_first;
     bool has_java_patterns;
+    bool misreads_long_exponents; /* In the text of a decimal. */
     int most_division_scale;
     const char *string_type, *wide_int_type;
     const char *list_type, *struct_type, *struct_field_type; /* Item; fields; name, type. */

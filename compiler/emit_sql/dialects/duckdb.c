@@ -25,17 +25,23 @@ static const Helper helpers[] = {
     {0},
 };
 
+/* Left to itself, DuckDB would guess at quotes and comments, and take a field from a `field=value/` folder. */
+#define AS_IN_FILE "hive_partitioning = false"
+#define AS_CSV "quote = '\"', escape = '\"', comment = '', " AS_IN_FILE
+
 static const FileAccess duckdb_files = {
     .standard_input = "/dev/stdin",
     .whole_directory = "$1/**/[!._]*",
     .column = "$1: $2",
     .delimiter = ", delim = $1",
     .read_csv = "CREATE TEMP VIEW $1 AS\n"
-                "FROM read_csv($2, header = true, all_varchar = true, quote = '\"', escape = '\"'$4)",
-    .read_bare_csv = "CREATE TEMP VIEW $1 AS\nFROM read_csv($2, header = false, columns = {$3}$4)",
-    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}$4)",
-    .read_lines = "CREATE TEMP VIEW $1 AS\n"
-                  "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3})",
+                "FROM read_csv($2, header = true, all_varchar = true, " AS_CSV "$4)",
+    .read_bare_csv = "CREATE TEMP VIEW $1 AS\nFROM read_csv($2, header = false, columns = {$3}, " AS_CSV "$4)",
+    .read_json = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, columns = {$3}, " AS_IN_FILE "$4)",
+    .read_lines =
+        "CREATE TEMP VIEW $1 AS\n"
+        "FROM read_csv($2, auto_detect = false, header = false, delim = chr(1), quote = '', columns = {$3}, " AS_IN_FILE
+        ")",
     .read_parquet = "CREATE TEMP VIEW $1 AS\nFROM read_parquet($2, hive_types_autocast = false)",
     .json_array_option = "",
     .json_lines_option = ", format = 'newline_delimited'",
@@ -60,6 +66,7 @@ const Dialect duckdb_dialect = {
     .helpers = helpers,
 
     .quote = '"',
+    .misreads_long_exponents = true,
     .most_division_scale = 38,
     .string_type = "VARCHAR",
     .wide_int_type = "HUGEINT",

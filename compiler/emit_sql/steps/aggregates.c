@@ -17,15 +17,14 @@ static Sql write_output(Step step, Measures measures) {
 }
 
 static Sql select_as(Writer *writer, Words *columns, Sql value, const char *stem) {
-    const char *name = TEXT(writer, "_%s%zu", stem, columns->count + 1);
+    const char *name = sql_new_name(writer, stem);
     add_column(writer, columns, value, name);
     return sql_column(name, value.type);
 }
 
 static void select_measures(Writer *writer, Words *columns, Measures measures) {
     vec_each (each, measures)
-        vec_each (part, each->parts)
-            *part = select_as(writer, columns, *part, sql_plain_name(writer->arena, each->call->name));
+        vec_each (part, each->parts) *part = select_as(writer, columns, *part, each->call->name);
 }
 
 static void bind_group(Writer *writer, const Aggregation *aggregation, Sql key, Windows windows) {

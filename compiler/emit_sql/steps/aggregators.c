@@ -88,7 +88,7 @@ static Words ranks(Call call, Words order, bool is_plain) {
     Writer *writer = call.writer;
     Measuring *measuring = call.measuring;
     if (is_plain) return order;
-    const char *name = TEXT(writer, "_rank%zu", ++writer->name_count);
+    const char *name = sql_new_name(writer, "rank");
     const char *rank = TEXT(writer, "row_number()%s AS %s", over(writer, measuring->key, order, NULL), name);
     measuring->rows = with_columns(measuring->step, "ranks", measuring->rows, WORDS(rank));
     Words terms = {0};
@@ -199,7 +199,7 @@ static Measure write_measure(Call call) {
         add_part(writer, &measure, sql_retyped(whole, aggregator->value->type));
         return measure;
     }
-    measure.kind = aggregator->is_library ? MEASURE_FIELDS : MEASURE_STATE;
+    measure.kind = MEASURE_FIELDS;
     if (is_library(aggregator, "sum avg")) add_part(writer, &measure, write_total(call, state->fields[0].type));
     if (is_library(aggregator, "avg")) add_part(writer, &measure, write_count(call));
     if (is_library(aggregator, "percentile"))
@@ -223,7 +223,7 @@ static Sql as_column(Measuring *measuring, Words *added, Sql value) {
     if (value.is_column || (value.fields && !value.may_fault) ||
         (!value.may_fault && strlen(value.text) <= LONGEST_REPEATED))
         return value;
-    const char *name = TEXT(writer, "_value%zu", ++writer->name_count);
+    const char *name = sql_new_name(writer, "value");
     add_column(writer, added, value, name);
     return sql_column(name, value.type);
 }

@@ -75,7 +75,7 @@ Rows write_source(Step step) {
         return no_rows(step);
     }
     if (builtin_is(&step.node->call, "fromList")) return write_list(step);
-    return !builtin_is(&step.node->call, "fromSequence") ? read_file(step) : write_sequence(step);
+    return builtin_is(&step.node->call, "fromSequence") ? write_sequence(step) : read_file(step);
 }
 
 static void write_staged(Step step, Rows rows, const char *order) {

@@ -15,18 +15,18 @@ typedef struct Side {
     Sqls key;
 } Side;
 
-/* A key with a null field matches nothing, just as a null key does. */
+/* A key with a null field matches nothing, just as a null key does. A record without fields must show that itself. */
 static void add_key_parts(Writer *writer, Sqls *parts, Sql key) {
     const Type *type = type_required(key.type);
-    if (type->kind != TYPE_RECORD) return (void)vec_push(writer->arena, parts, key);
+    if (!type->field_count) return (void)vec_push(writer->arena, parts, key);
     for (size_t i = 0; i < type->field_count; i++) add_key_parts(writer, parts, sql_field(writer, key, i));
 }
 
 static Side side_of(Step step, int which) {
     Writer *writer = step.writer;
     Side side = {step.inputs[which], .row = row_of(writer, step.inputs[which])};
-    add_key_parts(writer, &side.key,
-                  find_key(step, &side.rows, which == LEFT ? step.node->function : step.node->right_key).value);
+    IrLambda key = which == LEFT ? step.node->function : step.node->right_key;
+    if (key.body) add_key_parts(writer, &side.key, find_key(step, &side.rows, key).value);
     return side;
 }
 
@@ -105,7 +105,8 @@ static void share_sessions(Step step, Side *sides) {
         side->rows.query =
             add_query(step, "side", WORDS("*"), "FROM %s\nWHERE _side = %d", query_name(writer, both.query), which);
         side->row = sql_column(sql_identifier(writer, side_names[which]), side->row.type);
-        for (size_t i = 0; i < key.count; i++) side->key.items[i] = sql_syntax(key.items[i]);
+        side->key = (Sqls){0};
+        vec_each (part, key) vec_push(writer->arena, &side->key, sql_syntax(*part));
     }
 }
 

@@ -136,7 +136,7 @@ static Query *add_file_reader(Reader reader, const Type *record) {
                *delimiter = step_text(step, format, "delimiter", NULL);
     const char *form = reader.is_json ? reader.files->read_json : reader.files->read_lines, *options = "";
     if (builtin_is(format, "parquet")) form = reader.files->read_parquet;
-    if (builtin_is(format, "csv"))
+    if (format->text == TEXT_CSV)
         form = step_setting(step, format, "header", true) ? reader.files->read_csv : reader.files->read_bare_csv;
     if (delimiter) options = SYNTAX(step.writer, reader.files->delimiter, sql_string(step.writer, delimiter));
     if (reader.is_json) options = json_options(reader, path);
@@ -151,10 +151,10 @@ Rows read_file(Step step) {
     Reader reader = {step,
                      writer,
                      writer->dialect->files,
-                     builtin_is(format, "json"),
+                     format->text == TEXT_JSON,
                      step_text(step, format, "timeFormat", NULL),
                      step_zone(step, format)};
-    bool is_lines = builtin_is(format, "lines");
+    bool is_lines = format->text == TEXT_LINES;
     if (step_has(step, format, "encoding"))
         sql_refuse(writer, NULL, "take an `encoding`, in a script that stands alone");
     if (!is_lines && !type->field_count)
@@ -165,7 +165,7 @@ Rows read_file(Step step) {
     if (step.keeps_order && reader.files->row_order)
         input = add_query(step, "read", WORDS("*", reader.files->row_order), "FROM %s", query_name(writer, input));
     Sql row =
-        !builtin_is(format, "parquet") ? read_record(reader, NULL, record) : read_parquet_record(writer, NULL, record);
+        builtin_is(format, "parquet") ? read_parquet_record(writer, NULL, record) : read_record(reader, NULL, record);
     Words columns = row_columns(writer, is_lines ? row.fields[0] : row);
     if (step.keeps_order)
         add_column(writer, &columns, SQL(writer, writer->integer, "($1)::$T", sql_syntax(reader.files->row_number)),

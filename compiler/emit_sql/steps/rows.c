@@ -6,19 +6,28 @@
 
 enum { LONGEST_LINE = 100 };
 
-/* `a.b` would be ambiguous if a table and a column were both named `a`. */
-static bool names_column(const Type *row, const char *name) {
+static bool has_record_column(Writer *writer, const Type *row, const char *name) {
     for (size_t i = 0; row && i < row->field_count; i++)
-        if (!strcasecmp(row->fields[i].name, name) && type_required(row->fields[i].type)->kind == TYPE_RECORD)
+        if (type_required(row->fields[i].type)->kind == TYPE_RECORD &&
+            !strcasecmp(sql_field_name(writer, row, i), name))
             return true;
-    return !strcmp(name, "value") || !strcmp(name, "row");
+    return false;
+}
+
+/* If a table and a column were both named `a`, then `a.b` would be the table's own `b`. A node's queries may have the
+ * columns of its inputs too. */
+static bool names_column(Step step, const char *name) {
+    vec_each (input, step.node->inputs)
+        if (has_record_column(step.writer, (*input)->row, name)) return true;
+    return has_record_column(step.writer, step.node->row, name) || !strcmp(name, "value") || !strcmp(name, "row");
 }
 
 /* Each name that is taken holds the last number that was put after it. */
-const char *unused_name(Writer *writer, const char *wanted, const Type *row) {
+const char *unused_name(Step step, const char *wanted) {
+    Writer *writer = step.writer;
     const char *stem = sql_plain_name(writer->arena, wanted), *name = stem;
     size_t *last = table_find_name(&writer->query_names, stem) ?: DF_NEW(writer->arena, size_t);
-    while (table_find_name(&writer->query_names, name) || names_column(row, name))
+    while (table_find_name(&writer->query_names, name) || names_column(step, name))
         name = TEXT(writer, "%s_%zu", stem, 1 + ++*last);
     table_add_name(writer->arena, &writer->query_names, name, DF_NEW(writer->arena, size_t));
     return sql_identifier(writer, name);
@@ -34,7 +43,7 @@ static Query *new_query(Step step, const char *verb, const char *text) {
     Writer *writer = step.writer;
     Query *query = DF_NEW(writer->arena, Query);
     *query = (Query){.node = step.node, .text = text};
-    query->name = unused_name(writer, TEXT(writer, "%s_%s", step.node->declaration->name, verb), step.node->row);
+    query->name = unused_name(step, TEXT(writer, "%s_%s", step.node->declaration->name, verb));
     vec_each (input, writer->read_queries) vec_push(writer->arena, &query->inputs, *input);
     writer->read_queries.count = 0;
     vec_push(writer->arena, &writer->queries, query);
@@ -181,8 +190,8 @@ int64_t step_setting(Step step, const Builtin *call, const char *name, int64_t o
 
 const char *step_text(Step step, const Builtin *call, const char *name, const char *otherwise) {
     const IrExpr *constant = step_constant(step, call, name);
-    return constant ? df_arena_text(step.writer->arena, constant->constant.text.data, constant->constant.text.size)
-                    : otherwise;
+    if (!constant) return otherwise;
+    return sql_require_text(step.writer, sql_literal(step.writer, constant), TEXT(step.writer, "a `%s`", name));
 }
 
 Zone step_zone(Step step, const Builtin *call) {

@@ -52,7 +52,7 @@ const char *query_name(Writer *writer, Query *query);
 void make_statement(Writer *writer, Query *query, const char *form, Sql first, Sql second);
 /* A statement that makes a view: `form` takes its name, then the operands. */
 Query *add_reader(Step step, const char *form, Sql path, Sql columns, Sql options);
-const char *unused_name(Writer *writer, const char *wanted, const Type *row);
+const char *unused_name(Step step, const char *wanted);
 
 void add_column(Writer *writer, Words *columns, Sql value, const char *name);
 Sql row_of(Writer *writer, Rows rows);

@@ -60,8 +60,8 @@ static Words parquet_columns(Writer *writer, Sql row) {
 
 static const char *statement_form(Step step) {
     const FileAccess *files = step.writer->dialect->files;
-    const char *name = step.node->call.name;
-    if (strcmp(name, "toDirectory") != 0) return strcmp(name, "print") != 0 ? files->write_file : files->print;
+    if (builtin_is(&step.node->call, "print")) return files->print;
+    if (builtin_is(&step.node->call, "toFile")) return files->write_file;
     if (files->write_directory && !step.node->partition_by.body) return files->write_directory;
     sql_refuse(step.writer, NULL, "write %s, in a script that stands alone",
                files->write_directory ? "partitions" : "`toDirectory`");
@@ -88,8 +88,8 @@ void write_file(Step step, Rows rows, Words terms) {
     const char *form = statement_form(step), *order = order_clause(step, &rows, terms), *options = files->lines_options;
     Sql row = row_of(writer, rows);
     Words columns = {0};
-    bool is_json = builtin_is(format, "json");
-    if (builtin_is(format, "csv")) {
+    bool is_json = format->text == TEXT_JSON;
+    if (format->text == TEXT_CSV) {
         columns = shown_columns(step, row, true);
         options = SYNTAX(writer, files->csv_options,
                          sql_syntax(step_setting(step, format, "header", true) ? "true" : "false"),

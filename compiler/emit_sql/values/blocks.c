@@ -26,7 +26,10 @@ static bool is_among(IrLocals locals, const IrLocal *local) {
     return false;
 }
 
+/* Each step of an `else if` ladder surveys all those after it, which counts towards the limit on length. */
 static void survey(Writer *writer, const IrStatement *statement, IrLocals *own, Frame *frame) {
+    if (writer->is_too_long) return;
+    sql_spend(writer, sizeof(void *));
     frame->returns |= statement->kind == IR_RETURN;
     if (statement->kind == IR_DECLARE) vec_push(writer->arena, own, statement->local);
     const IrLocal *changed = statement->place ? root_of(statement->place) : NULL;

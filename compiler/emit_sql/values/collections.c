@@ -101,10 +101,10 @@ Sql sql_index(Writer *writer, Sql collection, Sql index) {
 
 Sql sql_contains(Writer *writer, Sql item, Sql collection) {
     const Type *type = collection.type->item;
-    if (collection.type->kind == TYPE_MAP || holds_optional(writer, type))
+    if (collection.type->kind == TYPE_MAP || holds_optional(writer, type) || holds_json(type))
         return SQL(writer, writer->boolean, "$1 > 0",
                    sql_length(writer, select_items(writer, collection, IR_EQUAL, item)));
-    if (!collection.constant || !collection.constant->operands.count || type->kind > TYPE_JSON)
+    if (!collection.constant || !collection.constant->operands.count || type->kind >= TYPE_JSON)
         return SQL(writer, writer->boolean, writer->dialect->contains, collection, item);
     Words items = {0};
     vec_each (each, collection.constant->operands)

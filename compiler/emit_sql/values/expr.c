@@ -7,6 +7,10 @@
 /* A larger constant is left for the engine to compute, where it can. */
 enum { HEAVIEST_LITERAL = 10000 };
 
+/* Each link of `a + b + ...` walks and copies those before it, so a longer chain would slowly pass the limit on length.
+ */
+enum { LONGEST_CHAIN = 5000 };
+
 Sql *sql_local(Writer *writer, const IrLocal *local) {
     while (writer->locals.count <= local->id) vec_push(writer->arena, &writer->locals, (Sql){0});
     return &writer->locals.items[local->id];
@@ -204,13 +208,20 @@ static bool is_worth_folding(Writer *writer, const IrExpr *expr) {
     return !is_computed_list || fold_value(writer->request.folder, expr, HEAVIEST_LITERAL);
 }
 
+static size_t chain_length(const IrExpr *expr) {
+    size_t length = 0;
+    for (; expr->operands.count; expr = expr->operands.items[0]) length++;
+    return length;
+}
+
 static Sql write_expr(Writer *writer, const IrExpr *expr) {
     if (writer->is_too_long) return (Sql){"NULL", .awaits_params = true};
     Folded folded =
         is_worth_folding(writer, expr) ? fold(writer->request.folder, expr) : (Folded){.outcome = FOLD_UNKNOWN};
     if (folded.outcome == FOLD_VALUE) return sql_literal(writer, folded.value);
     if (folded.outcome == FOLD_FAULT) return write_fault(writer, expr->type, folded.fault);
-    return awaits_params(writer, expr) ? (Sql){"NULL", .awaits_params = true} : write_computed(writer, expr);
+    if (awaits_params(writer, expr)) return (Sql){"NULL", .awaits_params = true};
+    return chain_length(expr) > LONGEST_CHAIN ? sql_refuse_length(writer) : write_computed(writer, expr);
 }
 
 Sql sql_expr(Writer *writer, const IrExpr *expr) {

@@ -102,21 +102,23 @@ static bool is_plain_byte(const df_time_step *step) {
 
 /* Takes steps from `*next` on, as many as make one piece of text. */
 static Sql write_piece(Writer *writer, const df_time_step **next, const df_time_step *end, Sql local) {
-    const char *text = "";
+    Words texts = {0};
     if ((*next)->kind == DF_STEP_BYTE) {
-        for (; *next < end && (*next)->kind == DF_STEP_BYTE; ++*next) text = TEXT(writer, "%s%c", text, (*next)->byte);
-        return sql_string(writer, text);
+        for (; *next < end && (*next)->kind == DF_STEP_BYTE; ++*next)
+            vec_push(writer->arena, &texts, TEXT(writer, "%c", (*next)->byte));
+        return sql_string(writer, join_words(writer, texts, ""));
     }
     /* Java would read two directives of one letter as one. */
     for (char last = 0; *next < end && (is_plain_byte(*next) || usual_directive(*next) >= 0); ++*next) {
         const char *more = is_plain_byte(*next) ? TEXT(writer, "%c", (*next)->byte)
                                                 : writer->dialect->time_directives[usual_directive(*next)];
         if (*more == last && !is_plain_byte(*next)) break;
-        text = TEXT(writer, "%s%s", text, more);
-        last = text[strlen(text) - 1];
+        vec_push(writer->arena, &texts, more);
+        last = more[strlen(more) - 1];
     }
     return SQL(writer, writer->string, writer->dialect->format_time,
-               SQL(writer, local.type, writer->dialect->timestamp, local), sql_string(writer, text));
+               SQL(writer, local.type, writer->dialect->timestamp, local),
+               sql_string(writer, join_words(writer, texts, "")));
 }
 
 Sql sql_format_time(Writer *writer, Sql instant, const char *pattern, Zone zone) {

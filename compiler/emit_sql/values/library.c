@@ -51,8 +51,9 @@ static Sql write_split(Call call) {
     const IrExpr *known = call.arguments[1].constant;
     if (known && known->constant.text.size) return of_two(call, call.dialect->split);
     Sql text = sql_share(writer, call.arguments[0]), separator = sql_share(writer, call.arguments[1]);
+    /* An empty text is one empty part. */
     Sql code_points =
-        SQL(writer, call.type, call.dialect->all_matches, text, sql_string(writer, "(?s)."), sql_syntax("0"));
+        SQL(writer, call.type, call.dialect->all_matches, text, sql_string(writer, "(?s).|\\A\\z"), sql_syntax("0"));
     if (known) return code_points;
     return sql_choose(writer, SQL(writer, writer->boolean, "$1 = ''", separator), code_points,
                       SQL(writer, call.type, call.dialect->split, text, separator));

@@ -159,9 +159,21 @@ static Sql without_tiny(Writer *writer, Sql value, Sql text, int scale) {
                text);
 }
 
+/* The digits must fit both before and after the exponent moves them, unless they are far out of range either way. */
+static void limit_exponent(Writer *writer, Sql text, Sql value, int scale) {
+    int room = DF_DECIMAL_DIGITS - scale;
+    const char *form = TEXT(writer,
+                            "contains(lower($1), 'e') AND abs($2) BETWEEN 1e-%d AND 1e%d AND "
+                            "greatest(abs($2), 1) >= pow(10, %d - length($1))",
+                            scale + 1, room + 1, room);
+    sql_limit(writer, SQL(writer, writer->boolean, form, text, value), "read so long a decimal with an exponent");
+}
+
 Sql sql_decimal_of_text(Writer *writer, Sql text, const Type *type) {
     text = sql_share(writer, text);
-    return cast(writer, without_tiny(writer, SQL(writer, writer->real, "$1::DOUBLE", text), text, type->scale), type);
+    Sql value = SQL(writer, writer->real, "$1::DOUBLE", text);
+    if (writer->dialect->misreads_long_exponents) limit_exponent(writer, text, value, type->scale);
+    return cast(writer, without_tiny(writer, value, text, type->scale), type);
 }
 
 static Sql float_as_printed(Writer *writer, Sql value, int scale) {
@@ -202,6 +214,14 @@ Sql sql_arithmetic(Writer *writer, const IrExpr *expr) {
     return (kind == TYPE_DECIMAL ? decimal_arithmetic : int_arithmetic)(writer, expr, left, right);
 }
 
+/* DuckDB's cast lets a 39th digit through. */
+static Sql decimal_of_float(Writer *writer, Sql value, const Type *type) {
+    value = sql_share(writer, value);
+    const char *overflows = TEXT(writer, "abs($1) >= 1e%d", DF_DECIMAL_DIGITS - type->scale);
+    sql_guard(writer, SQL(writer, writer->boolean, overflows, value), "overflow: the float does not fit the decimal");
+    return cast(writer, float_as_printed(writer, value, type->scale), type);
+}
+
 Sql sql_convert_number(Writer *writer, Sql value, const Type *type) {
     TypeKind from = value.type->kind;
     /* Only by way of its text does a decimal give the nearest float. */
@@ -209,9 +229,7 @@ Sql sql_convert_number(Writer *writer, Sql value, const Type *type) {
         return SQL(writer, type, "$1::$T", SQL(writer, writer->string, "$1::$T", value));
     if (type->kind == TYPE_FLOAT || (from == TYPE_INT && type->scale < DF_DECIMAL_DIGITS - DF_INT_DIGITS))
         return SQL(writer, type, "$1::$T", value);
-    if (type->kind == TYPE_DECIMAL)
-        return cast(writer,
-                    from == TYPE_FLOAT ? float_as_printed(writer, sql_share(writer, value), type->scale) : value, type);
+    if (type->kind == TYPE_DECIMAL) return (from == TYPE_FLOAT ? decimal_of_float : cast)(writer, value, type);
     if (from == TYPE_DECIMAL)
         return cast(writer, SQL(writer, value.type, "CASE WHEN $1 < 0 THEN ceil($1) ELSE floor($1) END", value), type);
     value = sql_share(writer, value);

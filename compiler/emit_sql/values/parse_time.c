@@ -6,13 +6,14 @@
 #include "compiler/emit_sql/values/values.h"
 #include "runtime/values/time/format.h"
 
+#define BLANKS "[ \\t]*"
 #define OFFSET "(?i:Z|UTC|GMT)|[+-](?:[01][0-9]|2[0-3])(?:[0-5][0-9]|:[0-5][0-9](?::[0-5][0-9])?)?"
 
 /* A replacement can refer to no more. */
 enum { MOST_GROUPS = 9 };
 
 typedef struct Reading {
-    const char *pattern;
+    Words pattern; /* In pieces. */
     int group_count;
     int groups[DF_FIELD_COUNT]; /* Which one holds each field, from 1. */
     const df_time_names *names[DF_FIELD_COUNT];
@@ -22,7 +23,7 @@ typedef struct Reading {
 
 static void capture(Writer *writer, Reading *reading, df_time_field field, const char *pattern) {
     reading->groups[field] = ++reading->group_count;
-    reading->pattern = TEXT(writer, "%s(%s)", reading->pattern, pattern);
+    vec_push(writer->arena, &reading->pattern, TEXT(writer, "(%s)", pattern));
 }
 
 static const char *names_pattern(Writer *writer, const df_time_names *names) {
@@ -34,30 +35,43 @@ static const char *names_pattern(Writer *writer, const df_time_names *names) {
     return TEXT(writer, "(?i:%s)", join_words(writer, choices, "|"));
 }
 
-/* dflow takes all the digits it can, so a number that another follows has its full width. */
-static void add_number(Writer *writer, Reading *reading, const df_time_step *step, bool is_followed) {
-    if (step->byte == ' ') reading->pattern = TEXT(writer, "%s[ \\t]*", reading->pattern);
-    bool is_full = is_followed || (step->width == 4 && step->byte == '0');
-    capture(writer, reading, step->field, TEXT(writer, "[0-9]{%d,%d}", is_full ? step->width : 1, step->width));
+static bool is_blank(const df_time_step *step) {
+    return step->kind == DF_STEP_BYTE && isblank((unsigned char)step->byte);
 }
 
-static void add_byte(Writer *writer, Reading *reading, char byte) {
-    if (byte == ' ' || byte == '\t')
-        reading->pattern = TEXT(writer, "%s[ \\t]*", reading->pattern);
+/* Blanks may be left out of the text. */
+static bool may_start_with_digit(const df_time_step *step, const df_time_step *end) {
+    while (step < end && is_blank(step)) step++;
+    if (step == end) return false;
+    if (step->kind == DF_STEP_BYTE) return isdigit((unsigned char)step->byte);
+    return step->kind == DF_STEP_NUMBER || step->kind == DF_STEP_FRACTION || step->kind == DF_STEP_EPOCH_SECONDS;
+}
+
+/* dflow takes all the digits it can, whereas a pattern would leave some to what follows. */
+static void add_digits(Writer *writer, Reading *reading, const df_time_step *step, const df_time_step *end) {
+    const char *stop = may_start_with_digit(step + 1, end) ? "\\b" : "", *digits;
+    if (step->kind != DF_STEP_NUMBER)
+        digits = TEXT(writer, step->kind == DF_STEP_FRACTION ? "[0-9]{1,9}%s" : "[+-]?[0-9]{1,12}%s", stop);
+    else if (step->width == 4 && step->byte == '0')
+        digits = "[0-9]{4}";
     else
-        reading->pattern = TEXT(writer, "%s%s%c", reading->pattern, ispunct((unsigned char)byte) ? "\\" : "", byte);
+        digits = TEXT(writer, "[0-9]{%d}|[0-9]{1,%d}%s", step->width, step->width, stop);
+    if (step->kind == DF_STEP_NUMBER && step->byte == ' ') vec_push(writer->arena, &reading->pattern, BLANKS);
+    capture(writer, reading, step->field, digits);
 }
 
-static bool starts_with_digit(const df_time_step *step, const df_time_step *end) {
-    return step < end && step->kind == DF_STEP_NUMBER && step->byte != ' ';
+static void add_byte(Writer *writer, Reading *reading, const df_time_step *step) {
+    vec_push(writer->arena, &reading->pattern,
+             is_blank(step) ? BLANKS
+                            : TEXT(writer, "%s%c", ispunct((unsigned char)step->byte) ? "\\" : "", step->byte));
 }
 
 static void add_step(Writer *writer, Reading *reading, const df_time_step *step, const df_time_step *end) {
     switch (step->kind) {
-    case DF_STEP_BYTE: return add_byte(writer, reading, step->byte);
-    case DF_STEP_NUMBER: return add_number(writer, reading, step, starts_with_digit(step + 1, end));
-    case DF_STEP_FRACTION: return capture(writer, reading, step->field, "[0-9]{1,9}");
-    case DF_STEP_EPOCH_SECONDS: return capture(writer, reading, step->field, "[+-]?[0-9]{1,12}");
+    case DF_STEP_BYTE: return add_byte(writer, reading, step);
+    case DF_STEP_NUMBER:
+    case DF_STEP_FRACTION:
+    case DF_STEP_EPOCH_SECONDS: return add_digits(writer, reading, step, end);
     case DF_STEP_OFFSET: return capture(writer, reading, step->field, OFFSET);
     case DF_STEP_ZONE: return capture(writer, reading, step->field, "(?i:Z|UTC|GMT)");
     case DF_STEP_NAME: break;
@@ -65,16 +79,17 @@ static void add_step(Writer *writer, Reading *reading, const df_time_step *step,
     reading->names[step->field] = step->names;
     if (step->field != DF_FIELD_WEEKDAY)
         return capture(writer, reading, step->field, names_pattern(writer, step->names));
-    reading->pattern = TEXT(writer, "%s%s", reading->pattern, names_pattern(writer, step->names));
+    vec_push(writer->arena, &reading->pattern, names_pattern(writer, step->names));
 }
 
 static void find_parts(Writer *writer, Reading *reading, Sql text) {
-    text = sql_require_shape(writer, text, reading->pattern, "the text is not a time in the form expected");
+    const char *pattern = join_words(writer, reading->pattern, "");
+    text = sql_require_shape(writer, text, pattern, "the text is not a time in the form expected");
     Words references = {0};
     for (int i = 1; i <= reading->group_count; i++)
         vec_push(writer->arena, &references, SYNTAX(writer, writer->dialect->group_reference, sql_number(writer, i)));
     Sql listed = SQL(writer, writer->string, writer->dialect->replace_matches, text,
-                     sql_string(writer, TEXT(writer, "^(?:%s)\\z", reading->pattern)),
+                     sql_string(writer, TEXT(writer, "^(?:%s)\\z", pattern)),
                      sql_string(writer, join_words(writer, references, "x")));
     listed =
         SQL(writer, type_list(writer->types, writer->string), writer->dialect->split, listed, sql_string(writer, "x"));
@@ -174,7 +189,7 @@ Sql sql_parse_time(Writer *writer, Sql text, const char *pattern, Zone zone) {
         sql_fault(writer, problem);
         return sql_null(writer, writer->integer);
     }
-    Reading reading = {.pattern = ""};
+    Reading reading = {0};
     for (size_t i = 0; i < format->step_count; i++)
         add_step(writer, &reading, format->steps + i, format->steps + format->step_count);
     for (size_t i = 0; i < DF_COUNT(unread); i++)
@@ -196,13 +211,14 @@ static Sql read_milliseconds(Writer *writer, Sql text) {
 
 static Sql has_shape(Writer *writer, Sql text, const char *pattern) {
     return SQL(writer, writer->boolean, writer->dialect->matches, text,
-               sql_string(writer, TEXT(writer, "^[ \\t]*(?:%s)[ \\t]*\\z", pattern)));
+               sql_string(writer, TEXT(writer, "^" BLANKS "(?:%s)" BLANKS "\\z", pattern)));
 }
 
 Sql sql_parse_timestamp(Writer *writer, Sql text, Zone zone) {
     Reading reading = {
-        .pattern = "([0-9]{4})-([0-9]{2})-([0-9]{2})(?:[Tt ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?"
-                   "[ \\t]*(" OFFSET ")?)?",
+        .pattern =
+            WORDS("([0-9]{4})-([0-9]{2})-([0-9]{2})",
+                  "(?:[Tt ]([0-9]{2}):([0-9]{2})(?::([0-9]{2})(?:[.,]([0-9]{1,9}))?)?", BLANKS "(" OFFSET ")?)?"),
         .group_count = 8,
         .groups = {1, 2, 3, 4, 5, 6, 7, [DF_FIELD_OFFSET] = 8},
         .may_lack_parts = true,
