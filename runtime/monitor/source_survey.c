@@ -9,15 +9,15 @@ enum { MOST_NAME_BYTES = 300 };
 
 /* Among those that are equally far behind, it is the one that has been quiet the longest. */
 static const df_split *find_slowest(const df_split_set *set, uint32_t *tied_count) {
-    uint32_t branch = (uint32_t)set->pacing_branch, count = 0;
-    int64_t least = df_split_set_slowest(set, branch);
+    uint32_t branch = (uint32_t)set->ranking.pacing_branch, count = 0;
+    int64_t least = DF_END_OF_TIME;
     const df_split *slowest = NULL;
     for (size_t i = 0; i < df_split_count(&set->open); i++) {
         const df_split *split = df_split_at(&set->open, i);
-        if (split->clocks[branch].watermark != least || df_split_is_idle(split, &set->source->source.branches[branch]))
-            continue;
-        count++;
-        if (!slowest || split->quiet_since < slowest->quiet_since) slowest = split;
+        int64_t watermark = split->clocks[branch].watermark;
+        if (watermark > least || df_split_is_idle(split, &set->source->source.branches[branch])) continue;
+        if (watermark < least) least = watermark, count = 0;
+        if (!count++ || split->quiet_since < slowest->quiet_since) slowest = split;
     }
     *tied_count = count ? count - 1 : 0;
     return slowest;
@@ -25,7 +25,7 @@ static const df_split *find_slowest(const df_split_set *set, uint32_t *tied_coun
 
 static df_source_time survey_time(const df_source_survey *survey, const df_split_set *set, int64_t watermark) {
     df_source_time time = {
-        .counts = true, .watermark = watermark, .idle = set->source->source.branches[set->pacing_branch].idle};
+        .counts = true, .watermark = watermark, .idle = set->source->source.branches[set->ranking.pacing_branch].idle};
     const df_split *slowest = find_slowest(set, &time.tied_count);
     bool has_found_nothing = set->watch && set->next_look != DF_START_OF_TIME && !df_split_count(&set->all);
     if (has_found_nothing) time.quiet_for = survey->running_for;
@@ -41,8 +41,8 @@ static void survey_watermarks(const df_source_survey *survey, df_reading reading
     result->watermark = reading.has_ended ? DF_END_OF_TIME : DF_START_OF_TIME;
     for (uint32_t i = 0; i < set->source->source.branch_count; i++)
         result->watermark = df_greatest(result->watermark, reading.times[i].watermark);
-    if (set->pacing_branch < 0) return;
-    df_branch_time time = reading.times[set->pacing_branch];
+    if (set->ranking.pacing_branch < 0) return;
+    df_branch_time time = reading.times[set->ranking.pacing_branch];
     result->greatest = time.greatest;
     if (!reading.has_ended && !time.is_idle) result->time = survey_time(survey, set, time.watermark);
 }

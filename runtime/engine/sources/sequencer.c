@@ -101,7 +101,7 @@ static df_branch_time work_out_time(df_sequencer *sequencer, uint32_t index) {
         reached = df_greatest(clock_watermark(sequencer), sequencer->oldest ? DF_START_OF_TIME : time.greatest);
     } else if (df_branch_has_lag(branch) && !df_split_set_unopened(&sequencer->splits)) {
         df_reach others = sequencer->others ? sequencer->others[index] : (df_reach){DF_END_OF_TIME, DF_START_OF_TIME};
-        reached = df_least(df_split_set_slowest(&sequencer->splits, index), others.slowest);
+        reached = df_least(df_ranking_slowest(&sequencer->splits.ranking, index), others.slowest);
         time.is_idle = reached == DF_END_OF_TIME && branch->idle && !has_ended(sequencer);
         if (reached == DF_END_OF_TIME) reached = df_greatest(time.greatest, others.greatest);
     }
@@ -111,9 +111,9 @@ static df_branch_time work_out_time(df_sequencer *sequencer, uint32_t index) {
 
 /* What other sources must keep level with. One without a lag holds them back until it ends. */
 static int64_t pace(df_sequencer *sequencer) {
-    int32_t branch = sequencer->splits.pacing_branch;
+    int32_t branch = sequencer->splits.ranking.pacing_branch;
     if (has_ended(sequencer) || (branch >= 0 && sequencer->times[branch].is_idle)) return DF_END_OF_TIME;
-    int64_t slowest = branch < 0 ? DF_END_OF_TIME : df_split_set_slowest(&sequencer->splits, (uint32_t)branch);
+    int64_t slowest = branch < 0 ? DF_END_OF_TIME : df_ranking_slowest(&sequencer->splits.ranking, (uint32_t)branch);
     if (slowest != DF_END_OF_TIME) return slowest;
     int64_t furthest = DF_START_OF_TIME;
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
@@ -149,7 +149,7 @@ size_t df_sequencer_tell(df_sequencer *sequencer, df_reach *own) {
     pthread_mutex_lock(&sequencer->lock);
     df_split_set *splits = &sequencer->splits;
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
-        own[i] = (df_reach){df_split_set_unopened(splits) ? DF_START_OF_TIME : df_split_set_slowest(splits, i),
+        own[i] = (df_reach){df_split_set_unopened(splits) ? DF_START_OF_TIME : df_ranking_slowest(&splits->ranking, i),
                             sequencer->times[i].greatest};
     size_t known_count = has_ended(sequencer) ? SIZE_MAX : df_split_count(&splits->all);
     pthread_mutex_unlock(&sequencer->lock);
@@ -208,10 +208,10 @@ static void note_quiet(df_split *split, df_piece *piece, df_search search) {
 }
 
 static int64_t slowest_watermark(df_sequencer *sequencer, df_host *waiter) {
-    int32_t branch = sequencer->splits.pacing_branch;
+    int32_t branch = sequencer->splits.ranking.pacing_branch;
     df_pacer *pacer = sequencer->setup.pacer;
     if (branch < 0 || !pacer || !df_pacer_may_pause(pacer, sequencer->setup.source)) return DF_END_OF_TIME;
-    return df_least(df_split_set_slowest(&sequencer->splits, (uint32_t)branch),
+    return df_least(df_ranking_slowest(&sequencer->splits.ranking, (uint32_t)branch),
                     df_pacer_slowest(pacer, sequencer->setup.source, waiter));
 }
 
@@ -262,11 +262,14 @@ static df_offer offer(df_sequencer *sequencer, df_piece *piece, df_status *statu
         piece->extent.now = search.now;
         piece->extent.wait = DF_UNTIL_WOKEN;
         piece->extent.share_read = 0;
-        switch (claim_from(sequencer, split, &piece->extent, status)) {
-        case DF_CLAIMED: enqueue(sequencer, split, piece); return DF_OFFER_PIECE;
-        case DF_CLAIM_MUST_WAIT: note_quiet(split, piece, search); break;
-        case DF_CLAIM_FAILED: return DF_OFFER_FAILED;
-        }
+        df_claim claim = claim_from(sequencer, split, &piece->extent, status);
+        if (claim == DF_CLAIM_FAILED) return DF_OFFER_FAILED;
+        if (claim == DF_CLAIMED)
+            enqueue(sequencer, split, piece);
+        else
+            note_quiet(split, piece, search);
+        df_ranking_note_claim(&sequencer->splits.ranking, split);
+        if (claim == DF_CLAIMED) return DF_OFFER_PIECE;
     }
     return offer_nothing(sequencer, host);
 }
@@ -307,7 +310,7 @@ static void advance_split(df_sequencer *sequencer, df_piece *piece) {
     for (uint32_t i = 0; i < sequencer->plan->branch_count; i++)
         sequencer->times[i].greatest = df_greatest(sequencer->times[i].greatest, split->clocks[i].watermark);
 
-    int32_t branch = sequencer->splits.pacing_branch;
+    int32_t branch = sequencer->splits.ranking.pacing_branch;
     const df_sequencer_setup *setup = &sequencer->setup;
     size_t milestone_bytes =
         setup->chunk_bytes * (setup->share.reader_count ? CHUNKS_TO_A_READERS_MILESTONE : setup->instance_count + 1);

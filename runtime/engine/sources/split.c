@@ -10,6 +10,7 @@ df_split *df_split_new(df_arena *arena, const df_split_name *name) {
     df_split *split = DF_NEW(arena, df_split);
     *split = (df_split){.name = name, .wait = DF_UNTIL_WOKEN, .quiet_since = DF_END_OF_TIME};
     split->clocks = DF_NEW_ARRAY(arena, df_split_clock, branch_count_of(split));
+    split->is_ranked = DF_NEW_ARRAY(arena, bool, branch_count_of(split));
     for (uint32_t i = 0; i < branch_count_of(split); i++)
         split->clocks[i] = (df_split_clock){DF_START_OF_TIME, df_place_in(name->id, 0)};
     for (size_t i = 0; i < DF_MILESTONES; i++) split->milestones[i] = DF_START_OF_TIME;

@@ -15,9 +15,10 @@ enum { DF_MILESTONES = 4 };
 
 typedef struct df_split {
     const df_split_name *name;
-    bool is_foreign;  /* Another reader has it. */
-    void *connection; /* While it is open. */
-    bool busy;        /* A thread is reading it in a claim. */
+    bool is_foreign;   /* Another reader has it. */
+    void *connection;  /* While it is open. */
+    size_t open_index; /* Then its place among those that are. */
+    bool busy;         /* A thread is reading it in a claim. */
     bool fully_claimed;
     uint64_t last_piece; /* The number of the last that was claimed from it. */
     uint32_t unconfirmed_count;
@@ -25,6 +26,7 @@ typedef struct df_split {
     double share_read; /* As in its last extent. */
     df_buffer bookmark;
     df_split_clock *clocks; /* For each branch. */
+    bool *is_ranked;        /* For each branch: whether the ranking has it by its watermark. */
     df_buffer rest;         /* The start of a record that the last piece cut short. */
 
     /* Since a claim last found nothing. `quiet_since` is DF_END_OF_TIME if the last one found something. */

@@ -53,16 +53,10 @@ df_split_request df_split_set_request(const df_split_set *set, const df_split *s
 
 bool df_split_set_open(df_split_set *set, const df_sequencer_setup *setup, df_status *status) {
     df_splits *names = setup->splits;
-    *set = (df_split_set){setup->source,
-                          names,
-                          setup->chunk_bytes,
-                          setup->share,
-                          setup->is_kept,
-                          .pacing_branch = -1,
-                          .next_look = DF_START_OF_TIME};
+    *set = (df_split_set){setup->source, names,          setup->chunk_bytes,
+                          setup->share,  setup->is_kept, .next_look = DF_START_OF_TIME};
     const df_source_plan *plan = plan_of(set);
-    for (uint32_t i = plan->branch_count; i-- > 0;)
-        if (df_branch_has_lag(&plan->branches[i]) && !plan->branches[i].by_clock) set->pacing_branch = (int32_t)i;
+    df_ranking_open(&set->ranking, plan);
     for (uint32_t i = 0; i < names->listed_count; i++)
         if (names->listed[i].source == set->source) add_split(set, &names->listed[i]);
     if (plan->connector->watch && !plan->connector->watch(plan, setup->log, &set->watch, status)) return false;
@@ -74,23 +68,22 @@ bool df_split_set_open(df_split_set *set, const df_sequencer_setup *setup, df_st
 }
 
 void df_split_set_close_split(df_split_set *set, df_split *split) {
-    df_split **open = (df_split **)set->open.data;
-    size_t at = 0;
-    while (open[at] != split) at++;
+    df_split **open = (df_split **)set->open.data, *last = open[df_split_count(&set->open) - 1];
+    last->open_index = split->open_index;
+    open[last->open_index] = last;
     set->open.size -= sizeof split;
-    set->sleeper_count = 0;
-    memmove(&open[at], &open[at + 1], set->open.size - at * sizeof split);
     plan_of(set)->connector->close(split->connection);
     split->connection = NULL;
     df_buffer_free(&split->rest);
 }
 
 void df_split_set_close(df_split_set *set) {
-    while (set->open.size) df_split_set_close_split(set, df_split_at(&set->open, df_split_count(&set->open) - 1));
+    while (set->open.size) df_split_set_close_split(set, df_split_at(&set->open, 0));
     if (set->watch) plan_of(set)->connector->unwatch(set->watch);
     for (size_t i = 0; i < df_split_count(&set->all); i++) df_buffer_free(&df_split_at(&set->all, i)->bookmark);
     df_buffer_free(&set->all);
     df_buffer_free(&set->open);
+    df_ranking_close(&set->ranking);
     df_arena_free(&set->arena);
 }
 
@@ -118,47 +111,12 @@ bool df_split_set_is_fully_claimed(df_split_set *set) {
     return (!set->watch || set->next_look == DF_END_OF_TIME) && !df_split_set_unopened(set);
 }
 
-static bool is_asleep(const df_split *split, int64_t now) {
-    return split->wait.descriptor < 0 && split->wait.until != DF_END_OF_TIME && now < split->wait.until;
-}
-
-static bool is_worth_a_try(const df_split *split, df_search search) {
-    return !split->busy && !split->fully_claimed && split->tried_in < search.number && !is_asleep(split, search.now) &&
-           split->milestones[0] <= search.slowest;
-}
-
-/* Thousands of followed files fall asleep in turn, and no search should go through them all again. */
-static size_t count_sleepers(df_split_set *set, int64_t now) {
-    if (now >= set->sleepers_wake) set->sleeper_count = 0;
-    if (!set->sleeper_count) set->sleepers_wake = DF_END_OF_TIME;
-    for (; set->sleeper_count < df_split_count(&set->open); set->sleeper_count++) {
-        const df_split *split = df_split_at(&set->open, set->sleeper_count);
-        if (split->busy || !is_asleep(split, now)) break;
-        set->sleepers_wake = df_least(set->sleepers_wake, split->wait.until);
-    }
-    return set->sleeper_count;
-}
-
-static bool goes_before(const df_split *split, const df_split *other, int32_t branch) {
-    if (branch < 0 || split->clocks[branch].watermark == other->clocks[branch].watermark)
-        return split->last_piece < other->last_piece;
-    return split->clocks[branch].watermark < other->clocks[branch].watermark;
-}
-
-/* Without a lag, files are read one after another and partitions in turn. With one, the split furthest behind goes
- * first, since it holds the watermark back, and an unopened split is behind all others. */
+/* Unless they are read in sequence, an unopened split is behind all others. */
 df_split *df_split_set_choose(df_split_set *set, df_search search) {
     bool may_open = set->watch || df_split_count(&set->open) < MOST_OPEN_BOUNDED_SPLITS;
-    df_split *chosen = NULL, *unopened = may_open ? df_split_set_unopened(set) : NULL;
-    int32_t branch = set->pacing_branch;
-    bool in_sequence = branch < 0 && !plan_of(set)->connector->has_partitions;
-    if (unopened && !in_sequence) return unopened;
-    for (size_t i = count_sleepers(set, search.now); i < df_split_count(&set->open); i++) {
-        df_split *split = df_split_at(&set->open, i);
-        if (!is_worth_a_try(split, search)) continue;
-        if (in_sequence) return split;
-        if (!chosen || goes_before(split, chosen, branch)) chosen = split;
-    }
+    df_split *unopened = may_open ? df_split_set_unopened(set) : NULL;
+    if (unopened && !df_ranking_is_in_sequence(&set->ranking)) return unopened;
+    df_split *chosen = df_ranking_choose(&set->ranking, search);
     return chosen ? chosen : unopened;
 }
 
@@ -167,18 +125,10 @@ bool df_split_set_open_split(df_split_set *set, df_split *split, df_status *stat
     split->connection = plan_of(set)->connector->open(&request, status);
     if (!split->connection) return false;
     set->first_unopened++;
+    split->open_index = df_split_count(&set->open);
     df_buffer_append(&set->open, &split, sizeof split);
+    df_ranking_add(&set->ranking, split);
     return true;
-}
-
-int64_t df_split_set_slowest(const df_split_set *set, uint32_t branch) {
-    int64_t least = DF_END_OF_TIME;
-    for (size_t i = 0; i < df_split_count(&set->open); i++) {
-        const df_split *split = df_split_at(&set->open, i);
-        if (!df_split_is_idle(split, &plan_of(set)->branches[branch]))
-            least = df_least(least, split->clocks[branch].watermark);
-    }
-    return least;
 }
 
 static int64_t next_alarm_of(const df_split *split, const df_source_plan *plan, int64_t now) {

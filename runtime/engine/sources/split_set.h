@@ -1,7 +1,7 @@
 /* The splits of one source: finding and opening them, and choosing which to read. The sequencer's lock guards it. */
 #pragma once
 
-#include "runtime/engine/sources/split.h"
+#include "runtime/engine/sources/ranking.h"
 
 typedef struct df_split_set {
     const df_stage_plan *source;
@@ -9,12 +9,10 @@ typedef struct df_split_set {
     size_t chunk_bytes;
     df_share share;
     bool is_kept;
-    int32_t pacing_branch; /* The first that has a lag, or -1. */
     df_arena arena;
-    df_buffer all, open; /* Of df_split *, in the order of their numbers. */
+    df_buffer all, open; /* Of df_split *. The first is in the order of their numbers. */
+    df_ranking ranking;
     size_t first_unopened;
-    size_t sleeper_count; /* So many of the first open splits are asleep, at least until `sleepers_wake`. */
-    int64_t sleepers_wake;
     void *watch;             /* The connector's, if more splits may come. */
     int64_t next_look;       /* For those. */
     bool is_bystander;       /* The first reader does all the watching and reading. */
@@ -36,19 +34,10 @@ bool df_split_set_discover(df_split_set *set, int64_t now, df_status *status);
 df_split *df_split_set_unopened(df_split_set *set);
 bool df_split_set_is_fully_claimed(df_split_set *set);
 
-/* One search for a piece, which tries each split at most once. */
-typedef struct df_search {
-    uint64_t number;
-    int64_t now;
-    int64_t slowest; /* A split that is far ahead of this watermark pauses. */
-} df_search;
-
 /* The split to try next, or NULL. It may have to be opened. */
 df_split *df_split_set_choose(df_split_set *set, df_search search);
 bool df_split_set_open_split(df_split_set *set, df_split *split, df_status *status);
 void df_split_set_close_split(df_split_set *set, df_split *split);
 
-/* The least watermark of one branch among the open splits that are not idle, or DF_END_OF_TIME. */
-int64_t df_split_set_slowest(const df_split_set *set, uint32_t branch);
 /* When there may next be something to do without any descriptor saying so, or DF_END_OF_TIME. */
 int64_t df_split_set_next_alarm(const df_split_set *set, int64_t now);
