@@ -67,10 +67,6 @@ int64_t df_catalog_newest(const df_catalog *catalog) {
     return catalog->numbers.count ? ((const int64_t *)catalog->numbers.items)[catalog->numbers.count - 1] : 0;
 }
 
-int64_t df_catalog_oldest(const df_catalog *catalog) {
-    return catalog->numbers.count ? *(const int64_t *)catalog->numbers.items : 0;
-}
-
 static int has_name(const void *name, const void *object) { return strcmp(name, ((const df_object *)object)->name); }
 
 const df_object *df_catalog_find(const df_catalog *catalog, const char *name) {

@@ -16,9 +16,8 @@ typedef struct df_catalog {
 bool df_catalog_list(df_catalog *catalog, df_storage *storage, df_status *status);
 void df_catalog_free(df_catalog *catalog);
 
-/* Both give 0 if there is none. */
+/* 0 if there is none. */
 int64_t df_catalog_newest(const df_catalog *catalog);
-int64_t df_catalog_oldest(const df_catalog *catalog);
 /* NULL if there is none. */
 const df_object *df_catalog_find(const df_catalog *catalog, const char *name);
 

@@ -125,7 +125,10 @@ class Starting(Resumable):
         """Gives the numbers of an older checkpoint, and of the one whose rows are not committed."""
         self.begin(text=NUMBERS + TOTALS + "sink shown = numbers |> print()\n")
         self.stop()
-        self.launch(None, "rate=300", "--checkpoint-every=1h", "--keep-checkpoints=1000")
+        return self.go_on_without_a_commit()
+
+    def go_on_without_a_commit(self, *flags):
+        self.launch(None, "rate=300", "--checkpoint-every=1h", "--keep-checkpoints=1000", *flags)
         for _ in range(100):
             self.next_line()
         self.stop()
@@ -140,14 +143,25 @@ class Starting(Resumable):
         self.stop(signal.SIGKILL)
         self.assert_finishes()
 
-    def test_from_leaves_the_way_back_open(self):
-        older, newer = self.crash_before_a_commit()
+    def assert_can_come_back(self, older, newer):
         for flags in (["--from", older], []):
             self.launch(None, "rate=1", "--checkpoint-every=1h", "--keep-checkpoints=1000", *flags)
             self.next_line()
             self.stop()
         self.run_job("--from", newer)
         self.assertEqual(set(self.committed()), set(range(COUNT)))
+
+    def test_from_leaves_the_way_back_open(self):
+        self.assert_can_come_back(*self.crash_before_a_commit())
+
+    def test_from_leaves_open_a_branch_between_two_that_began_alike(self):
+        self.begin(text=NUMBERS + TOTALS + "sink shown = numbers |> print()\n")
+        self.stop()
+        (self.folder / "ck").rename(self.folder / "saved")
+        self.begin("--from", "saved")
+        self.stop()
+        _, between = self.go_on_without_a_commit("--from", str(self.checkpoints()[-1]))
+        self.assert_can_come_back("saved", between)
 
     def test_a_second_job_is_refused(self):
         self.begin(text=NUMBERS + TOTALS)

@@ -38,16 +38,22 @@ static bool read_origin(const df_catalog *catalog, int64_t number, int64_t *orig
     return !status->code;
 }
 
+/* It may lie between two that have the same origin. */
+static bool look_for_other_branch(df_recovery *recovery, df_status *status) {
+    int64_t origin = recovery->origin;
+    DF_FOR_EACH (int64_t, number, recovery->catalog.numbers)
+        if (origin == recovery->origin && !read_origin(&recovery->catalog, *number, &origin, status)) return false;
+    recovery->has_other_branch = origin != recovery->origin;
+    return true;
+}
+
 static bool choose_newest(df_recovery *recovery, df_status *status) {
     int64_t newest = df_catalog_newest(&recovery->catalog);
     df_status cause = {0};
     if (!newest) return true;
     if (!open_start(recovery, newest, &cause)) return df_recovery_explain(recovery, &cause, status);
-    int64_t oldest_origin = recovery->origin = recovery->start.manifest.origin;
-    if (recovery->origin == DF_NO_ORIGIN) return true;
-    if (!read_origin(&recovery->catalog, df_catalog_oldest(&recovery->catalog), &oldest_origin, status)) return false;
-    recovery->has_other_branch = oldest_origin != recovery->origin;
-    return true;
+    recovery->origin = recovery->start.manifest.origin;
+    return recovery->origin == DF_NO_ORIGIN || look_for_other_branch(recovery, status);
 }
 
 static const char *place_of_chosen(df_recovery *recovery, int64_t *number) {
