@@ -4,8 +4,6 @@
 #include <fcntl.h>
 #include <inttypes.h>
 #include <poll.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
@@ -14,6 +12,7 @@
 #include <unistd.h>
 
 #include "runtime/base/fatal.h"
+#include "runtime/base/threads.h"
 
 enum { BEATS_PER_TIMEOUT = 5, FIRST_BACK_OFF_MILLIS = 250, LONGEST_BACK_OFF_MILLIS = 30000, HEALTHY_SECONDS = 60 };
 
@@ -32,7 +31,6 @@ static void *beat(void *argument) {
     return NULL;
 }
 
-/* The heartbeat's thread starts with the signals blocked, and so is never given one. */
 static void become_job(supervisor self, pid_t parent) {
     static supervisor beating;
     beating = self;
@@ -40,8 +38,8 @@ static void become_job(supervisor self, pid_t parent) {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (getppid() != parent) _exit(DF_TERMINATED);
     pthread_t thread;
-    int error = pthread_create(&thread, NULL, beat, &beating);
-    if (error) df_give_up("cannot start a thread", error);
+    df_status status = {0};
+    if (!df_start_thread(&thread, beat, &beating, &status)) df_give_up(status.message, 0);
     pthread_detach(thread);
     sigprocmask(SIG_SETMASK, &self.mask_before, NULL);
 }
@@ -86,11 +84,7 @@ static const char *await_child(supervisor *self, int *exit_status) {
 }
 
 static bool open_signals(supervisor *self) {
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGINT);
-    sigaddset(&stopping, SIGTERM);
-    sigprocmask(SIG_BLOCK, &stopping, &self->mask_before);
+    sigset_t stopping = df_block_stop_signals(&self->mask_before);
     signal(SIGCHLD, SIG_DFL);
     return (self->signals = signalfd(-1, &stopping, SFD_CLOEXEC)) >= 0;
 }

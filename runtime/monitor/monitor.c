@@ -1,7 +1,6 @@
 #include "runtime/monitor/monitor.h"
 
 #include <inttypes.h>
-#include <signal.h>
 #include <unistd.h>
 
 #include <dflow/time.h>
@@ -146,15 +145,9 @@ static bool start_thread(df_monitor *self, void *(*run)(void *), df_status *stat
     return has_started;
 }
 
-/* They start with all signals blocked, so that those of the job go to its host. */
 static bool start_threads(df_monitor *self, df_status *status) {
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    bool has_started = start_thread(self, watch, status) && start_thread(self, narrate, status) &&
-                       (!self->server.listener || df_server_start(&self->server, status));
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return has_started;
+    return start_thread(self, watch, status) && start_thread(self, narrate, status) &&
+           (!self->server.listener || df_server_start(&self->server, status));
 }
 
 df_monitor *df_monitor_start(df_job_facts job, const df_listener *listener, df_status *status) {

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "runtime/base/shared_library.h"
+#include "runtime/base/threads.h"
 #include "runtime/monitor/assets.h"
 
 enum { MOST_CONNECTIONS = 256, IDLE_SECONDS = 30 };
@@ -95,10 +96,13 @@ static enum MHD_Result answer(void *context, struct MHD_Connection *connection, 
 
 bool df_server_start(df_server *server, df_status *status) {
     if (!df_server_load(status)) return false;
+    sigset_t before;
+    df_block_stop_signals(&before); /* The library starts a thread. */
     server->daemon = mhd.start_daemon(MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL, answer, server,
                                       MHD_OPTION_LISTEN_SOCKET, server->listener->descriptor,
                                       MHD_OPTION_CONNECTION_LIMIT, (unsigned)MOST_CONNECTIONS,
                                       MHD_OPTION_CONNECTION_TIMEOUT, (unsigned)IDLE_SECONDS, MHD_OPTION_END);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return server->daemon || df_fail(status, DF_OUTSIDE, "cannot serve HTTP: %s", strerror(errno));
 }
 

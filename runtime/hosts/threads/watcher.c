@@ -8,6 +8,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
+#include "runtime/base/threads.h"
+
 typedef struct wish {
     df_task *task;
     int descriptor;
@@ -18,11 +20,7 @@ enum { EVENT_SLOT, SIGNAL_SLOT, FIRST_WISH_SLOT };
 
 bool df_watcher_open(df_watcher *watcher, df_status *status) {
     *watcher = (df_watcher){.blocks_signals = true, .lock = PTHREAD_MUTEX_INITIALIZER};
-    sigset_t stopping;
-    sigemptyset(&stopping);
-    sigaddset(&stopping, SIGINT);
-    sigaddset(&stopping, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &stopping, &watcher->mask_before);
+    sigset_t stopping = df_block_stop_signals(&watcher->mask_before);
     watcher->event = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     watcher->signals = signalfd(-1, &stopping, SFD_CLOEXEC | SFD_NONBLOCK);
     if (watcher->event >= 0 && watcher->signals >= 0) return true;
