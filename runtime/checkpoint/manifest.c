@@ -79,10 +79,6 @@ const char *df_manifest_read(df_arena *arena, df_str bytes, df_manifest *manifes
     return df_is_sound_manifest(manifest) ? NULL : "is damaged: it has a schema or a size that cannot be right";
 }
 
-void *df_manifest_add(df_arena *arena, df_list *list, size_t item_size) {
-    return memset(df_list_push(arena, list, &(df_type){.kind = DF_RECORD, .size = item_size}), 0, item_size);
-}
-
 const df_stored_operator *df_manifest_operator(const df_manifest *manifest, const char *id) {
     DF_FOR_EACH (df_stored_operator, stored, manifest->operators)
         if (strcmp(stored->id.data, id) == 0) return stored;

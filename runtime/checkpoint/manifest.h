@@ -6,6 +6,8 @@
 #include <dflow/status.h>
 #include <dflow/value.h>
 
+#include "runtime/collections/typed_list.h"
+
 enum { DF_CHECKPOINT_VERSION = 1 };
 
 /* Some bytes of the checkpoint's `state` object. */
@@ -55,13 +57,6 @@ typedef struct df_manifest {
 void df_manifest_write(const df_manifest *manifest, df_buffer *bytes);
 /* NULL, or what is wrong with the bytes. The manifest lives in the arena. */
 const char *df_manifest_read(df_arena *arena, df_str bytes, df_manifest *manifest);
-
-#define DF_FOR_EACH(T, item, list) \
-    for (const T *item = (list).items, *item##_end = item ? item + (list).count : NULL; item != item##_end; item++)
-
-/* Adds a zeroed item to a list that lives in the arena. */
-void *df_manifest_add(df_arena *arena, df_list *list, size_t item_size);
-#define DF_ADD(arena, list, T) ((T *)df_manifest_add(arena, list, sizeof(T)))
 
 /* NULL if there is none. */
 const df_stored_operator *df_manifest_operator(const df_manifest *manifest, const char *id);

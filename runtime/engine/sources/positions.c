@@ -6,7 +6,7 @@
 #include <dflow/any.h>
 #include <dflow/strings.h>
 
-#include "runtime/checkpoint/manifest.h"
+#include "runtime/collections/typed_list.h"
 #include "runtime/state/layout.h"
 
 /* Splits and branches are known by name, and lines without their split's number, since another run may number them
