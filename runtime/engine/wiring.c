@@ -82,11 +82,14 @@ static void join(df_execution *execution, const df_edge_plan *edge, stage_tasks 
     from->joined_count++;
 }
 
+bool df_stage_commits_as_it_goes(const df_stage_plan *stage) {
+    if (stage->calls == &df_source_stage) return stage->source.connector->acknowledge;
+    return stage->calls == &df_sink_stage && stage->sink.connector->commits_as_it_goes;
+}
+
 static bool has_connector_that_commits(const df_job_plan *job) {
-    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++) {
-        if (stage->calls == &df_sink_stage && stage->sink.connector->commits_as_it_goes) return true;
-        if (stage->calls == &df_source_stage && stage->source.connector->acknowledge) return true;
-    }
+    for (const df_stage_plan *stage = job->stages; stage < job->stages + job->stage_count; stage++)
+        if (df_stage_commits_as_it_goes(stage)) return true;
     return false;
 }
 

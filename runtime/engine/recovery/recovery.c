@@ -14,16 +14,18 @@ static void report_params(df_recovery *recovery) {
 }
 
 /* Those of one declaration share an id, and match in order. */
-static void restore_late_counts(df_recovery *recovery) {
-    bool *is_restored = DF_NEW_ARRAY(&recovery->start.arena, bool, recovery->job->late_count);
-    DF_FOR_EACH (df_stored_late_rows, late, recovery->start.manifest.late_rows)
-        for (uint32_t i = 0; i < recovery->job->late_count; i++)
-            if (!is_restored[i] && strcmp(recovery->job->late[i].id, late->id.data) == 0) {
-                recovery->late_before[i] =
-                    (df_late_rows){(uint64_t)late->count, (uint64_t)late->left_behind, late->overshoot, 0};
-                is_restored[i] = true;
-                break;
-            }
+void df_restore_late_counts(const df_job_plan *job, df_list stored, df_late_rows *by_slot) {
+    bool *is_restored = df_allocate(job->late_count * sizeof *is_restored);
+    DF_FOR_EACH (df_stored_late_rows, late, stored)
+        for (uint32_t i = 0; i < job->late_count; i++) {
+            const char *id = job->late[i].id;
+            if (is_restored[i] || strlen(id) != late->id.size || memcmp(id, late->id.data, late->id.size) != 0)
+                continue;
+            by_slot[i] = (df_late_rows){(uint64_t)late->count, (uint64_t)late->left_behind, late->overshoot, 0};
+            is_restored[i] = true;
+            break;
+        }
+    df_free(is_restored);
 }
 
 static bool adopt_start(df_recovery *recovery, df_status *status) {
@@ -38,7 +40,7 @@ static bool adopt_start(df_recovery *recovery, df_status *status) {
     if (recovery->has_nothing_to_do) return true;
     if (!df_check_start_fits(recovery, status)) return false;
     if (!manifest->is_finished) df_say(recovery->log, DF_NOTICE, "resuming from %s", df_start_name(recovery));
-    restore_late_counts(recovery);
+    df_restore_late_counts(recovery->job, manifest->late_rows, recovery->late_before);
     recovery->next_number = df_greatest(recovery->next_number, manifest->number + 1);
     if (!recovery->other_storage) recovery->previous = manifest;
     return true;

@@ -60,5 +60,8 @@ bool df_recovery_prune(df_recovery *recovery, df_status *status);
 /* After the last commit. */
 bool df_recovery_mark_committed(df_recovery *recovery, df_status *status);
 
+/* From a list of df_stored_late_rows. A slot that has none there is left alone. */
+void df_restore_late_counts(const df_job_plan *job, df_list stored, df_late_rows *by_slot);
+
 /* That of a stage with no state but its watermark has the kind "watermark". */
 df_schema df_stage_schema(const df_stage_plan *stage, df_arena *arena);

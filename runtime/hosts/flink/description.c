@@ -6,6 +6,7 @@
 
 #include "runtime/base/files.h"
 #include "runtime/connectors/connector.h"
+#include "runtime/engine/wiring.h"
 
 enum { MILLISECOND = 1000 };
 
@@ -39,8 +40,7 @@ static bool describe_stages(const df_flink_job *job, df_buffer *text, df_status 
         put(text, "stage name", "%s (%s)", stage->name, stage->place);
         put(text, "stage id", "%s", stage->id ? stage->id : "");
         if (is_source && stage->source.wave > last_wave) last_wave = stage->source.wave;
-        commits |= is_source && stage->source.connector->acknowledge;
-        commits |= stage->calls == &df_sink_stage && stage->sink.connector->commits_as_it_goes;
+        commits |= df_stage_commits_as_it_goes(stage);
         publishes |= stage->calls == &df_sink_stage && stage->sink.connector->commit;
     }
     for (uint32_t i = 0; i < plan->edge_count; i++)

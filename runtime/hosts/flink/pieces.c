@@ -114,18 +114,10 @@ bool df_flink_save_piece(df_flink_instance *self, uint32_t group, df_buffer *pie
 
 /* Restoring. */
 
-/* Those of one declaration share an id, and match in order. */
 static void restore_late_counts(df_flink_instance *self, df_arena *arena, df_list counts) {
     const df_job_plan *job = self->job->plan;
     df_late_rows *restored = DF_NEW_ARRAY(arena, df_late_rows, job->late_count);
-    bool *is_matched = DF_NEW_ARRAY(arena, bool, job->late_count);
-    DF_FOR_EACH (df_stored_late_rows, late, counts)
-        for (uint32_t i = 0; i < job->late_count; i++)
-            if (!is_matched[i] && df_str_equal(df_str_from_text(arena, job->late[i].id), late->id)) {
-                restored[i] = (df_late_rows){(uint64_t)late->count, (uint64_t)late->left_behind, late->overshoot, 0};
-                is_matched[i] = true;
-                break;
-            }
+    df_restore_late_counts(job, counts, restored);
     df_late_log_take(&self->late_log, restored);
 }
 
