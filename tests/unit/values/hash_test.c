@@ -1,6 +1,10 @@
 #include "tests/unit/values/support.h"
 
+#include <dflow/any.h>
 #include <dflow/hash.h>
+#include <dflow/map.h>
+
+#include "runtime/state/layout.h"
 
 /* Checkpoints file state by these values. If this test fails, mend the hash and not the test. */
 static void the_hash_never_changes(void **state) {
@@ -12,6 +16,23 @@ static void the_hash_never_changes(void **state) {
     assert_int_equal(df_hash_str(padded(*state, "key")), 0x400161224f1928a7);
     assert_int_equal(df_hash_str(padded(*state, "sixteen bytes ok")), 0xdd8db6431f082ec5);
     assert_int_equal(df_hash_str(padded(*state, "123e4567-e89b-12d3-a456-426614174000")), 0x8bff372e0c3f69c5);
+}
+
+/* No user's key has these, but the rows of a table are keys, and `approxDistinct` stores the hashes of anything. */
+static void nor_does_that_of_a_float_a_json_or_a_map(void **state) {
+    df_arena *arena = &((df_context *)*state)->arena;
+    assert_int_equal(df_hash_float(1.5), 0xd6dab18e1392608a);
+    assert_int_equal(df_any_hash(&(df_type){.kind = DF_FLOAT}, &(double){-0.0}), df_hash_int(0));
+    df_str json = padded(*state, "{\"b\":1,\"a\":2}");
+    assert_int_equal(df_any_hash(&(df_type){.kind = DF_JSON}, &json), df_hash_str(json));
+
+    struct pair {
+        int64_t key, value;
+    } pairs[] = {{1, 2}, {3, 4}};
+    const df_type *entry = DF_RECORD_TYPE(arena, sizeof *pairs, DF_MEMBER(struct pair, key, &df_int_type),
+                                          DF_MEMBER(struct pair, value, &df_int_type));
+    df_map map = df_map_of(arena, (df_list){pairs, .count = DF_COUNT(pairs)}, entry);
+    assert_int_equal(df_any_hash(&(df_type){.kind = DF_MAP, .item = entry}, &map), 0xb7119070ff9637b2);
 }
 
 enum { BUCKETS = 128, KEYS_PER_BUCKET = 200, KEY_SHAPES = 7 };
@@ -64,6 +85,7 @@ static void every_byte_counts_and_no_padding_does(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         CONTEXT_TEST(the_hash_never_changes),
+        CONTEXT_TEST(nor_does_that_of_a_float_a_json_or_a_map),
         CONTEXT_TEST(regular_keys_spread_over_groups_and_slots),
         CONTEXT_TEST(every_byte_counts_and_no_padding_does),
     };
