@@ -52,7 +52,7 @@ def lines(options, folder):
     for form, start, line in ("csv", b"n,text\n", b'1,"%s"\n'), ("json", b"", b'{"n":1,"text":"%s"}\n'):
 
         def contents(size, start=start, line=line):
-            return start + line % (b"x" * size) * 4
+            return start + line % (b"x" * size) * 20
 
         build(options.dflow, reading(ROW, form).replace('"input"', '"-"'), folder)
         for way, feed in ("a file", "<input"), ("a pipe", "cat input |"):
