@@ -11,6 +11,7 @@
 #include "runtime/base/files.h"
 #include "runtime/files/remote_listing.h"
 #include "runtime/storage/s3/location.h"
+#include "runtime/storage/storage.h"
 
 /* No job can number more, and links may multiply a few files without end. */
 enum { MOST_FILES = 1 << (64 - DF_PLACE_COUNT_BITS) };
@@ -145,7 +146,7 @@ static df_listing sorted_listing(df_arena *arena, const char **paths, size_t cou
 }
 
 static bool list(lister self, df_listing *listing) {
-    bool listed = add_named(&self, self.path);
+    bool listed = df_check_local_path(self.path, self.status) && add_named(&self, self.path);
     *listing =
         sorted_listing(self.arena, (const char **)self.paths.data, listed ? self.paths.size / sizeof(char *) : 0);
     df_buffer_free(&self.paths);

@@ -6,11 +6,18 @@
 #include "runtime/storage/s3/location.h"
 #include "runtime/storage/s3/s3_storage.h"
 
+bool df_check_local_path(const char *path, df_status *status) {
+    if (!strncmp(path, "~/", 2))
+        return df_fail(status, DF_BAD_USAGE, "\"%s\" starts with `~`, which only a shell expands; write it in full",
+                       path);
+    if (*path && !strstr(path, "://")) return true;
+    return df_fail(status, DF_BAD_USAGE, "\"%s\" is neither a local path nor a place on S3, such as s3://bucket/key",
+                   path);
+}
+
 df_storage *df_storage_open(const char *place, df_status *status) {
     if (df_is_on_s3(place)) return df_s3_storage(place, status);
-    if (*place && !strstr(place, "://")) return df_directory_storage(place);
-    df_fail(status, DF_BAD_USAGE, "\"%s\" is neither a directory nor a place on S3, such as s3://bucket/prefix", place);
-    return NULL;
+    return df_check_local_path(place, status) ? df_directory_storage(place) : NULL;
 }
 
 bool df_upload_finish(df_upload *upload, const char *name, df_status *status) {

@@ -68,6 +68,9 @@ struct df_upload {
     bool is_seldom_read; /* A hint, which the caller may set before it writes. */
 };
 
+/* Fails with DF_BAD_USAGE for `gs://a` or `~/a`, which the system would take for folders named `gs:` and `~`. */
+bool df_check_local_path(const char *path, df_status *status);
+
 /* `place` is `s3://bucket/prefix` or a path. A directory that is not there lists as empty, and is made by `lock` or
  * `begin`. NULL after a failure. */
 df_storage *df_storage_open(const char *place, df_status *status);

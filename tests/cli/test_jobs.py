@@ -71,6 +71,13 @@ class Files(Workspace):
             self.copy("input=in.csv", f"output={output}", status=2, says=says)
             self.assertFalse((self.folder / output).exists())
 
+    def test_an_address_or_a_tilde_is_not_taken_for_a_folder(self):
+        self.put("in.csv", table([1]))
+        for folder, path, says in [("s3a:", "s3a://shop/a", "nor a place on S3"), ("~", "~/a", "only a shell")]:
+            self.copy("input=in.csv", f"output={path}", status=2, says=says)
+            self.copy(f"input={path}", "output=out.json", status=2, says=says)
+            self.assertFalse((self.folder / folder).exists())
+
     def test_a_file_may_replace_its_own_input(self):
         data = self.put("data", table([2, 1]))
         self.copy("input=data", "output=data")

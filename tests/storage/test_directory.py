@@ -44,4 +44,4 @@ class Directory(Contract, StorageTest):
         for call in [["lock"], ["list"], ["begin", "a"]]:
             storage.call(*call, status=OUTSIDE, says="Not a directory")
         for place in ["", "gs://bucket/a"]:
-            self.open(place, status=BAD_USAGE, says="neither a directory nor a place on S3")
+            self.open(place, status=BAD_USAGE, says="neither a local path nor a place on S3")

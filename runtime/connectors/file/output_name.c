@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "runtime/base/files.h"
+#include "runtime/storage/s3/location.h"
+#include "runtime/storage/storage.h"
 
 static const char *const compressed[] = {".gz", ".zst", ".bz2", ".xz", ".lz4", ".zip"};
 
@@ -16,5 +18,5 @@ bool df_check_output_name(const char *path, df_status *status) {
                 status, DF_BAD_USAGE,
                 "cannot write %s: `toFile` does not compress; leave out `%s`, or pipe `print` to a compressor", path,
                 compressed[i]);
-    return true;
+    return df_is_on_s3(path) || df_check_local_path(path, status);
 }

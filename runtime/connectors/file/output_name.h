@@ -3,5 +3,5 @@
 
 #include <dflow/status.h>
 
-/* Fails with DF_BAD_USAGE for "-", and for the name of a compressed file. */
+/* Fails with DF_BAD_USAGE for "-", for the name of a compressed file, and for a place that is not on disk or S3. */
 bool df_check_output_name(const char *path, df_status *status);
