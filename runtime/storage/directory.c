@@ -66,7 +66,8 @@ static bool lock(df_storage *storage, df_status *status) {
         if (errno != EWOULDBLOCK) return cannot("lock", storage->place, errno, status);
         df_sleep_millis(LOCK_PAUSE_MILLIS);
     }
-    return df_fail(status, DF_BAD_USAGE, "another job is using %s", storage->place);
+    return df_fail(status, DF_BAD_USAGE, "another job is using %s, or this one names it for two things",
+                   storage->place);
 }
 
 static bool is_published(const char *name) { return !df_object_is_hidden(name); }

@@ -109,7 +109,8 @@ static bool acquire(df_s3_lease *lease, df_status *status) {
             memcpy(lease->etag, seen.etag, sizeof lease->etag);
             still_since = df_uptime_millis();
             if (versions++ >= CHANGES_OF_THE_LIVING && !seen.is_free)
-                return df_fail(status, DF_BAD_USAGE, "another job is using %s", lease->place);
+                return df_fail(status, DF_BAD_USAGE, "another job is using %s, or this one names it for two things",
+                               lease->place);
         }
         if (seen.is_free || asked_at - still_since >= TERM_MILLIS) result = write_state(lease, HELD, false, status);
         if (result == BEATEN) df_sleep_millis(LOOK_MILLIS);
