@@ -90,7 +90,7 @@ static bool take_option(OptionParser *parser, const Option *option, const char *
         *option->is_set = true;
         return !value || df_fail(&parser->status, DF_BAD_USAGE, "`%s` takes no value", option->name);
     }
-    if (!value && parser->next != parser->end) value = *parser->next++;
+    if (!value && parser->next != parser->end && strncmp(*parser->next, "--", 2) != 0) value = *parser->next++;
     const char *wanted = value_text(parser->arena, option);
     if (!value || !*value)
         return df_fail(&parser->status, DF_BAD_USAGE, "`%s` needs a value: %s", option->name, wanted);

@@ -36,7 +36,7 @@ static bool fail_unknown(reader *self, const char *what, const df_nearest *neare
 
 /* `value` is what was attached to the flag, if anything. */
 static bool apply_flag(reader *self, const df_flag *flag, const char *value) {
-    if (flag->value && !value && self->next < self->end) value = *self->next++;
+    if (flag->value && !value && self->next < self->end && strncmp(*self->next, "--", 2) != 0) value = *self->next++;
     if (flag->value && !value) return df_fail(self->status, DF_BAD_USAGE, "`%s` needs a value", flag->name);
     if (!flag->value && value) return df_fail(self->status, DF_BAD_USAGE, "`%s` takes no value", flag->name);
     return df_set_flag(self->flags, flag, value, self->arena, self->status);

@@ -216,6 +216,7 @@ class Stopping(Resumable):
         self.stop()
         self.assertEqual(self.committed(), list(range(len(self.committed()))))
         self.run_job("--guarantee", "exactly-once", status=2, says="needs somewhere to keep checkpoints")
+        self.run_job("--checkpoints", "--quiet", status=2, says="`--checkpoints` needs a value")
 
     def test_a_checkpoint_that_is_held_up_is_abandoned(self):
         text = 'source n: int = fromSequence()\nsink slow = n |> print()\njob { checkpoints: "ck" }\n'

@@ -21,6 +21,7 @@ class Usage(Workspace):
             "build job.dflow other.dflow": "unexpected argument `other.dflow`",
             "build job.dflow --emti=c": "did you mean `--emit`?",
             "build job.dflow --emit": "`--emit` needs a value",
+            "build job.dflow -o --emit=c": "`--output` needs a value",
             "build job.dflow --emit rust": "not `rust`",
             "run job": "did you mean job.dflow?",
             "run built": "built is a built program",
