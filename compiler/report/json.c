@@ -9,7 +9,7 @@
 static void write_place(df_buffer *out, Span span) {
     df_buffer_append_text(out, "\"file\":");
     prose_append_json(out, span.file->path);
-    df_buffer_printf(out, ",\"line\":%u,\"column\":%u,\"endLine\":%u,\"endColumn\":%u,", span_line(span),
+    df_buffer_printf(out, ",\"line\":%u,\"column\":%u,\"end_line\":%u,\"end_column\":%u,", span_line(span),
                      span_column(span), span_line(span_after(span)), span_column(span_after(span)));
 }
 

@@ -107,9 +107,10 @@ static void writes_json(void **state) {
     diag_note(diag, (Span){0}, "see");
     diag_hint(diag, "\\");
     report_json(&out, &diags);
-    assert_string_equal(output(), "[\n{\"file\":\"a\\\"b.dflow\",\"line\":1,\"column\":3,\"endLine\":1,\"endColumn\":6,"
-                                  "\"severity\":\"warning\",\"rule\":\"unused\",\"message\":\"why\","
-                                  "\"notes\":[{\"message\":\"see\"}],\"hints\":[\"\\\\\"]}\n]\n");
+    assert_string_equal(output(),
+                        "[\n{\"file\":\"a\\\"b.dflow\",\"line\":1,\"column\":3,\"end_line\":1,\"end_column\":6,"
+                        "\"severity\":\"warning\",\"rule\":\"unused\",\"message\":\"why\","
+                        "\"notes\":[{\"message\":\"see\"}],\"hints\":[\"\\\\\"]}\n]\n");
 }
 
 static void writes_sarif_with_paths_as_uris(void **state) {
