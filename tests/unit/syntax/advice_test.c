@@ -50,6 +50,8 @@ static const struct {
     {"let a = b |> len() > 0", 20, "parentheses"},
     {"let a = b.len()", 14, "x.f()"},
     {"let a = f((x) => x)", 15, "no parentheses"},
+    {"let a = f(lambda x: x)", 18, "x => e"},
+    {"let a = f\"{b}\"", 10, "${x}"},
     {"let a = f(x -> x)", 13, "x => e"},
     {"let a = if b { 1 } else { 2 }", 14, "then a else b"},
     {"let a = if b then 1", 20, "needs an `else`"},
