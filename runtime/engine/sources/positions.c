@@ -156,7 +156,10 @@ static bool do_without(restorer *self, const saved_split *saved, const char *nam
     if (self->status->code) return false;
     if (saved->position.ended || !saved->position.offset) return true;
     if (!self->set->watch) return refuse(self, name, "is gone, and had been read only in part");
-    df_say(self->log, DF_WARNING, "%s is gone, with any rows that it gained while the job was down", name);
+    df_say(self->log, DF_WARNING,
+           "%s is gone, with any rows that it gained while the job was down; "
+           "a new file of that name is read from its start",
+           name);
     return true;
 }
 
