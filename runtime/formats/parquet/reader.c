@@ -9,6 +9,8 @@
 #include "runtime/formats/parquet/parquet.h"
 
 enum { FEWEST_CHUNKS_IN_A_STRIPE = 8, MOST_CHUNKS_IN_A_STRIPE = 64, ROWS_WORTH_A_STRIPE = 2048 };
+/* However narrow they are, each may be rejected, and then has a long reason. */
+enum { MOST_ROWS_IN_A_CHUNK = 16 << 10 };
 /* As estimated from the footer. */
 enum { MOST_BYTES_AHEAD = 64 << 20, LEAST_STRIPE_BYTES = 256 << 10 };
 
@@ -70,12 +72,24 @@ static void release_shared(Shared *shared) {
     df_free(shared);
 }
 
-static void release_stripe(void *memory) {
-    Stripe *stripe = memory;
+static void release_stripe(Stripe *stripe) {
     if (--stripe->user_count) return;
     for (size_t i = 0; i < stripe->shared->footer.plan.column_count; i++) df_parquet_vector_free(&stripe->vectors[i]);
     release_shared(stripe->shared);
     df_free(stripe);
+}
+
+/* What a chunk holds until its rows have been run. */
+typedef struct Loan {
+    Stripe *stripe;
+    parquet_debt debt;
+} Loan;
+
+static void give_back(void *memory) {
+    Loan *loan = memory;
+    df_parquet_repay(&loan->debt);
+    release_stripe(loan->stripe);
+    df_free(loan);
 }
 
 static void free_group(const Reader *reader, Group *group) {
@@ -106,7 +120,7 @@ static Group *open_next_group(Reader *reader) {
     Group *group = df_allocate(sizeof *group + reader->column_count * sizeof(Lane));
     uint64_t skipped = reader->next_row - next->first_row;
     *group = (Group){next, estimate_row_bytes(&footer->plan, next), .rows_unstriped = next->row_count - skipped};
-    group->chunk_rows = reader->chunk_bytes / group->row_bytes + 1;
+    group->chunk_rows = (uint64_t)df_least((int64_t)(reader->chunk_bytes / group->row_bytes) + 1, MOST_ROWS_IN_A_CHUNK);
     int64_t chunks = df_least(ROWS_WORTH_A_STRIPE / (int64_t)group->chunk_rows, MOST_CHUNKS_IN_A_STRIPE);
     if (group->chunk_rows == 1) chunks = 0; /* Its rows may be of any size. */
     group->stripe_rows = group->chunk_rows * (uint64_t)df_greatest(chunks, FEWEST_CHUNKS_IN_A_STRIPE);
@@ -224,18 +238,21 @@ static uint64_t claim(void *opened, uint64_t first_row) {
 
 static bool read_rows(void *opened, uint64_t first_row, size_t row_count, df_chunk *chunk, df_status *status) {
     Reader *reader = opened;
+    Loan *loan = df_allocate(sizeof *loan);
     pthread_mutex_lock(&reader->lock);
     Stripe *stripe = stripe_with(reader, first_row);
     while (stripe->columns_unfinished)
         if (!unpack_something(reader, stripe)) pthread_cond_wait(&reader->progress, &reader->lock);
     if (stripe->failure) df_fail_with(status, stripe->failure);
     stripe->user_count++;
-    chunk->loan = (df_loan){stripe, release_stripe};
+    *loan = (Loan){stripe, {.lender = &reader->shared->allowance}};
+    chunk->loan = (df_loan){loan, give_back};
     stripe->rows_unassembled -= row_count;
     if (!stripe->rows_unassembled) drop_stripe(reader, stripe);
     pthread_mutex_unlock(&reader->lock);
     if (status->code) return false;
-    df_parquet_assemble(&reader->shared->footer.plan, stripe->vectors, first_row - stripe->first_row, row_count, chunk);
+    df_parquet_assemble(&reader->shared->footer.plan, stripe->vectors, first_row - stripe->first_row, row_count,
+                        &loan->debt, chunk);
     return true;
 }
 
