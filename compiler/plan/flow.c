@@ -67,13 +67,16 @@ static void trace_forwards(Tracer tracer, const Node *node) {
     Flow *own = &tracer.flows[node->id];
     own->is_endless = node->kind == NODE_SOURCE && !node->traits.bounded;
     own->is_timed = node->kind != NODE_SOURCE && node->kind != NODE_REJECTED;
+    bool meets_time = false;
     for (size_t i = 0; i < driving_input_count(node); i++) {
         const Flow *input = &tracer.flows[node->inputs.items[i]->id];
+        meets_time |= input->is_timed || input->is_partly_timed;
         own->is_endless |= input->is_endless;
         own->is_timed &= input->is_timed || node->kind == NODE_EVENT_TIME;
         own->retracts |= input->retracts;
         own->in_time_order = node->kind == NODE_ORDERED || (input->in_time_order && keeps_order_of_time(node));
     }
+    own->is_partly_timed = meets_time && !own->is_timed;
     trace_tables(tracer, node);
 }
 

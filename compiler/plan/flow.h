@@ -6,6 +6,7 @@
 typedef struct Flow {
     bool reaches_sink;
     bool is_endless, is_timed;
+    bool is_partly_timed; /* Rows that have a time have met rows that have none. */
     /* A table that is given as it changes. Any other is given once, when it is final, and so never takes a row back. */
     bool is_changing;
     bool retracts;

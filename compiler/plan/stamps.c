@@ -70,6 +70,10 @@ void plan_stamps(Plan *plan) {
         stage->stamp = mark_steps(stage->next);
         if (stage->kind == STAGE_KEYED)
             stage->stamp = parts_for_keyed(stage, stage->stamp | mark_steps(stage->keyed.late));
+        /* It goes by what time its rows have, whether or not a later step reads that too. */
+        if (stage->kind == STAGE_KEYED && stage->keyed.kind == KEYED_LATEST &&
+            plan->flows[stage->node->id].is_partly_timed)
+            stage->stamp |= DF_STAMP_TIME;
         if (stage->kind == STAGE_SORT) stage->stamp |= DF_STAMP_POSITION;
         /* A batch has no count of its rows, so each must take some room. */
         if (stage->kind == STAGE_ROWS && takes_no_bytes(stage->row)) stage->stamp |= DF_STAMP_POSITION;
