@@ -120,6 +120,10 @@ class Running(WithOrders):
         self.on_duckdb(text, status=1, says="job.dflow:2: `!` found null", CC="/no/cc", DFLOW_CACHE="elsewhere")
         self.assertEqual((self.folder / "out.json").read_text(), "old")
 
+    def test_the_key_of_ordered_can_fault(self):
+        text = SOURCE + "sink out = orders |> eventTime(.at) |> keyBy(.price!) |> ordered() |> print()\n"
+        self.on_duckdb(text, status=1, says="job.dflow:2: `!` found null", CC="/no/cc")
+
     def test_a_value_beyond_the_engine_is_not_taken_for_a_fault(self):
         text = 'source s: string = fromList(["\\u{1F80}"])\nsink out = s |> map(try upper(it)) |> print()\n'
         self.on_duckdb(text, status=3, says="DuckDB failed on input that a native job takes")
@@ -129,8 +133,31 @@ class Running(WithOrders):
             "param n: string\nsource s: string = fromList([n])\nsink out = s |> map(try %s as decimal(30)) |> print()"
         )
         self.assertEqual(self.on_duckdb(text % "it as float", "n=1.5e-30"), "0." + "0" * 29 + "2\n")
-        self.on_duckdb(text % "it", "n=955909090e-8", status=3, says="so long a decimal with an exponent")
+        self.assertEqual(self.on_duckdb(text % "it", "n=-955909090e-8"), "-9.5590909" + "0" * 23 + "\n")
+        self.assertEqual(self.on_duckdb(text.replace("30", "38") % "it as float", "n=1e-38"), "0." + "0" * 37 + "1\n")
         self.assertEqual(self.on_duckdb(text.replace("30", "10") % "it as float", "n=1.000000729929886e28"), "null\n")
+
+    def test_text_that_only_looks_like_a_number_is_no_timestamp(self):
+        text = 'source s: string = fromList(["03.04.2026", "."])\nsink out = s |> map(try it as timestamp) |> print()'
+        self.assertEqual(self.on_duckdb(text), "null\nnull\n")
+
+    def test_durations_are_read_as_literals_or_milliseconds(self):
+        text = """source s: string = fromList(["-1_0m", " 7us", "1.5", "1.5s", "1e", "999999999d"])
+            sink out = s |> map(try it as duration) |> print()"""
+        self.assertEqual(self.on_duckdb(text).split(), ["-600000", "0.007", "1.5", "null", "null", "null"])
+
+    def test_no_column_is_taken_from_the_name_of_tmpdir(self):
+        (self.folder / "row=1").mkdir()
+        self.assertEqual(self.on_duckdb(TOTALS, TMPDIR=str(self.folder / "row=1")), TOTAL_ROWS)
+
+    def test_matches_from_several_files_come_in_order_of_value(self):
+        text = """source names: string = fromFile("names", lines())
+            source one: int = fromList([1])
+            sink out = lookup(one, names |> keyBy(len(it)), on: it) |> map(.right) |> print(lines())"""
+        self.put("names/1", "z\nx\n")
+        self.assertEqual(self.on_duckdb(text), "z\nx\n")
+        self.put("names/2", "y\n")
+        self.assertEqual(self.on_duckdb(text), "x\ny\nz\n")
 
     def test_ctrl_c_ends_the_engine_and_clears_up(self):
         slow = self.put_script("slow", "touch started; exec sleep 100")

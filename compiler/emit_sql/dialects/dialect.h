@@ -22,7 +22,6 @@ struct Dialect {
     bool has_backslash_escapes;
     bool sorts_nulls_first;
     bool has_java_patterns;
-    bool misreads_long_exponents; /* In the text of a decimal. */
     int most_division_scale;
     const char *string_type, *wide_int_type;
     const char *list_type, *struct_type, *struct_field_type; /* Item; fields; name, type. */
@@ -33,6 +32,7 @@ struct Dialect {
     const char *quotient, *modulo; /* Ints. The modulo is never negative. */
     const char *is_not_finite, *float_trunc, *float_floor, *float_ceil, *float_text;
     const char *float_round;      /* Float, digits, the float as a decimal with that many or none. */
+    const char *decimal_text;     /* Text, its float, and a size that rounds to 0: as text that is safe to cast. */
     const char *decimal_divide;   /* Two of one type, 10^scale of the result, its inverse, and its type. */
     const char *decimal_quotient; /* Two of one type. */
 

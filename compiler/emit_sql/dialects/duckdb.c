@@ -3,6 +3,13 @@
 static const Helper helpers[] = {
     {"dflow_mod", "(x, n) AS (x % n + n) % n"},
     {"dflow_text", "(x) AS regexp_replace(x::VARCHAR, 'e\\+?(-?)0*', 'e\\1')"},
+    /* DuckDB misreads a decimal that has an exponent, so the point is moved for it. Forty zeros are past any scale. */
+    {"dflow_plain", "(s) AS CASE WHEN contains(lower(s), 'e') THEN regexp_extract(s, '^-?') || dflow_point(\n"
+                    "  regexp_replace(s, '[eE].*|[^0-9]', '', 'g'),\n"
+                    "  length(regexp_extract(s, '^[+-]?([0-9]*)', 1))\n"
+                    "    + greatest(least(regexp_extract(s, '[eE](.*)', 1)::DOUBLE, 1e9), -1e9)::BIGINT) ELSE s END"},
+    {"dflow_point", "(digits, place) AS CASE WHEN place <= 0 THEN '0.' || repeat('0', least(-place, 40)) || digits\n"
+                    "  ELSE left(digits || repeat('0', 40), place) || '.' || substring(digits, place + 1) END"},
     /* DuckDB's own `/` of decimals gives a float. */
     {"dflow_divide", "(a, b, power) AS (sign(a) * sign(b) * (abs(dflow_digits(a)) // abs(dflow_digits(b)) * power\n"
                      "  + (abs(dflow_digits(a)) % abs(dflow_digits(b)) * power * 2 // abs(dflow_digits(b)) + 1) // 2)"
@@ -66,7 +73,6 @@ const Dialect duckdb_dialect = {
     .helpers = helpers,
 
     .quote = '"',
-    .misreads_long_exponents = true,
     .most_division_scale = 38,
     .string_type = "VARCHAR",
     .wide_int_type = "HUGEINT",
@@ -88,6 +94,7 @@ const Dialect duckdb_dialect = {
     .float_text = "dflow_text($1)",
     .float_round = "CASE WHEN abs($1) >= 1e37 / pow(10, greatest($2, 0)) THEN $1 "
                    "ELSE round($3, $2)::VARCHAR::DOUBLE END",
+    .decimal_text = "dflow_plain($1)",
     .decimal_divide = "dflow_divide($1, $2, $3::HUGEINT) * $4",
     .decimal_quotient = "(dflow_digits($1) // dflow_digits($2))::$T",
 
@@ -152,7 +159,7 @@ const Dialect duckdb_dialect = {
     .create_view = "CREATE TEMP VIEW $1 AS",
     .create_table = "CREATE TEMP TABLE $1 AS",
     .reads_decimals_as_text = true,
-    .read_staged = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, format = 'newline_delimited', "
+    .read_staged = "CREATE TEMP VIEW $1 AS\nFROM read_json($2, format = 'newline_delimited', " AS_IN_FILE ", "
                    "maximum_object_size = 134217728, columns = {'row': '$3', 'position': 'BIGINT'})",
     .write_staged = "COPY (\n$1\n) TO $2 (FORMAT json)",
     .files = &duckdb_files,

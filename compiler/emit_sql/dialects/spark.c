@@ -65,6 +65,7 @@ const Dialect spark_dialect = {
                   "THEN regexp_replace($1::DECIMAL(38,21)::STRING, '(?<=[.][0-9]{1,21})0+$$', '') "
                   "ELSE replace(lower($1::STRING), '.0e', 'e') END",
     .float_round = "round($1, $2)",
+    .decimal_text = "CASE WHEN abs($2) < $3 THEN '0' ELSE $1 END",
     /* Spark's own `/` rounds at the 18th digit, and rounding that again could be wrong. */
     .decimal_divide = "(((abs($1) - abs($1 % $2)) / abs($2))::$5 + "
                       "((abs($1 % $2) * $3 * 2 + abs($2)) div (abs($2) * 2)) * $4)::$5 * "

@@ -3,6 +3,8 @@
 #include <string.h>
 
 #include "compiler/emit_sql/steps/steps.h"
+#include "runtime/files/listing.h"
+#include "runtime/storage/s3/location.h"
 
 const char *sql_staged_path(df_arena *arena, const char *staging, const Node *node) {
     if (node->kind == NODE_REJECTED) return df_arena_printf(arena, "%s/rejected%u", staging, node->inputs.items[0]->id);
@@ -76,6 +78,18 @@ Rows write_source(Step step) {
     }
     if (builtin_is(&step.node->call, "fromList")) return write_list(step);
     return builtin_is(&step.node->call, "fromSequence") ? write_sequence(step) : read_file(step);
+}
+
+bool has_one_split(Step step, const Node *source) {
+    const SqlRequest *request = &step.writer->request;
+    const char *path = request->has_params ? step_text(step, &source->call, "path", NULL) : NULL;
+    /* Writing a script that stands alone asks nothing of the network. */
+    if (!path || (!request->staging && df_is_on_s3(path))) return true;
+    df_listing files = {0};
+    df_status ignored = {0};
+    bool has_several = df_list_files(step.writer->arena, path, &files, &ignored) && files.count > 1;
+    df_status_clear(&ignored);
+    return !has_several;
 }
 
 static void write_staged(Step step, Rows rows, const char *order) {

@@ -87,14 +87,27 @@ static Rows interleave(Step step, const Side *sides, const char *right_rank, Wor
     return (Rows){both, step.node->row, .has_time = true};
 }
 
+/* What tells apart the sessions of an outer join. The rows of one side that have a null in their key all go together.
+ */
+static Words session_owner(Writer *writer, Words key) {
+    Words nulls = {0}, owner = {0};
+    vec_each (part, key) vec_push(writer->arena, &nulls, TEXT(writer, "%s IS NULL", *part));
+    const char *has_null = join_words(writer, nulls, " OR ");
+    vec_push(writer->arena, &owner, TEXT(writer, "CASE WHEN %s THEN _side END", has_null));
+    vec_each (part, key)
+        vec_push(writer->arena, &owner, TEXT(writer, "CASE WHEN NOT (%s) THEN %s END", has_null, *part));
+    return owner;
+}
+
 /* Sessions are made of both sides' rows. Afterwards each side has its session's end as `_time`. */
 static void share_sessions(Step step, Side *sides) {
     Writer *writer = step.writer;
     Words key = {0}, session = {0};
     const Node *window = step.node->inputs.items[LEFT];
     Rows both = interleave(step, sides, "0", &key);
-    Windows windows = assign_windows(step, window, both, key);
-    words_add(writer->arena, &session, key);
+    Words owner = key.count && step.node->keeps_unmatched[LEFT] ? session_owner(writer, key) : key;
+    Windows windows = assign_windows(step, window, both, owner);
+    words_add(writer->arena, &session, owner);
     words_add(writer->arena, &session, windows.columns);
     const char *end = TEXT(writer, "max(_time)%s + %" PRId64 " AS _end", over(writer, session, (Words){0}, NULL),
                            step_setting(step, &window->window, "gap", 1));
@@ -162,8 +175,8 @@ Rows write_lookup(Step step) {
     if (step.keeps_order) {
         Words key = {0};
         vec_each (part, right.key) vec_push(writer->arena, &key, part->text);
-        vec_push(writer->arena, &rank,
-                 TEXT(writer, "row_number()%s AS _match", over(writer, key, arrival_order(writer, right.rows), NULL)));
+        Words order = match_order(step, step.node->inputs.items[RIGHT], right.rows);
+        vec_push(writer->arena, &rank, TEXT(writer, "row_number()%s AS _match", over(writer, key, order, NULL)));
     }
     Query *queries[2] = {write_side(step, LEFT, left, stamp)};
     queries[RIGHT] = write_side(step, RIGHT, right, rank);

@@ -13,12 +13,14 @@ static Rows numbered(Step step, Rows rows, Words key, Words order) {
                         WORDS(TEXT(step.writer, "row_number()%s AS _number", over(step.writer, key, order, NULL))));
 }
 
-/* Later steps change the values that settle ties, so their order is put into `_item` now. */
+/* Later steps change the values that settle ties, so their order is put into `_item` now. That also meets any fault
+ * of the key. */
 Rows write_ordered(Step step) {
     Writer *writer = step.writer;
     Rows rows = step.inputs[0];
     rows.is_by_time = true;
-    if (!step.keeps_order || !(rows.has_made_rows || step.flows[step.node->id].ties_by_value)) return rows;
+    bool has_ties = step.keeps_order && (rows.has_made_rows || step.flows[step.node->id].ties_by_value);
+    if (!has_ties && !sql_apply(writer, step.node->key, row_of(writer, rows)).may_fault) return rows;
     Key key = find_key(step, &rows, step.node->key);
     rows = numbered(step, rows, key.columns, order_in_time(step, rows, NULL));
     Words columns = row_columns(writer, row_of(writer, rows));

@@ -87,12 +87,12 @@ Words arrival_order(Writer *writer, Rows rows);
 /* That of `ordered()`, `latest` and the aggregators, in which `value` settles what the stamp does not. All terms are
  * ints unless `*is_plain` is made false. */
 Words time_order(Writer *writer, Rows rows, const Flow *flow, Sql value, bool *is_plain);
+/* That of a key's rows on the `right` of a lookup. */
+Words match_order(Step step, const Node *right, Rows rows);
 /* Empty if the sink takes its rows in any order. */
 Words sink_order(Writer *writer, const Node *sink, Rows rows);
 /* Whether that input must keep its positions. */
 bool needs_order(const Node *node, size_t input, bool is_needed_later);
-/* Its rows come from one source through stateless operators and lookups. */
-bool comes_in_read_order(const Node *node);
 
 /* windows.c */
 
@@ -138,6 +138,11 @@ typedef Vec(Measure) Measures;
 /* The rows may gain columns. */
 Measures measure(Measuring *measuring);
 Sql measure_value(Writer *writer, const Measure *measure);
+
+/* ends.c */
+
+/* Going by the files that are there now. */
+bool has_one_split(Step step, const Node *source);
 
 /* stateless.c */
 

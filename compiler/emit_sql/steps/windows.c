@@ -82,7 +82,8 @@ static Windows assign_counted(Step step, Rows rows, Words key, int64_t count) {
                            writer->integer);
     Sql number = SQL(writer, writer->integer, writer->dialect->quotient, before, sql_number(writer, count));
     Windows windows = {.rows = with_columns(step, "counted", rows, WORDS(TEXT(writer, "%s AS _window", number.text)))};
-    if (rows.has_time) windows.time = sql_value("max(_time)", time_of(writer, rows).type);
+    if (rows.has_time && step.flows[step.node->id].is_timed)
+        windows.time = sql_value("max(_time)", time_of(writer, rows).type);
     vec_push(writer->arena, &windows.columns, "_window");
     return windows;
 }

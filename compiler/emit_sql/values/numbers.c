@@ -153,31 +153,19 @@ static Sql decimal_arithmetic(Writer *writer, const IrExpr *expr, Sql left, Sql 
     return sql_raising(writer, type, TEXT(writer, "$1 %s $2", signs[expr->kind]), overflows, left, right);
 }
 
-/* DuckDB would round 5e-9 up to any number of places. */
-static Sql without_tiny(Writer *writer, Sql value, Sql text, int scale) {
-    return SQL(writer, writer->string, TEXT(writer, "CASE WHEN abs($1) < 1e-%d THEN '0' ELSE $2 END", scale + 1), value,
-               text);
-}
-
-/* The digits must fit both before and after the exponent moves them, unless they are far out of range either way. */
-static void limit_exponent(Writer *writer, Sql text, Sql value, int scale) {
-    int room = DF_DECIMAL_DIGITS - scale;
-    const char *form = TEXT(writer,
-                            "contains(lower($1), 'e') AND abs($2) BETWEEN 1e-%d AND 1e%d AND "
-                            "greatest(abs($2), 1) >= pow(10, %d - length($1))",
-                            scale + 1, room + 1, room);
-    sql_limit(writer, SQL(writer, writer->boolean, form, text, value), "read so long a decimal with an exponent");
+/* `value` is the same number as a float. */
+static Sql castable_text(Writer *writer, Sql text, Sql value, int scale) {
+    return SQL(writer, writer->string, writer->dialect->decimal_text, text, value,
+               sql_syntax(TEXT(writer, "1e-%d", scale + 1)));
 }
 
 Sql sql_decimal_of_text(Writer *writer, Sql text, const Type *type) {
     text = sql_share(writer, text);
-    Sql value = SQL(writer, writer->real, "$1::DOUBLE", text);
-    if (writer->dialect->misreads_long_exponents) limit_exponent(writer, text, value, type->scale);
-    return cast(writer, without_tiny(writer, value, text, type->scale), type);
+    return cast(writer, castable_text(writer, text, SQL(writer, writer->real, "$1::DOUBLE", text), type->scale), type);
 }
 
 static Sql float_as_printed(Writer *writer, Sql value, int scale) {
-    return without_tiny(writer, value, SQL(writer, writer->string, "$1::$T", value), scale);
+    return castable_text(writer, SQL(writer, writer->string, "$1::$T", value), value, scale);
 }
 
 /* A float is rounded as it is printed. */

@@ -215,6 +215,9 @@ static Sql has_shape(Writer *writer, Sql text, const char *pattern) {
 }
 
 Sql sql_parse_timestamp(Writer *writer, Sql text, Zone zone) {
+    /* ISO 8601 without its dashes, and milliseconds with a point or an exponent. */
+    static const char rarer_spellings[] =
+        "[0-9]{8}[Tt].*|[+-]?(?:(?:[0-9]+[.][0-9]*|[.][0-9]+)(?:[eE][+-]?[0-9]+)?|[0-9]+[eE][+-]?[0-9]+)";
     Reading reading = {
         .pattern =
             WORDS("([0-9]{4})-([0-9]{2})-([0-9]{2})",
@@ -224,8 +227,7 @@ Sql sql_parse_timestamp(Writer *writer, Sql text, Zone zone) {
         .may_lack_parts = true,
     };
     text = sql_share(writer, text);
-    sql_limit(writer, has_shape(writer, text, "[0-9]{8}[Tt].*|[+-]?[0-9]*[.eE][0-9.eE+-]*"),
-              "read a timestamp in this form");
+    sql_limit(writer, has_shape(writer, text, rarer_spellings), "read a timestamp in this form");
     sql_open(writer);
     Sql counted = sql_close(writer, read_milliseconds(writer, text));
     sql_open(writer);

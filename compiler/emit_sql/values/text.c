@@ -63,13 +63,31 @@ Sql sql_bytes_text(Writer *writer, Sql bytes, bool faults) {
     return SQL(writer, writer->string, writer->dialect->from_hex, bytes);
 }
 
-static Sql parse_duration(Writer *writer, Sql text) {
-    text = sql_share(writer, text);
-    sql_limit(writer, matches(writer, text, "[0-9.](us|ms|s|m|h|d|[eE].*)[ \\t]*\\z|[.][0-9]{4}"),
-              "read a duration that is not plain milliseconds");
-    text = sql_require_shape(writer, text, "[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)", "the text is not a duration");
+static Sql parse_milliseconds(Writer *writer, Sql text) {
+    text = sql_require_shape(writer, text, number_shape, "the text is not a duration");
+    sql_limit(writer, matches(writer, text, "[eE]|[.][0-9]{4}"), "read a duration in this form");
     Sql exact = sql_decimal_of_text(writer, text, type_decimal(writer->types, 3));
     return sql_convert_number(writer, SQL(writer, exact.type, "$1 * 1000", exact), writer->integer);
+}
+
+static Sql parse_duration_literal(Writer *writer, Sql text) {
+    Sql count = sql_convert(writer, replace_matches(writer, text, "[^0-9-]", ""), writer->integer);
+    Sql unit = SQL(writer, writer->integer,
+                   "CASE $1 WHEN 'd' THEN 86400000000 WHEN 'h' THEN 3600000000 WHEN 'm' THEN 60000000 "
+                   "WHEN 's' THEN 1000000 WHEN 'ms' THEN 1000 ELSE 1 END",
+                   replace_matches(writer, text, "[^a-z]", ""));
+    return sql_convert_number(writer, SQL(writer, type_decimal(writer->types, 0), "$1::$T * $2", count, unit),
+                              writer->integer);
+}
+
+static Sql parse_duration(Writer *writer, Sql text) {
+    text = sql_share(writer, text);
+    sql_open(writer);
+    Sql literal = sql_close(writer, parse_duration_literal(writer, text));
+    sql_open(writer);
+    Sql plain = sql_close(writer, parse_milliseconds(writer, text));
+    return sql_choose(writer, matches(writer, text, "^[ \\t]*[+-]?[0-9](?:_?[0-9])*(?:[dhms]|ms|us)[ \\t]*\\z"),
+                      literal, plain);
 }
 
 static Sql parse_text(Writer *writer, Sql text, const Type *type) {
