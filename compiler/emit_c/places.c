@@ -14,10 +14,7 @@ const IrLocal *root_of(const IrExpr *expr) {
 }
 
 void write_disown(Emitter *out, const Type *type, const char *place) {
-    if (type_is_collection(type)) {
-        const char *line = c_text(out, "%s.capacity = 0;", c_elements(out, type, place)), *last = emit_mark(out)->text;
-        if (!last || strcmp(line, last) != 0) emit_line(out, "%s", line);
-    }
+    if (type_is_collection(type)) emit_line(out, "%s.capacity = 0;", c_elements(out, type, place));
     if (type->kind == TYPE_OPTIONAL) write_disown(out, type->item, c_text(out, "%s.value", place));
     for (size_t i = 0; i < type->field_count; i++)
         if (type_has_collections(type->fields[i].type))

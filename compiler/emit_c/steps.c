@@ -21,10 +21,7 @@ static const char *emit_transformed_row(Emitter *out, const Node *node) {
     const char *value = emit_lambda(out, node->function, "row");
     switch (node->kind) {
     case NODE_FILTER: emit_line(out, "if (!%s) return true;", value); return "row";
-    case NODE_FILTER_MAP:
-        if (node->function.body->type->kind != TYPE_OPTIONAL) return value;
-        emit_line(out, "if (!%s.present) return true;", value);
-        return c_text(out, "%s.value", value);
+    case NODE_FILTER_MAP: emit_line(out, "if (!%s.present) return true;", value); return c_text(out, "%s.value", value);
     case NODE_FLAT_MAP:
         emit_line(out, "df_list rows = %s;", value);
         emit_open(out, "for (int64_t i = 0; i < rows.count; i++)");
