@@ -54,6 +54,14 @@ static bool keeps_order_of_time(const Node *node) {
     }
 }
 
+/* Whether rows that reach the node's input one after the other may no longer do so after it. */
+static bool loses_order(const Node *node) {
+    const Node *input = node->inputs.items[0];
+    if (node->kind == NODE_PARTITION && !builtin_is(&node->call, "newChain")) return true;
+    if (input->key.body) return node->kind == NODE_KEY_BY || !node->key.body;
+    return node->inputs.count > 1 || (node->parallelism && node->kind != NODE_KEY_BY && node->kind != NODE_EVENT_TIME);
+}
+
 static void trace_tables(Tracer tracer, const Node *node) {
     Flow *own = &tracer.flows[node->id];
     bool takes_back = own->retracts;
@@ -72,8 +80,10 @@ static void trace_forwards(Tracer tracer, const Node *node) {
         own->is_endless |= input->is_endless;
         own->is_timed &= input->is_timed || node->kind == NODE_EVENT_TIME;
         own->retracts |= input->retracts;
-        own->in_time_order = node->kind == NODE_ORDERED || (input->in_time_order && keeps_order_of_time(node));
+        own->follows_ordered = input->follows_ordered && keeps_order_of_time(node);
+        own->in_time_order = input->in_time_order && own->follows_ordered && !loses_order(node);
     }
+    if (node->kind == NODE_ORDERED) own->follows_ordered = own->in_time_order = true;
     trace_tables(tracer, node);
 }
 
@@ -111,14 +121,6 @@ static bool inputs_share_source(Tracer tracer, const Node *node) {
         }
     }
     return false;
-}
-
-/* Whether rows that reach the node's input one after the other may no longer do so after it. */
-static bool loses_order(const Node *node) {
-    const Node *input = node->inputs.items[0];
-    if (node->kind == NODE_PARTITION && !builtin_is(&node->call, "newChain")) return true;
-    if (input->key.body) return node->kind == NODE_KEY_BY || !node->key.body;
-    return node->inputs.count > 1 || (node->parallelism && node->kind != NODE_KEY_BY && node->kind != NODE_EVENT_TIME);
 }
 
 static bool is_join(const Node *node) { return node->kind == NODE_JOIN || node->kind == NODE_AS_OF_JOIN; }

@@ -9,7 +9,9 @@ typedef struct Flow {
     /* A table that is given as it changes. Any other is given once, when it is final, and so never takes a row back. */
     bool is_changing;
     bool retracts;
-    bool in_time_order;  /* Each key's rows follow an `ordered()`. */
+    /* Its rows keep the times that an `ordered()` judged, so a user's operator can put them in order again. */
+    bool follows_ordered;
+    bool in_time_order;  /* They also still reach each key in that order. */
     bool ties_by_value;  /* Rows of one position may have come by different ways. */
     uint32_t wave, pack; /* Of a source: see dflow/source.h. */
 } Flow;

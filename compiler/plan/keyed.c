@@ -63,7 +63,7 @@ static Keyed describe(Planner *planner, const Node *node) {
         const Flow *input = flow_of(plan, node->inputs.items[i]);
         vec_push(planner->builder.arena, &keyed.inputs, describe_input(plan, node, i));
         keyed.is_timed &= input->is_timed;
-        keyed.in_time_order &= input->in_time_order;
+        keyed.in_time_order &= node->user_operator ? input->follows_ordered : input->in_time_order;
         keyed.ties_by_value |= input->ties_by_value;
     }
     /* Only a user's operator puts its inputs' rows in order among each other. */

@@ -94,10 +94,16 @@ static df_partitioner partitioner_named(const char *name) {
     return strcmp(name, "broadcast") == 0 ? DF_BROADCAST : DF_FORWARD;
 }
 
+static Outlet at_parallelism(Planner *planner, const Node *consumer, Outlet from, Parallelism wanted) {
+    if (!parallelism_is_set(wanted) || parallelism_equal(wanted, from.stage->parallelism)) return from;
+    return start_chain(planner, from, consumer, node_is_keyed(input_of(consumer)) ? DF_HASH : DF_REBALANCE, wanted);
+}
+
 /* `keyBy` and the partitioners do nothing themselves: they say how rows reach the operator after them. */
 Outlet rows_for(Planner *planner, const Node *consumer, const Node *input, Parallelism wanted) {
     if (input->kind == NODE_KEY_BY) {
-        Outlet from = rows_for(planner, consumer, input_of(input), wanted);
+        Outlet from = rows_for(planner, consumer, input_of(input), JOB_PARALLELISM);
+        from = at_parallelism(planner, consumer, from, wanted);
         if (!from.numbered) from.reader = NULL;
         return from;
     }
@@ -107,11 +113,11 @@ Outlet rows_for(Planner *planner, const Node *consumer, const Node *input, Paral
         if (!parallelism_is_set(wanted))
             wanted =
                 parallelism_of(planner, input, partitioner == DF_FORWARD ? from.stage->parallelism : JOB_PARALLELISM);
+        /* Rows that keep their key must keep their order within it. */
+        if (node_is_keyed(input) && !parallelism_equal(wanted, from.stage->parallelism)) partitioner = DF_HASH;
         return start_chain(planner, from, input, partitioner, wanted);
     }
-    Outlet from = place(planner, input);
-    if (!parallelism_is_set(wanted) || parallelism_equal(wanted, from.stage->parallelism)) return from;
-    return start_chain(planner, from, consumer, input_of(consumer)->key.body ? DF_HASH : DF_REBALANCE, wanted);
+    return at_parallelism(planner, consumer, place(planner, input), wanted);
 }
 
 static Outlet place_step(Planner *planner, const Node *node, StepKind kind, int slot) {

@@ -36,6 +36,11 @@ VARIATIONS = [
     ("alone(keyed(one) |> dedupe(ttl: 1h))", [": rows arrive in no fixed order"]),
     ("alone(keyed(files) |> ordered())", []),
     ("keyed(one) |> dedupe(ttl: 1h) |> map(it) |> window(counting(2)) |> aggregate({})", ["no fixed order"]),
+    ("keyed(one) |> ordered() |> map(it) |> running({ n: count() })", ["no fixed order"]),
+    ("one |> ordered() |> map(it) |> running({ n: count() })", []),
+    ("keyed(one |> map(it) |> parallelism(3)) |> dedupe(ttl: 1h)", ["no fixed order", "when its `ttl` runs out"]),
+    ("keyed(one) |> newChain() |> parallelism(3) |> dedupe(ttl: 1h)", []),
+    ("alone(one |> ordered() |> map(it) |> parallelism(3))", []),
 ]
 
 STATES = [

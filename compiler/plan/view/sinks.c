@@ -46,10 +46,11 @@ typedef struct Upstream {
     const Node *causes[VARIATION_COUNT];
     Order order;
     bool was_keyed, is_endless, has_lag, follows_files, follows_topics;
+    bool is_dealt_out; /* The node's own rows come to it round robin, as after a change of parallelism. */
 } Upstream;
 
 static Upstream inherit(const Upstream *all, const Node *node) {
-    Upstream own = {0};
+    Upstream own = {.is_dealt_out = all[node->id].is_dealt_out};
     vec_each (each, node->inputs) {
         const Upstream *input = &all[(*each)->id];
         if (!own.unreplayable) own.unreplayable = input->unreplayable;
@@ -78,11 +79,12 @@ static bool minds_order(const Node *node) {
 /* Its one instance takes the rows of all keys. */
 static bool gathers(const Node *node) {
     if (node->kind == NODE_OPERATOR) return !node->user_operator->is_keyed;
-    return builtin_is(&node->window, "counting") && !node->inputs.items[0]->key.body;
+    return minds_order(node) && !node_is_keyed(node->inputs.items[0]);
 }
 
 static Order order_after(const Node *node, const Keyed *keyed, Upstream before) {
-    if (gathers(node) && before.was_keyed && !(keyed && keyed->in_time_order)) before.order = ORDER_UNKNOWN;
+    if (keyed && keyed->in_time_order && minds_order(node)) return ORDER_BY_TIME;
+    if (before.is_dealt_out || (gathers(node) && before.was_keyed)) return ORDER_UNKNOWN;
     switch (node->kind) {
     case NODE_SOURCE: return has_one_split(node) ? ORDER_AS_READ : ORDER_AS_READ_IF_ONE_SPLIT;
     case NODE_ORDERED: return ORDER_BY_TIME;
@@ -91,8 +93,7 @@ static Order order_after(const Node *node, const Keyed *keyed, Upstream before) 
     case NODE_UNION:
     case NODE_JOIN:
     case NODE_AS_OF_JOIN: return ORDER_UNKNOWN;
-    case NODE_OPERATOR:
-        return node->inputs.count > 1 && !(keyed && keyed->in_time_order) ? ORDER_UNKNOWN : before.order;
+    case NODE_OPERATOR: return node->inputs.count > 1 ? ORDER_UNKNOWN : before.order;
     default: return before.order;
     }
 }
@@ -197,6 +198,7 @@ static ViewSink guarantee_of(const View *view, const Node *sink, const Node *unr
 void view_sinks(View *view) {
     const Graph *graph = view->plan->graph;
     Upstream *all = DF_NEW_ARRAY(view->arena, Upstream, graph->nodes.count);
+    vec_each (edge, view->plan->edges) all[(*edge)->to->node->id].is_dealt_out |= (*edge)->partitioner == DF_REBALANCE;
     vec_each (node, graph->nodes) {
         const Upstream *own = &all[(*node)->id];
         all[(*node)->id] = trace(view, all, *node);
