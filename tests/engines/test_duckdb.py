@@ -123,6 +123,7 @@ class Running(WithOrders):
     def test_the_key_of_ordered_can_fault(self):
         text = SOURCE + "sink out = orders |> eventTime(.at) |> keyBy(.price!) |> ordered() |> print()\n"
         self.on_duckdb(text, status=1, says="job.dflow:2: `!` found null", CC="/no/cc")
+        self.assertEqual(self.on_duckdb(text.replace("keyBy(.price!)", "map(.id)")).split(), ["3", "1", "2"])
 
     def test_a_value_beyond_the_engine_is_not_taken_for_a_fault(self):
         text = 'source s: string = fromList(["\\u{1F80}"])\nsink out = s |> map(try upper(it)) |> print()\n'

@@ -20,7 +20,8 @@ Rows write_ordered(Step step) {
     Rows rows = step.inputs[0];
     rows.is_by_time = true;
     bool has_ties = step.keeps_order && (rows.has_made_rows || step.flows[step.node->id].ties_by_value);
-    if (!has_ties && !sql_apply(writer, step.node->key, row_of(writer, rows)).may_fault) return rows;
+    bool may_fault = step.node->key.body && sql_apply(writer, step.node->key, row_of(writer, rows)).may_fault;
+    if (!has_ties && !may_fault) return rows;
     Key key = find_key(step, &rows, step.node->key);
     rows = numbered(step, rows, key.columns, order_in_time(step, rows, NULL));
     Words columns = row_columns(writer, row_of(writer, rows));
