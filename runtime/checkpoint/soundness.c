@@ -101,6 +101,8 @@ bool df_is_sound_state(df_cursor bytes, const df_type *type) {
     return true;
 }
 
+bool df_is_sound_schema(df_str saved) { return pass_type(DF_CURSOR_OVER(saved), 0); }
+
 static bool is_within(int64_t number, int64_t end) { return number >= 0 && number < end; }
 
 static bool are_sound_sections(df_list sections, int64_t index_end) {
@@ -117,7 +119,7 @@ static bool is_sound_operator(const df_stored_operator *stored) {
         DF_FOR_EACH (df_stored_file, file, instance->files)
             if (!is_within(file->size, MOST_BYTES)) return false;
     }
-    return pass_type(DF_CURSOR_OVER(stored->schema), 0);
+    return df_is_sound_schema(stored->schema);
 }
 
 bool df_is_sound_manifest(const df_manifest *manifest) {
