@@ -166,7 +166,8 @@ static bool close_descriptor(df_pending_file *file) {
 static bool put_in_place(df_pending_file *file) {
     if (file->must_last && fsync(file->descriptor) != 0) return false;
     if (!file->draft && !name_draft(file)) return false;
-    if (!close_descriptor(file) || rename(file->draft, file->target) != 0) return false;
+    /* After `fsync`, closing has nothing left to report. */
+    if ((!file->must_last && !close_descriptor(file)) || rename(file->draft, file->target) != 0) return false;
     file->draft = NULL;
     const char *folder = df_path_folder(&file->arena, file->target);
     return !file->must_last || (df_sync_folder(folder) && df_sync_folders_above(folder));

@@ -19,7 +19,8 @@ bool df_pending_file_is_closed_output(const df_pending_file *file);
 void df_pending_file_make_executable(df_pending_file *file);
 /* Open for reading and writing until the file is published. -1 for a device or pipe. */
 int df_pending_file_descriptor(const df_pending_file *file);
-/* Once published, the file will outlast a crash of the machine. False, and no change, for a device or pipe. */
+/* Once published, the file will outlast a crash of the machine, and its descriptor stays open: on Flink, a checkpoint
+ * may still come. False, and no change, for a device or pipe. */
 bool df_pending_file_sync_when_published(df_pending_file *file);
 bool df_pending_file_publish(df_pending_file *file, df_status *status);
 /* Discards the file unless it was published. */

@@ -108,6 +108,7 @@ static void a_file_can_be_read_back_and_synced_but_a_device_cannot(void **state)
     assert_string_equal(text, "rows");
     assert_true(df_pending_file_sync_when_published(file));
     assert_true(df_pending_file_publish(file, &status));
+    assert_int_equal(pread(df_pending_file_descriptor(file), text, 4, 0), 4);
     df_pending_file_close(file);
     assert_file_holds("new/out", "rows");
 
