@@ -67,7 +67,14 @@ class Files(Workspace):
 
     def test_names_that_promise_what_is_not_done_are_refused(self):
         self.put("in.csv", table([1]))
-        for output, says in [("-", "use `print`"), ("out.gz", "does not compress"), ("out.zst", "does not compress")]:
+        for output, says in [
+            ("-", "use `print`"),
+            ("out.gz", "does not compress"),
+            ("out.zst", "does not compress"),
+            ("out.parquet", "the format is not `parquet()`"),
+            ("out.avro", "end the name in `.jsonl`"),
+            ("copy.dflow", "the name of a source file"),
+        ]:
             self.copy("input=in.csv", f"output={output}", status=2, says=says)
             self.assertFalse((self.folder / output).exists())
 

@@ -67,7 +67,8 @@ static df_schema describe(df_arena *arena) { return (df_schema){"toFile", "", .t
 
 static void *open_file(const df_sink_request *request, df_status *status) {
     char *path = df_settings_text(request->stage->sink.settings, "path", status);
-    df_pending_file *file = path && df_check_output_name(path, status) ? df_pending_file_open(path, status) : NULL;
+    bool is_well_named = path && df_check_output_name(path, request->stage->sink.format.format->extension, status);
+    df_pending_file *file = is_well_named ? df_pending_file_open(path, status) : NULL;
     df_free(path);
     if (!file) return NULL;
     file_sink *sink = df_allocate(sizeof *sink);
