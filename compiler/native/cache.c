@@ -2,6 +2,7 @@
 
 #include <elf.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <nettle/sha2.h>
 #include <stdlib.h>
 #include <string.h>
@@ -41,7 +42,7 @@ static bool is_ours_alone(const char *folder) {
            !(facts.st_mode & (S_IWGRP | S_IWOTH));
 }
 
-static const char *find_folder(df_arena *arena, df_status *status) {
+static const char *choose_folder(df_arena *arena, df_status *status) {
     static const struct {
         const char *variable, *below;
     } places[] = {{"DFLOW_CACHE", "jobs"}, {"XDG_CACHE_HOME", "dflow/jobs"}, {"HOME", ".cache/dflow/jobs"}};
@@ -55,6 +56,13 @@ static const char *find_folder(df_arena *arena, df_status *status) {
     df_fail(status, DF_OUTSIDE,
             "there is nowhere to keep the built job; set DFLOW_CACHE to a folder that you can write");
     return NULL;
+}
+
+/* Java loads a library only by its absolute path. */
+static const char *find_folder(df_arena *arena, df_status *status) {
+    char real[PATH_MAX];
+    const char *folder = choose_folder(arena, status);
+    return folder && *folder != '/' && realpath(folder, real) ? df_arena_printf(arena, "%s", real) : folder;
 }
 
 static void hash_text(struct sha256_ctx *hash, const char *text) {

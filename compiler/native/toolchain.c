@@ -50,6 +50,26 @@ static bool list_runtime(df_arena *arena, const char *folder, Words *files, df_s
     return false;
 }
 
+/* What follows each `flag`, joined to it or as the next word. */
+static Words values_of(df_arena *arena, Words flags, const char *flag) {
+    Words values = {0};
+    for (size_t i = 0; i < flags.count; i++) {
+        if (strncmp(flags.items[i], flag, strlen(flag)) != 0) continue;
+        const char *value = flags.items[i] + strlen(flag);
+        vec_push(arena, &values, *value || i + 1 == flags.count ? value : flags.items[i + 1]);
+    }
+    return values;
+}
+
+/* The user's own code that the flags may link into a job. Not all of these need exist. */
+static void list_linked_code(df_arena *arena, Words flags, Words *files) {
+    vec_each (flag, flags)
+        if (df_path_ends_with(*flag, ".a") || df_path_ends_with(*flag, ".o")) vec_push(arena, files, *flag);
+    Words folders = values_of(arena, flags, "-L"), libraries = values_of(arena, flags, "-l");
+    vec_each (folder, folders)
+        vec_each (library, libraries) vec_push(arena, files, df_arena_printf(arena, "%s/lib%s.a", *folder, *library));
+}
+
 bool toolchain_find(df_arena *arena, Toolchain *toolchain, df_status *status) {
     *toolchain = (Toolchain){.extra_flags = words_split(arena, getenv("DFLOW_CFLAGS"))};
     const char *home = installation_folder(arena), *headers = df_path_join(arena, home, "include");
@@ -58,6 +78,7 @@ bool toolchain_find(df_arena *arena, Toolchain *toolchain, df_status *status) {
         !list_runtime(arena, df_path_join(arena, headers, "dflow"), &toolchain->files, status))
         return false;
     words_add(arena, &toolchain->files, toolchain->archives);
+    list_linked_code(arena, toolchain->extra_flags, &toolchain->files);
     words_add(arena, &toolchain->compile,
               WORDS("-std=gnu11", "-O2", "-ffp-contract=off", "-Wall", "-Wextra", "-pipe", "-I", headers));
     if (*DFLOW_SANITIZE) /* Only tests build such jobs, and by the hundred. */

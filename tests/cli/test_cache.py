@@ -34,6 +34,15 @@ class Cache(Workspace):
         self.assert_run("job.dflow", [0, 3], builds=True, DFLOW_CFLAGS="-O0")
         self.assert_run("job.dflow", [0, 3], builds=True, CC=self.put_script("other-cc", 'exec cc -O0 "$@"'))
 
+    def test_a_job_is_built_again_when_a_static_library_changes(self):
+        self.put("job.dflow", SCALED)
+        self.put("c/udf.c", "extern long factor;\nlong scale(long n) { return n * factor; }")
+        for factor in 2, 3:
+            self.put("factor.c", f"long factor = {factor};")
+            self.finish(self.start("sh", "-c", "cc -c factor.c && ar rcs libfactor.a factor.o"))
+            for builds in True, False:
+                self.assert_run("job.dflow", [0, factor, 2 * factor], builds, DFLOW_CFLAGS="-O0 -L . -lfactor")
+
     def test_runs_may_share_a_cache_at_once(self):
         self.put("job.dflow", DOUBLES)
         for run in [self.start(DFLOW, "run", "job.dflow") for _ in range(3)]:

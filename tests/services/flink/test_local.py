@@ -1,5 +1,6 @@
 """`dflow run --engine flink` without a cluster."""
 
+import os
 import signal
 
 from on_flink import ON_CLUSTER, OnFlink
@@ -14,6 +15,10 @@ class Starting(OnFlink):
 
     def test_a_missing_jdk_says_how_to_get_one(self):
         self.run_job(DOUBLES, status=3, says="Flink needs a JDK", JAVA_HOME=str(self.folder))
+
+    def test_the_cache_may_have_a_relative_path(self):
+        cache = os.path.relpath(self.environment["DFLOW_CACHE"], self.folder)
+        self.assertIn("Usage:", self.run_job(DOUBLES, "--help", DFLOW_CACHE=cache))
 
     def test_wrong_usage_is_refused_before_flink_starts(self):
         self.run_job(DOUBLES, "limit=3", status=2, says="error: unknown param `limit`")
