@@ -1,10 +1,11 @@
 #include "compiler/cli/front_end.h"
-#include "runtime/base/secrets.h"
 
 #include <elf.h>
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+
+#include "runtime/base/secrets.h"
 
 int front_end_load(df_arena *arena, const char *path, Purpose purpose, RuleSet allowed, const Graph **graph) {
     const SourceFile *source;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "compiler/cli/commands.h"
-#include "compiler/cli/front_end.h"
+#include "compiler/cli/job_program.h"
 #include "compiler/engines/describe.h"
 #include "runtime/base/cores.h"
 
@@ -11,10 +11,8 @@ static void (*const writers[])(df_buffer *, const View *) = {write_plan_text, wr
                                                              write_plan_mermaid};
 
 static int print_plan(df_arena *arena, const char *path, const char *format, Words allowed_names) {
-    RuleSet allowed;
     const Graph *graph;
-    int exit_status = front_end_allowed_rules(allowed_names, &allowed);
-    if (exit_status == DF_OK) exit_status = front_end_load(arena, path, PURPOSE_BUILD, allowed, &graph);
+    int exit_status = job_load(arena, path, allowed_names, &graph);
     if (exit_status != DF_OK) return exit_status;
 
     size_t chosen = 0;

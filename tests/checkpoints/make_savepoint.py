@@ -17,7 +17,7 @@ FLAGS = "--engine=flink -p2 --checkpoints=checkpoints --checkpoint-every=500ms r
 
 
 def is_half_done():
-    return any("recent {\"id\":300," in part.read_text() for part in FOLDER.glob("out/parts/part-*"))
+    return any('recent {"id":300,' in part.read_text() for part in FOLDER.glob("out/parts/part-*"))
 
 
 def run_half(dflow):
