@@ -32,7 +32,9 @@ static const char *utf16_name(df_str text) {
 
 bool df_skip_byte_order_mark(df_str text, bool last, df_preamble *preamble, df_status *status) {
     *preamble = (df_preamble){0};
-    bool is_short_line = text.size < 4 && memchr(text.data, '\n', text.size) && !memchr(text.data, '\0', text.size);
+    /* A stream's first row need not wait for a fourth byte. But a line feed alone may be half of one in UTF-16. */
+    bool is_short_line =
+        text.size > 1 && text.size < 4 && memchr(text.data, '\n', text.size) && !memchr(text.data, '\0', text.size);
     if (text.size < 4 && !last && !is_short_line) return false;
     const char *encoding = utf16_name(text);
     if (encoding)

@@ -28,5 +28,6 @@ def seeds():
     yield seed([7, 5], "value\n1\n2.5\n")
     yield seed([8, 2], "a\r\n\nb\rc")
     yield seed([9, 5], '49,"a\tb""\tc",2026-01-02\n')
+    yield Damaged(seed([8, 0], "\na\n".encode("utf-16-le")))
     for name in "broken.csv", "latin1.csv":
         yield Damaged(seed([0, 9], (TESTS / "language/formats/inputs" / name).read_bytes()))
