@@ -82,7 +82,7 @@ struct df_disk_site {
 };
 
 /* Before the library is loaded: makes its want of memory or threads end the job as the job's own would. */
-void df_rocksdb_report_exceptions(void);
+void df_rocksdb_report_failures(void);
 
 /* For each database. The block cache is one for all of them. */
 rocksdb_options_t *df_rocksdb_options(const df_rocksdb *calls, size_t block_cache_bytes, size_t memtable_bytes);

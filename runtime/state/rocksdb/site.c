@@ -79,7 +79,7 @@ df_disk_site *df_disk_site_open(const char *parent, df_disk_budget budget, df_st
     site->lock = -1;
     site->share = (df_disk_share){CACHE_PERCENT * percent / store_count, FILTER_PERCENT * percent / store_count,
                                   COMBINER_PERCENT * percent / combiner_count, &site->emptying};
-    df_rocksdb_report_exceptions();
+    df_rocksdb_report_failures();
     if (df_shared_library_load(&library, &site->calls, status) &&
         make_folder(site, parent ? parent : df_temporary_folder(), status)) {
         site->options =

@@ -1,7 +1,9 @@
-/* RocksDB lets C++ exceptions out, from any of its threads, and is not safe to use after one. They would abort the job
- * without its own word on why. */
+/* RocksDB lets C++ exceptions out, from any of its threads, and is not safe to use after one. It also uses some results
+ * of `malloc` without a check. Either would kill the job without its own word on why. */
 #include <dlfcn.h>
+#include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <string.h>
 
 #include "runtime/base/fatal.h"
@@ -26,7 +28,21 @@ static void on_uncaught_exception(void) {
     usual_end();
 }
 
+static struct sigaction usual_segfault;
+
+/* `errno` is the thread's own, so with a null pointer it shows an allocation that has just failed. */
+static void on_segfault(int number, siginfo_t *info, void *context) {
+    enum { NEAR_NULL = 4096 };
+    (void)context;
+    bool is_sent = info->si_code <= 0;
+    if (!is_sent && errno == ENOMEM && (uintptr_t)info->si_addr < NEAR_NULL) df_out_of_memory();
+    sigaction(number, &usual_segfault, NULL);
+    if (is_sent) raise(number); /* A true fault comes again by itself. */
+}
+
 static void set_handlers(void) {
+    struct sigaction action = {.sa_sigaction = on_segfault, .sa_flags = SA_SIGINFO | SA_ONSTACK};
+    sigaction(SIGSEGV, &action, &usual_segfault);
     void *library = df_shared_library_open("libstdc++.so.6");
     if (!library) return;
     handler_setter *set_new_handler = dlsym(library, "_ZSt15set_new_handlerPFvvE");
@@ -36,7 +52,7 @@ static void set_handlers(void) {
     if (set_terminate && current_exception_type) usual_end = set_terminate(on_uncaught_exception);
 }
 
-void df_rocksdb_report_exceptions(void) {
+void df_rocksdb_report_failures(void) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, set_handlers);
 }
