@@ -36,8 +36,8 @@ CAUSES = {
 }
 # Threads make the number of calls differ from run to run.
 RUNS_WITHOUT_FAULT = 3
-# While it loads RocksDB, the C library ends the process by itself for want of some allocations.
-LOADER_STATUS = 127
+# While it loads RocksDB or readies one of its threads, the C library ends the process for want of some allocations.
+LIBRARY_STATUSES = 127, -signal.SIGABRT
 ROCKSDB = f"--state=rocksdb --state-memory=1 --checkpoint-every=8ms padding={'x' * 2000}"
 
 
@@ -144,7 +144,7 @@ class Trial:
             self.check_rows()
         elif kind == "kill":
             assert done.returncode == -signal.SIGKILL, done.stderr
-        elif kind == "allocation" and done.returncode == LOADER_STATUS:
+        elif kind == "allocation" and done.returncode in LIBRARY_STATUSES:
             assert re.search("(out of|cannot allocate) memory", done.stderr, re.IGNORECASE), done.stderr
         else:
             is_clear = CAUSES[kind] and re.search(f"^error: .*({CAUSES[kind]})", done.stderr, re.MULTILINE)
@@ -152,7 +152,8 @@ class Trial:
         again = job.run(f"{self.flags} rate=1000000000 --checkpoint-every=1h")
         assert again.returncode == 0, f"the next run ended with {again.returncode}: {again.stderr[-600:]}"
         self.check_rows()
-        return {0: "finished", 3: "gave the cause", LOADER_STATUS: "ended by the loader"}.get(done.returncode, "killed")
+        ends = {0: "finished", 3: "gave the cause", -signal.SIGKILL: "killed"}
+        return ends.get(done.returncode, "ended by the C library")
 
     def sweep(self, kind, duration, numbers):
         outcomes, runs_without_fault = Counter(), 0
