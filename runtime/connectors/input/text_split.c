@@ -23,6 +23,7 @@ typedef struct text_split {
     df_byte_stream *stream;
     df_arena arena;
     df_preamble preamble;
+    size_t tried_bytes; /* Held at the last try for the preamble. */
     uint32_t preamble_checksum;
     uint64_t version;
     bool seekable;
@@ -123,9 +124,19 @@ static bool try_preamble(text_split *split, df_status *status) {
     return false;
 }
 
+/* A pipe runs dry many times within a long run of blank lines, and each try at the preamble starts over. */
+static bool is_still_blank(const text_split *split) {
+    if (split->tried_bytes < PREAMBLE_BYTES || split->held.size >= 2 * split->tried_bytes) return false;
+    for (size_t i = split->held.size; i > split->tried_bytes - PREAMBLE_BYTES; i--)
+        if (split->held.data[i - 1] != '\n' && split->held.data[i - 1] != '\r') return false;
+    return true;
+}
+
 static df_claim read_preamble(text_split *split, df_status *status) {
     while (!split->preamble.layout) {
         df_claim claim = hold(split, 2 * split->held.size + PREAMBLE_BYTES, status);
+        if (claim == DF_CLAIM_MUST_WAIT && is_still_blank(split)) return claim;
+        split->tried_bytes = split->held.size;
         if (claim == DF_CLAIM_FAILED || !try_preamble(split, status)) return DF_CLAIM_FAILED;
         if (!split->preamble.layout && claim == DF_CLAIM_MUST_WAIT) return claim;
     }
