@@ -119,3 +119,11 @@ class Expansion(Binary):
             self.assertEqual(
                 (self.folder / "bad").read_text().split(), [f"in.json:{n}" for n in numbers if not n % 997]
             )
+
+    def test_a_header_after_many_blank_lines_is_found_while_the_pipe_is_open(self):
+        self.build('source rows: { n: int } = fromFile("-", csv())\nsink out = rows |> print(json())\n')
+        job = self.start("./job")
+        job.stdin.write(b"\n" * MIB + b"n\n1\n")
+        job.stdin.flush()
+        self.assertEqual(job.stdout.readline(), b'{"n":1}\n')
+        self.finish(job)
